@@ -1,0 +1,31 @@
+VERSION = 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+LIBRARIES = glib-2.0 jansson libzstd zlib libxxhash
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pthread \
+    -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+
+FOLDERS = support traces oracle machine allocators collectors sim commands
+SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
+
+.DEFAULT_GOAL = all
+-include traces/recorder/build.mk
+
+all: $(BUILD)/heapsim $(RECORDER_PRODUCTS)
+
+$(BUILD)/heapsim: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/objects/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all clean
+-include $(OBJECTS:.o=.d)

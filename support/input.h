@@ -1,0 +1,41 @@
+/* An input file, plain or gzipped, read in pieces or in lines. */
+#ifndef SUPPORT_INPUT_H
+#define SUPPORT_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <zlib.h>
+
+#define MAX_LINE_BYTES (1 << 20)
+
+struct input {
+    const char *name; /* for messages */
+    gzFile file;
+    uint64_t line_number;
+    char *buffer, *next, *end; /* lines read ahead */
+};
+
+/* "-" is standard input. */
+struct input input_open(const char *path);
+
+/* Takes over the descriptor, and reads from its current position. */
+struct input input_attach(int descriptor, const char *name);
+
+void input_close(struct input *input);
+void input_rewind(struct input *input);
+
+/* The next byte, not consumed, or -1 at the end. */
+int input_peek(struct input *input);
+
+/* Returns less than `bytes` only at the end. */
+size_t input_read(struct input *input, void *data, size_t bytes);
+
+/* The next line, or null at the end. It has no byte-order mark and no line ending of any
+ * convention, may be changed, and lasts until the next call. */
+char *input_line(struct input *input);
+
+_Noreturn void input_fail_at_line(const struct input *input, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
+#endif

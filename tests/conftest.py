@@ -1,0 +1,43 @@
+"""The program under test: build/heapsim, or the one that HEAPSIM names."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Heapsim:
+    def __init__(self, cache):
+        self.path = Path(os.environ.get("HEAPSIM", ROOT / "build/heapsim")).resolve()
+        self.cache = cache
+
+    def __call__(self, *arguments, status=0, input=None, env=None, cwd=None):
+        result = subprocess.run(
+            [self.path, *map(str, arguments)],
+            input=input,
+            env={**os.environ, "HEAPSIM_CACHE": str(self.cache), **(env or {})},
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            errors="surrogateescape",
+            timeout=600,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def error(self, *arguments, status=1, **options):
+        """The one line that a failing command prints."""
+        (line,) = self(*arguments, status=status, **options).stderr.splitlines()
+        return line
+
+
+@pytest.fixture(scope="session")
+def heapsim(tmp_path_factory):
+    return Heapsim(tmp_path_factory.mktemp("cache"))

@@ -1,0 +1,29 @@
+/* Streams the blocks of a binary trace, refusing any that is damaged or missing. */
+#ifndef TRACES_BINARY_READER_H
+#define TRACES_BINARY_READER_H
+
+#include "support/frames.h"
+#include "support/input.h"
+#include "traces/encoding.h"
+
+struct binary_reader {
+    struct input *input;
+    uint64_t block_number; /* from 1 */
+    uint64_t block_position;
+    uint64_t next_position;
+    ZSTD_DCtx *context;
+    char *payload;
+    uint64_t *words;
+    const uint64_t *end; /* of the current block */
+};
+
+bool is_binary_trace(struct input *input);
+struct binary_reader binary_reader_open(struct input *input);
+void binary_reader_close(struct binary_reader *reader);
+
+/* Loads the next block into [words, end). Returns false after the last. */
+bool binary_reader_next_block(struct binary_reader *reader);
+
+_Noreturn void binary_reader_fail(const struct binary_reader *reader, const char *cause);
+
+#endif

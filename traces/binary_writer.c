@@ -1,0 +1,62 @@
+#include "traces/binary_writer.h"
+
+#include "support/frames.h"
+#include "traces/binary_format.h"
+#include "traces/encoding.h"
+
+#include <glib.h>
+
+enum { COMPRESSION_LEVEL = 1 };
+
+struct binary_writer {
+    struct frame_writer frames;
+    uint32_t clock;
+    uint64_t *next;
+    uint64_t words[BLOCK_WORDS];
+};
+
+struct binary_writer *binary_writer_open(struct output *output)
+{
+    struct trace_preamble preamble = {TRACE_MAGIC, TRACE_VERSION};
+    output_write(output, &preamble, sizeof preamble);
+
+    struct binary_writer *writer = g_new0(struct binary_writer, 1);
+    writer->frames = (struct frame_writer){
+        .output = output, .level = COMPRESSION_LEVEL, .position = sizeof preamble};
+    writer->next = writer->words;
+    return writer;
+}
+
+static void write_block(struct binary_writer *writer, const uint64_t *words, size_t count)
+{
+    if (count)
+        frame_write(&writer->frames, words, count * sizeof *words);
+}
+
+static void flush(struct binary_writer *writer)
+{
+    write_block(writer, writer->words, writer->next - writer->words);
+    writer->next = writer->words;
+}
+
+void binary_writer_add(struct binary_writer *writer, const struct event *event)
+{
+    if (writer->next - writer->words + event_room(event) > BLOCK_WORDS)
+        flush(writer);
+    writer->next = encode_event(writer->next, writer->clock, event);
+    writer->clock += event->kind == EVENT_NEW || event->kind == EVENT_REALLOC;
+}
+
+void binary_writer_add_block(struct binary_writer *writer, const uint64_t *words, size_t count)
+{
+    flush(writer);
+    write_block(writer, words, count);
+}
+
+void binary_writer_close(struct binary_writer *writer)
+{
+    flush(writer);
+    frame_write(&writer->frames, NULL, 0);
+    frame_writer_free(&writer->frames);
+    g_free(writer);
+}

@@ -1,0 +1,30 @@
+/* What the reader and the writer of text traces agree on. */
+#ifndef TRACES_TEXT_SYNTAX_H
+#define TRACES_TEXT_SYNTAX_H
+
+#include "support/scan.h"
+#include "traces/event.h"
+
+#include <string.h>
+
+/* Sites have no line of their own; their place is taken by `as`, which picks a class. */
+enum { KEYWORD_AS = EVENT_SITE };
+
+static const char keywords[EVENT_KINDS][8] = {
+    [EVENT_LOAD] = "load",     [EVENT_STORE] = "store", [EVENT_LINK] = "link",
+    [EVENT_ROOT] = "root",     [EVENT_USE] = "use",     [EVENT_FORGET] = "forget",
+    [EVENT_FREE] = "free",     [EVENT_NEW] = "new",     [EVENT_REALLOC] = "realloc",
+    [EVENT_THREAD] = "thread", [EVENT_WORK] = "work",   [EVENT_BEGIN] = "begin",
+    [EVENT_LAYOUT] = "layout", [KEYWORD_AS] = "as",     [EVENT_CLASS] = "class",
+    [EVENT_NOTE] = "note",
+};
+
+/* In a name, # starts a comment only at the start of a word, so that Class#method needs no care.
+ * A word of the form \#... loses one backslash. This is true where a word needs or has one. */
+static inline bool starts_hash_word(const char *name, const char *at)
+{
+    return (at == name || is_blank(at[-1])) && (*at == '#' || *at == '\\') &&
+           at[strspn(at, "\\")] == '#';
+}
+
+#endif
