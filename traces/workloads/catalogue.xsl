@@ -73,7 +73,8 @@
     <xsl:param name="text"/>
     <xsl:variable name="first" select="substring-before(concat($text, ' '), ' ')"/>
     <xsl:value-of select="concat(translate(substring($first, 1, 1), 'abcdefghijklmnopqrstuvwxyz',
-                                           'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), substring($first, 2), ' ')"/>
+                                           'ABCDEFGHIJKLMNOPQRSTUVWXYZ'),
+                                 substring($first, 2), ' ')"/>
     <xsl:if test="contains($text, ' ')">
       <xsl:call-template name="capitalise">
         <xsl:with-param name="text" select="substring-after($text, ' ')"/>

@@ -22,11 +22,11 @@ function load_row(table, id, count, values) {
 
 function load_tables(    id) {
     for (id = 0; id < customers; id++)
-        load_row("customer", id, customers,
-                 sprintf("'%s', '%s', 0, '%s'", words(2), spell(below(300)), words(between(20, 90))))
+        load_row("customer", id, customers, sprintf("'%s', '%s', 0, '%s'",
+                 words(2), spell(below(300)), words(between(20, 90))))
     for (id = 0; id < products; id++)
-        load_row("product", id, products,
-                 sprintf("'%s', %d, 500, '%s'", words(3), between(1, 900), words(between(20, 90))))
+        load_row("product", id, products, sprintf("'%s', %d, 500, '%s'",
+                 words(3), between(1, 900), words(between(20, 90))))
 }
 
 function take_order(    customer, lines, product) {
@@ -39,7 +39,8 @@ function take_order(    customer, lines, product) {
         printf "UPDATE product SET stock = stock - 1 WHERE id = %d;\n", product
     }
     printf "UPDATE customer SET balance = balance + (SELECT SUM(quantity * price) FROM line\n"
-    printf "  JOIN product ON product.id = product WHERE sale = %d) WHERE id = %d;\n", sales, customer
+    printf "  JOIN product ON product.id = product WHERE sale = %d) WHERE id = %d;\n",
+           sales, customer
     print "COMMIT;"
 }
 
