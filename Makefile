@@ -8,7 +8,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-FOLDERS = support traces oracle machine allocators collectors sim commands
+FOLDERS = support traces oracle tape machine allocators collectors sim commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 
@@ -17,12 +17,21 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 
 all: $(BUILD)/heapsim $(RECORDER_PRODUCTS)
 
-$(BUILD)/heapsim: $(OBJECTS)
+$(BUILD)/heapsim: $(OBJECTS) $(BUILD)/fingerprints.c
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],support oracle tape)) \
+    $(filter-out traces/record%,$(wildcard traces/*.[ch])))
+SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors sim)))
+fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
+
+$(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
+	@mkdir -p $(@D)
+	@{ $(call fingerprint,tape,$(TAPE_CODE)); $(call fingerprint,simulator,$^); } > $@
 
 clean:
 	rm -rf $(BUILD)

@@ -33,4 +33,6 @@ extern const struct command record_command, import_command, dump_command, info_c
         name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL                                        \
     }
 
+#define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
+
 #endif

@@ -7,6 +7,8 @@
 
 static const struct command *const commands[] = {
     &import_command,
+    &info_command,
+    &oracle_command,
     &dump_command,
 };
 

@@ -16,7 +16,7 @@ struct output {
 struct output output_open(const char *path);
 void output_commit(struct output *output);
 
-/* A nameless read-write file in the temporary folder; never committed. */
+/* A nameless read-write file in the temporary folder. Committing only closes it. */
 struct output output_open_scratch(void);
 
 void output_write(struct output *output, const void *data, size_t bytes);

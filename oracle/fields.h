@@ -1,0 +1,77 @@
+/* The pointer fields of every object of a trace. An object's fields are a radix tree over its
+ * pointer-sized words, so memory follows the links made and not the objects' sizes. Most objects
+ * fit one leaf. */
+#ifndef ORACLE_FIELDS_H
+#define ORACLE_FIELDS_H
+
+#include "support/memory.h"
+
+#include <stdbool.h>
+
+/* A field holds 0 if it never got a link, this if it did and is null now, or else its target. */
+#define NULL_LINK UINT32_MAX
+
+enum { FANOUT_BITS = 5, FANOUT = 1 << FANOUT_BITS, NODE_UNIT = 4 };
+
+struct field_pool {
+    ARRAY(uint32_t) cells; /* a node is named by its first cell / NODE_UNIT; 0 is no node */
+    unsigned pointer_shift;
+};
+
+struct field_tree {
+    uint32_t root;
+    uint32_t root_shift; /* 0 if the root is a leaf */
+};
+
+static inline bool is_target(uint32_t field)
+{
+    return field && field != NULL_LINK;
+}
+
+/* Makes the field if need be. The result lasts until the next call. */
+uint32_t *field_at(struct field_pool *pool, struct field_tree *tree, uint64_t object_bytes,
+                   uint64_t offset);
+
+/* Visits the fields that ever got a link and overlap a range of bytes. */
+struct field_cursor {
+    struct field_tree tree;
+    uint64_t next_word, end_word;
+    uint64_t offset; /* of the field last found */
+};
+
+static inline struct field_cursor fields_in(const struct field_pool *pool, struct field_tree tree,
+                                            uint64_t offset, uint64_t bytes)
+{
+    return (struct field_cursor){
+        .tree = tree,
+        .next_word = offset >> pool->pointer_shift,
+        .end_word = tree.root && bytes ? ((offset + bytes - 1) >> pool->pointer_shift) + 1 : 0};
+}
+
+static inline uint32_t *field_cell(const struct field_pool *pool, uint32_t node, uint64_t index)
+{
+    return &pool->cells.items[(uint64_t)node * NODE_UNIT + index % FANOUT];
+}
+
+/* Returns null after the last. */
+static inline __attribute__((always_inline)) uint32_t *next_field(const struct field_pool *pool,
+                                                                  struct field_cursor *cursor)
+{
+    while (cursor->next_word < cursor->end_word) {
+        uint64_t word = cursor->next_word;
+        unsigned shift = cursor->tree.root_shift;
+        uint32_t *cell = field_cell(pool, cursor->tree.root, word >> shift);
+        while (shift && *cell) {
+            shift -= FANOUT_BITS;
+            cell = field_cell(pool, *cell, word >> shift);
+        }
+        cursor->next_word = ((word >> shift) + 1) << shift;
+        if (*cell) {
+            cursor->offset = word << pool->pointer_shift;
+            return cell;
+        }
+    }
+    return NULL;
+}
+
+#endif

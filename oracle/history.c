@@ -1,0 +1,239 @@
+/* The forward pass: stamps objects as they are used and lose pointers, and finds the holds.
+ *
+ * The program holds an object from its allocation, or from a load of a pointer to it, until its
+ * last use before the next such load, and throughout any stay in a root slot. So an object is
+ * reachable from the held set whenever it is used, whatever the recorder missed. Collections
+ * happen only at allocations, so only holds that span one are kept. */
+#include "oracle/history.h"
+
+#include "oracle/merlin.h"
+#include "support/fail.h"
+#include "support/number_map.h"
+#include "traces/binary_scan.h"
+
+struct pass {
+    struct history history;
+    struct number_map roots; /* slot to target, or NULL_LINK */
+    struct number_map threads;
+    uint32_t clock;
+};
+
+#define INLINE static inline __attribute__((always_inline))
+
+static void add_hold(struct history *history, uint32_t object)
+{
+    const struct object_state *state = &history->states.items[object];
+    uint32_t *first = &history->records.items[state->held_since].first_hold;
+    if (history->holds.count == UINT32_MAX)
+        fail("the trace exceeds the limit of 2^32 pointers held across allocations");
+    array_push(history->holds, (struct hold){object, needed_until(state), *first});
+    *first = history->holds.count - 1;
+}
+
+INLINE void load_pointer(struct pass *pass, uint32_t target)
+{
+    struct object_state *state = &pass->history.states.items[target];
+    uint32_t until = needed_until(state);
+    if (state->root_count || until == pass->clock)
+        return; /* the hold that it is in goes on */
+    if (until > state->held_since)
+        add_hold(&pass->history, target);
+    state->held_since = pass->clock;
+}
+
+INLINE struct object_state *use(struct pass *pass, uint32_t object)
+{
+    pass->history.states.items[object].last_use = pass->clock;
+    return &pass->history.states.items[object];
+}
+
+INLINE void overwrite(struct pass *pass, uint32_t *field, uint32_t target)
+{
+    if (is_target(*field))
+        pass->history.states.items[*field].lost_pointer = pass->clock;
+    *field = target ? target : NULL_LINK;
+}
+
+INLINE void follow_access(struct pass *pass, const struct event *event)
+{
+    struct field_pool *pool = &pass->history.pool;
+    struct field_cursor cursor =
+        fields_in(pool, use(pass, event->object)->fields, event->offset, event->bytes);
+    for (uint32_t *field; (field = next_field(pool, &cursor));) {
+        if (event->kind == EVENT_STORE)
+            overwrite(pass, field, 0);
+        else if (*field != NULL_LINK)
+            load_pointer(pass, *field);
+    }
+}
+
+static void follow_root(struct pass *pass, uint64_t slot, uint32_t target)
+{
+    uint32_t old = number_map_get(&pass->roots, slot);
+    if (is_target(old)) {
+        pass->history.states.items[old].root_count--;
+        pass->history.states.items[old].left_root = pass->clock;
+    }
+    if (target)
+        use(pass, target)->root_count++;
+    number_map_set(&pass->roots, slot, target ? target : NULL_LINK);
+}
+
+static void follow_forget(struct pass *pass, uint32_t source, uint64_t offset)
+{
+    struct history *history = &pass->history;
+    struct field_cursor cursor =
+        fields_in(&history->pool, history->states.items[source].fields, offset, 1);
+    uint32_t *field = next_field(&history->pool, &cursor);
+    if (field && is_target(*field)) {
+        array_push(history->forgotten, (struct forgotten){pass->clock, source, *field, offset});
+        *field = NULL_LINK;
+    }
+}
+
+void history_copy_pointers(struct history *history, uint32_t object, uint32_t old)
+{
+    uint64_t bytes = MIN(history->records.items[object].bytes, history->records.items[old].bytes);
+    struct field_cursor cursor = fields_in(&history->pool, history->states.items[old].fields, 0,
+                                           bytes & -history->totals.pointer_bytes);
+    for (uint32_t *field; (field = next_field(&history->pool, &cursor));) {
+        uint32_t target = *field;
+        if (is_target(target))
+            *history_field(history, object, cursor.offset) = target;
+    }
+}
+
+static void follow_allocation(struct pass *pass, const struct event *event)
+{
+    struct history *history = &pass->history;
+    uint32_t clock = ++pass->clock;
+    array_push(history->states, (struct object_state){.last_use = clock, .held_since = clock});
+    array_push(history->records, (struct object_record){
+                                     .bytes = event->bytes, .program = NEVER, .site = event->site});
+    history->totals.allocated_bytes += event->bytes;
+    if (event->kind == EVENT_REALLOC) {
+        use(pass, event->target);
+        history->records.items[event->target].program = clock;
+        history_copy_pointers(history, clock, event->target);
+    }
+}
+
+static void note_pointer_offset(struct trace_totals *totals, uint64_t offset)
+{
+    totals->lowest_pointer_offset = MIN(totals->lowest_pointer_offset, offset);
+}
+
+static void follow_declaration(struct history *history, const struct event *event)
+{
+    if (event->kind == EVENT_LAYOUT) {
+        history->totals.header_bytes = event->offset;
+        history->totals.pointer_bytes = event->bytes;
+        history->pool.pointer_shift = __builtin_ctzll(event->bytes);
+    } else if (event->kind == EVENT_CLASS) {
+        const struct object_class *class = event->data;
+        g_ptr_array_add(history->classes, g_memdup2(class, event->bytes));
+        note_pointer_offset(&history->totals, class->pointer_count ? class->pointer_offsets[0]
+                                                                   : class->pointer_array);
+    } else if (event->kind == EVENT_NOTE) {
+        g_string_append_len(history->notes, event->data, (gssize)event->bytes);
+        g_string_append_c(history->notes, '\n');
+    }
+}
+
+static void follow_other(struct pass *pass, const struct event *event)
+{
+    struct history *history = &pass->history;
+    switch (event->kind) {
+    case EVENT_LINK:
+        use(pass, event->object);
+        use(pass, event->target);
+        overwrite(pass, history_field(history, event->object, event->offset), event->target);
+        note_pointer_offset(&history->totals, event->offset);
+        break;
+    case EVENT_ROOT:
+        follow_root(pass, event->number, event->target);
+        break;
+    case EVENT_USE:
+        use(pass, event->object);
+        break;
+    case EVENT_FORGET:
+        follow_forget(pass, event->object, event->offset);
+        break;
+    case EVENT_FREE:
+        history->records.items[event->object].program = pass->clock;
+        break;
+    case EVENT_NEW:
+    case EVENT_REALLOC:
+        follow_allocation(pass, event);
+        break;
+    case EVENT_THREAD:
+        if (!number_map_get(&pass->threads, event->number))
+            number_map_set(&pass->threads, event->number, 1);
+        break;
+    case EVENT_WORK:
+        history->totals.instructions += event->number;
+        break;
+    case EVENT_BEGIN:
+        history->totals.objects_before_begin = pass->clock;
+        history->totals.instructions_before_begin = history->totals.instructions;
+        break;
+    default:
+        follow_declaration(history, event);
+        return;
+    }
+    history->totals.events[event->kind]++;
+}
+
+INLINE void follow(void *context, const struct event *event)
+{
+    struct pass *pass = context;
+    if (event->kind > EVENT_STORE) {
+        follow_other(pass, event);
+        return;
+    }
+    pass->history.totals.events[event->kind]++;
+    follow_access(pass, event);
+}
+
+static void close_holds(struct history *history)
+{
+    for (uint32_t object = 1; object <= history->totals.objects; object++) {
+        struct object_state *state = &history->states.items[object];
+        if (state->root_count)
+            state->left_root = NEVER;
+        if (needed_until(state) > state->held_since)
+            add_hold(history, object);
+    }
+}
+
+struct history history_read(struct input *input)
+{
+    struct pass pass = {
+        .history = {.pool.pointer_shift = 3,
+                    .totals = {.pointer_bytes = 8, .lowest_pointer_offset = UINT64_MAX},
+                    .classes = g_ptr_array_new_with_free_func(g_free),
+                    .notes = g_string_new("")}};
+    array_push(pass.history.states, (struct object_state){0});
+    array_push(pass.history.records, (struct object_record){0});
+    array_push(pass.history.holds, (struct hold){0});
+
+    read_binary_trace(input, follow, &pass);
+    pass.history.totals.objects = pass.clock;
+    pass.history.totals.threads = MAX(pass.threads.insertions, 1);
+    number_map_free(&pass.roots);
+    number_map_free(&pass.threads);
+    close_holds(&pass.history);
+    find_reach_times(&pass.history);
+    return pass.history;
+}
+
+void history_free(struct history *history)
+{
+    array_free(history->states);
+    array_free(history->records);
+    array_free(history->holds);
+    array_free(history->forgotten);
+    array_free(history->pool.cells);
+    g_ptr_array_unref(history->classes);
+    g_string_free(history->notes, TRUE);
+}

@@ -1,0 +1,26 @@
+/* How much memory each placement of free holds. Time is measured in bytes allocated. */
+#ifndef ORACLE_PLACEMENTS_H
+#define ORACLE_PLACEMENTS_H
+
+#include "oracle/history.h"
+
+enum { CURVE_POINTS = 400 };
+
+/* All but `peak_before_begin` count from `begin` on. */
+struct placement {
+    uint64_t peak_bytes, peak_before_begin;
+    uint64_t average_bytes;
+    uint64_t never_freed_bytes;
+    double drag; /* sum over objects of bytes x bytes allocated from last use to free */
+    uint64_t curve[CURVE_POINTS]; /* the most held in each equal slice of time; 0 if no `new` ends
+                                     in it */
+};
+
+struct placements {
+    uint64_t measured_bytes; /* allocated after `begin` */
+    struct placement by_oracle[ORACLE_COUNT];
+};
+
+void measure_placements(const struct history *history, struct placements *placements);
+
+#endif

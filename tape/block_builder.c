@@ -1,0 +1,122 @@
+#include "tape/block_builder.h"
+
+enum { LOOK_BACK = 2 }; /* unused points at the start, for block_add_point to read */
+
+static void restart_counts(struct block_builder *block)
+{
+    block->step_point = block->write_point = block->next_point;
+    block->step_writes = block->writes.count;
+    block->run_slot = 0;
+}
+
+struct block_builder *block_builder_start(struct frame_writer *frames, struct tape_summary *summary,
+                                          unsigned grain)
+{
+    struct block_builder *block = g_new0(struct block_builder, 1);
+    block->frames = frames;
+    block->summary = summary;
+    block->grain_words = grain / WORD_BYTES;
+    block->next_point = block->points + LOOK_BACK;
+    restart_counts(block);
+    return block;
+}
+
+static void append_operands(struct block_builder *block, uint64_t first, uint64_t second)
+{
+    array_push(block->steps, (union step){.operands = {first, second}});
+}
+
+static void append_step(struct block_builder *block, union step step)
+{
+    if (block->work > UINT32_MAX) {
+        array_push(block->steps, (union step){.kind = STEP_WORK});
+        append_operands(block, block->work, 0);
+        block->work = 0;
+    }
+    step.points = block->next_point - block->step_point;
+    step.writes = block->writes.count - block->step_writes;
+    step.work = block->work;
+    block->work = 0;
+    array_push(block->steps, step);
+    restart_counts(block);
+}
+
+#define write_stream(block, array)                                                                 \
+    (frame_write((block)->frames, (array).items, array_bytes(array)), (array).count = 0)
+
+static void flush(struct block_builder *block)
+{
+    append_step(block, (union step){.kind = STEP_END});
+    size_t points = block->next_point - block->points - LOOK_BACK;
+    write_stream(block, block->steps);
+    write_stream(block, block->writes);
+    frame_write(block->frames, block->points + LOOK_BACK, points * sizeof(point));
+    write_stream(block, block->holds);
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        write_stream(block, block->frees[oracle]);
+    block->summary->blocks++;
+    block->summary->points += points;
+    block->next_point = block->points + LOOK_BACK;
+    restart_counts(block);
+}
+
+static void flush_if_full(struct block_builder *block)
+{
+    if (block->steps.count >= BLOCK_STEPS || block->writes.count >= BLOCK_WRITES ||
+        block->next_point >= block->points + BLOCK_POINTS)
+        flush(block);
+}
+
+void block_add_step(struct block_builder *block, union step step)
+{
+    append_step(block, step);
+    flush_if_full(block);
+}
+
+void block_add_long_step(struct block_builder *block, union step step, uint64_t first,
+                         uint64_t second)
+{
+    append_step(block, step);
+    append_operands(block, first, second);
+    flush_if_full(block);
+}
+
+void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset, uint32_t target,
+                     bool forgotten)
+{
+    array_push(block->writes,
+               (struct pointer_write){.slot = slot,
+                                      .offset = offset,
+                                      .target = target,
+                                      .points = block->next_point - block->write_point,
+                                      .forgotten = forgotten});
+    block->write_point = block->next_point;
+    block->run_slot = 0;
+    if (block->writes.count - block->step_writes == (1 << STEP_WRITE_BITS) - 1)
+        flush(block);
+}
+
+void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
+                              uint64_t bytes)
+{
+    flush_if_full(block);
+    if (bytes > MAX_POINT_ACCESS_BYTES || offset + bytes > (uint64_t)MAX_WINDOWS * WINDOW_BYTES) {
+        block_add_long_step(block, (union step){.kind = STEP_RANGE, .slot = slot}, offset, bytes);
+    } else if (bytes) {
+        uint32_t last = (offset + bytes - 1) / WORD_BYTES;
+        for (uint32_t word = offset / WORD_BYTES; word < last; word += block->grain_words)
+            block_add_point(block, slot, word);
+        block_add_point(block, slot, last);
+    }
+}
+
+void block_builder_finish(struct block_builder *block)
+{
+    flush(block);
+    array_free(block->steps);
+    array_free(block->writes);
+    array_free(block->holds);
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        array_free(block->frees[oracle]);
+    g_free(block);
+}

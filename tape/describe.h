@@ -1,0 +1,16 @@
+/* What a tape says of its trace, as JSON. */
+#ifndef TAPE_DESCRIBE_H
+#define TAPE_DESCRIBE_H
+
+#include "support/json.h"
+#include "tape/tape.h"
+
+json_t *describe_trace(const struct tape *tape);
+
+/* Peak, average and drag under each oracle. */
+json_t *describe_placements(const struct tape *tape);
+
+/* Bytes held under each oracle against bytes allocated, as parallel lists. */
+json_t *describe_held_bytes(const struct tape *tape);
+
+#endif

@@ -1,0 +1,23 @@
+/* A shape is all that a manager may know of an object, as a runtime knows it from its type. */
+#ifndef TAPE_SHAPE_H
+#define TAPE_SHAPE_H
+
+#include <stdint.h>
+
+/* Every object starts on a word, and takes a whole number of them. */
+enum { WORD_BYTES = 8, SHAPE_BITS = 26, SLOT_BITS = 26 };
+
+/* Adjacent pointer fields, as offsets in bytes. */
+struct pointer_run {
+    uint64_t start, end;
+};
+
+struct shape {
+    uint64_t bytes;
+    uint64_t padded_bytes; /* whole words, at least one, with room to meet the alignment */
+    uint32_t first_run, run_count;
+    uint32_t alignment; /* 0 if a word's will do */
+    uint32_t zeroed;
+};
+
+#endif

@@ -1,0 +1,46 @@
+/* Hands out slots. The one freed last is reused first, so a loop in the program repeats on the
+ * tape. */
+#ifndef TAPE_SLOTS_H
+#define TAPE_SLOTS_H
+
+#include "support/fail.h"
+#include "tape/format.h"
+
+/* Starts as all zeroes. Runs of slots come in powers of two. */
+struct slots {
+    ARRAY(uint32_t) unused[SLOT_BITS];
+    uint32_t highest;
+};
+
+static inline unsigned slot_order(uint64_t bytes)
+{
+    uint32_t windows = window_count(bytes);
+    return windows == 1 ? 0 : 32 - __builtin_clz(windows - 1);
+}
+
+static inline uint32_t slots_take(struct slots *slots, uint64_t bytes)
+{
+    unsigned order = slot_order(bytes);
+    if (slots->unused[order].count)
+        return slots->unused[order].items[--slots->unused[order].count];
+    uint32_t slot = slots->highest + 1;
+    slots->highest += 1U << order;
+    if (slots->highest >> SLOT_BITS)
+        fail("the trace exceeds the limit of 2^%d live objects (each %d bytes count as one)",
+             SLOT_BITS, WINDOW_BYTES);
+    return slot;
+}
+
+static inline void slots_return(struct slots *slots, uint32_t slot, uint64_t bytes)
+{
+    unsigned order = slot_order(bytes);
+    array_push(slots->unused[order], slot);
+}
+
+static inline void slots_free(struct slots *slots)
+{
+    for (unsigned order = 0; order < SLOT_BITS; order++)
+        array_free(slots->unused[order]);
+}
+
+#endif

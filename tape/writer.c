@@ -1,0 +1,209 @@
+/* The second pass: turns events into steps, writes and points, and adds the holds and frees. */
+#include "tape/writer.h"
+
+#include "oracle/clock_lists.h"
+#include "tape/block_builder.h"
+#include "tape/shape_table.h"
+#include "tape/slots.h"
+#include "traces/binary_scan.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+struct pass {
+    struct history *history;
+    struct block_builder *block;
+    struct shape_table shapes;
+    struct slots slots;
+    struct clock_lists deaths[ORACLE_PROGRAM];
+    ARRAY(uint32_t) freed; /* by the program since the last allocation, in its order */
+    uint32_t clock;
+    uint32_t reallocated; /* the old object, if the last allocation was a realloc */
+    struct tape_summary summary;
+};
+
+INLINE uint32_t slot_of(const struct pass *pass, uint32_t object)
+{
+    return pass->history->states.items[object].slot;
+}
+
+static void add_holds(struct pass *pass)
+{
+    const struct history *history = pass->history;
+    uint32_t index = history->records.items[pass->clock].first_hold;
+    for (; index; index = history->holds.items[index].next) {
+        const struct hold *hold = &history->holds.items[index];
+        block_add_hold(pass->block, slot_of(pass, hold->object), pass->clock, hold->until);
+    }
+}
+
+static void add_free(struct pass *pass, enum oracle oracle, uint32_t object)
+{
+    if (object != pass->reallocated)
+        block_add_free(pass->block, oracle, slot_of(pass, object));
+
+    /* An object that the program never frees needs no slot once it is unreachable. */
+    const struct object_record *record = &pass->history->records.items[object];
+    bool program_is_last = record->program != NEVER && record->program >= record->reach;
+    if (oracle == (program_is_last ? ORACLE_PROGRAM : ORACLE_REACH))
+        slots_return(&pass->slots, slot_of(pass, object), record->bytes);
+}
+
+static void add_frees(struct pass *pass)
+{
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++) {
+        const struct clock_lists *deaths = &pass->deaths[oracle];
+        for (uint32_t object = deaths->first[pass->clock]; object; object = deaths->next[object])
+            add_free(pass, oracle, object);
+    }
+    for (size_t index = 0; index < pass->freed.count; index++)
+        add_free(pass, ORACLE_PROGRAM, pass->freed.items[index]);
+    pass->freed.count = 0;
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        block_add_free(pass->block, oracle, 0);
+}
+
+static void finish_realloc(struct pass *pass, union step step, uint32_t old)
+{
+    struct history *history = pass->history;
+    uint64_t freed_now = 0;
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        freed_now |= (uint64_t)(death_time(history, old, oracle) == pass->clock) << oracle;
+    step.kind = STEP_REALLOC;
+    block_add_long_step(pass->block, step, slot_of(pass, old), freed_now);
+    array_push(pass->freed, old);
+
+    history_copy_pointers(history, pass->clock, old);
+    struct field_cursor cursor = all_fields(history, pass->clock);
+    for (uint32_t *field; (field = next_field(&history->pool, &cursor));)
+        if (is_target(*field))
+            block_add_write(pass->block, step.slot, cursor.offset, slot_of(pass, *field), false);
+}
+
+static void add_allocation(struct pass *pass, const struct event *event)
+{
+    struct history *history = pass->history;
+    add_holds(pass);
+    add_frees(pass);
+    uint32_t object = ++pass->clock;
+    union step step = {.kind = STEP_NEW,
+                       .slot = slots_take(&pass->slots, event->bytes),
+                       .shape =
+                           shape_of_object(&pass->shapes, history, object, event->class_number)};
+    history->states.items[object].slot = step.slot;
+    pass->summary.padded_bytes += pass->shapes.shapes.items[step.shape].padded_bytes;
+
+    /* The fields still hold what the first pass left in them. */
+    struct field_cursor cursor = all_fields(history, object);
+    for (uint32_t *field; (field = next_field(&history->pool, &cursor));)
+        *field = NULL_LINK;
+
+    pass->reallocated = event->kind == EVENT_REALLOC ? event->target : 0;
+    if (pass->reallocated)
+        finish_realloc(pass, step, event->target);
+    else
+        block_add_step(pass->block, step);
+}
+
+INLINE void erase_pointers(struct pass *pass, const struct object_state *state, uint64_t offset,
+                           uint64_t bytes, bool forgotten)
+{
+    struct field_pool *pool = &pass->history->pool;
+    struct field_cursor cursor = fields_in(pool, state->fields, offset, bytes);
+    for (uint32_t *field; (field = next_field(pool, &cursor));) {
+        if (*field != NULL_LINK)
+            block_add_write(pass->block, state->slot, cursor.offset, 0, forgotten);
+        *field = NULL_LINK;
+    }
+}
+
+static void add_other(struct pass *pass, const struct event *event)
+{
+    struct history *history = pass->history;
+    switch (event->kind) {
+    case EVENT_LINK:
+        *history_field(history, event->object, event->offset) =
+            event->target ? event->target : NULL_LINK;
+        block_add_access(pass->block, slot_of(pass, event->object), event->offset,
+                         history->totals.pointer_bytes);
+        block_add_write(pass->block, slot_of(pass, event->object), event->offset,
+                        slot_of(pass, event->target), false);
+        break;
+    case EVENT_FORGET: /* a dead source's slot may be another object's by now */
+        if (death_time(history, event->object, ORACLE_REACH) >= pass->clock)
+            erase_pointers(pass, &history->states.items[event->object], event->offset, 1, true);
+        break;
+    case EVENT_FREE:
+        array_push(pass->freed, event->object);
+        break;
+    case EVENT_NEW:
+    case EVENT_REALLOC:
+        add_allocation(pass, event);
+        break;
+    case EVENT_WORK:
+        pass->block->work += event->number;
+        break;
+    case EVENT_BEGIN:
+        block_add_step(pass->block, (union step){.kind = STEP_BEGIN});
+        break;
+    default:
+        break;
+    }
+}
+
+INLINE void add_event(void *context, const struct event *event)
+{
+    struct pass *pass = context;
+    if (event->kind > EVENT_STORE) {
+        add_other(pass, event);
+        return;
+    }
+    const struct object_state *state = &pass->history->states.items[event->object];
+    block_add_access(pass->block, state->slot, event->offset, event->bytes);
+    if (event->kind == EVENT_STORE)
+        erase_pointers(pass, state, event->offset, event->bytes, false);
+}
+
+static struct clock_lists sort_by_death(const struct history *history, enum oracle oracle)
+{
+    struct clock_lists deaths = clock_lists_start(history->totals.objects);
+    for (uint32_t object = history->totals.objects; object; object--) /* so the oldest goes first */
+        if (death_time(history, object, oracle) != NEVER)
+            clock_lists_add(&deaths, death_time(history, object, oracle), object);
+    return deaths;
+}
+
+static void write_summary(struct pass *pass, struct frame_writer *frames)
+{
+    uint64_t position = frames->position;
+    pass->summary.slots = pass->slots.highest + 1;
+    frame_write(frames, &pass->summary, sizeof pass->summary);
+    frame_write(frames, pass->shapes.shapes.items, array_bytes(pass->shapes.shapes));
+    frame_write(frames, pass->shapes.runs.items, array_bytes(pass->shapes.runs));
+    frame_write(frames, pass->history->notes->str, pass->history->notes->len + 1);
+    output_write(frames->output, &position, sizeof position);
+    output_flush(frames->output);
+}
+
+void write_tape(struct history *history, struct input *trace, unsigned grain, struct output *output)
+{
+    struct frame_writer frames = {.output = output, .level = 1};
+    struct pass pass = {.history = history, .summary.totals = history->totals};
+    measure_placements(history, &pass.summary.placements);
+    pass.block = block_builder_start(&frames, &pass.summary, grain);
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
+        pass.deaths[oracle] = sort_by_death(history, oracle);
+
+    input_rewind(trace);
+    scan_binary_trace(trace, NULL, add_event, &pass);
+    add_holds(&pass); /* for a `begin` that no allocation follows */
+    add_frees(&pass);
+    block_builder_finish(pass.block);
+    write_summary(&pass, &frames);
+
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
+        clock_lists_free(&pass.deaths[oracle]);
+    frame_writer_free(&frames);
+    shape_table_free(&pass.shapes);
+    slots_free(&pass.slots);
+    array_free(pass.freed);
+}
