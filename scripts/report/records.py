@@ -1,0 +1,104 @@
+"""Typed access to CSV rows and JSON objects, with errors that name the place."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO, TypeVar
+
+Value = TypeVar("Value")
+
+# A sweep puts a quote before a name that a spreadsheet would take for a formula.
+FORMULA_GUARD = re.compile(r"^'(?=[=+\-@'\t\r])")
+COUNT = re.compile(r"[0-9]{1,20}")
+JSON_KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
+
+
+class InputError(Exception):
+    """A one-line cause, beginning with its place."""
+
+
+def open_text(path: Path) -> TextIO:
+    return path.open(encoding="utf-8-sig", errors="replace", newline="")
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.path}:{self.line}: {cause}")
+
+    def text(self, column: str) -> str:
+        if column not in self.cells:
+            raise InputError(f"{self.path}:1: the header has no column {column!r}")
+        return FORMULA_GUARD.sub("", self.cells[column])
+
+    def count(self, column: str) -> int:
+        text = self.text(column)
+        if not COUNT.fullmatch(text):
+            raise self.error(f"{column} is {text!r}, not a whole number")
+        return int(text)
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    with open_text(path) as file:
+        reader = csv.reader(file, strict=True)
+        try:
+            header: list[str] = next(reader, [])
+            if len(set(header)) < len(header):
+                raise csv.Error("the header names a column twice")
+            for cells in filter(any, reader):
+                if len(cells) != len(header):
+                    raise csv.Error(f"{len(cells)} cells under a header of {len(header)}")
+                yield Row(path, reader.line_num, dict(zip(header, cells, strict=True)))
+        except csv.Error as error:
+            raise InputError(f"{path}:{reader.line_num}: {error}") from error
+
+
+@dataclass(frozen=True)
+class Node:
+    """A JSON value, and the keys that lead to it."""
+
+    path: Path
+    keys: str
+    value: Any
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.path}: {self.keys.lstrip('.') or 'the file'} {cause}")
+
+    def expect(self, kind: type[Value]) -> Value:
+        if not isinstance(self.value, kind):
+            raise self.error(f"is not {JSON_KINDS[kind]}")
+        return self.value
+
+    def __getitem__(self, key: str) -> "Node":
+        if key not in self.expect(dict):
+            raise self.error(f"has no {key!r}")
+        return Node(self.path, f"{self.keys}.{key}", self.value[key])
+
+    def elements(self) -> list["Node"]:
+        values = enumerate(self.expect(list))
+        return [Node(self.path, f"{self.keys}[{index}]", value) for index, value in values]
+
+    def count(self) -> int:
+        if type(self.value) is not int or not COUNT.fullmatch(str(self.value)):
+            raise self.error("is not a whole number")
+        return self.value
+
+    def positive(self) -> float:
+        if type(self.value) not in (int, float) or not 0 < self.value < 2**64:
+            raise self.error("is not a positive number")
+        return float(self.value)
+
+
+def read_json(path: Path) -> Node:
+    with open_text(path) as file:
+        try:
+            return Node(path, "", json.load(file))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not JSON: {error}") from error

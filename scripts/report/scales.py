@@ -1,0 +1,34 @@
+"""Logarithmic axes labelled with plain numbers, however narrow or wide their range."""
+
+import math
+
+from matplotlib.axis import Axis
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+
+MOST_TICKS = 10
+NARROW_RANGE = 2.5
+# Ever sparser sets of ticks within a decade.
+MANTISSAS = ((1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    if high / low < NARROW_RANGE:
+        return list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high))
+    exponents = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for mantissas in MANTISSAS:
+        candidates = (mantissa * 10.0**exponent for exponent in exponents for mantissa in mantissas)
+        ticks = [tick for tick in candidates if low <= tick <= high]
+        if len(ticks) <= MOST_TICKS:
+            break
+    return ticks
+
+
+def label_plainly(axis: Axis, suffix: str) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}{suffix}"))
+
+
+def tick_log_axis(axis: Axis, suffix: str = "") -> None:
+    """Call this once the axis has its final limits."""
+    axis.set_major_locator(FixedLocator(log_ticks(*axis.get_view_interval())))
+    axis.set_minor_locator(NullLocator())
+    label_plainly(axis, suffix)
