@@ -6,10 +6,7 @@
 #include <locale.h>
 
 static const struct command *const commands[] = {
-    &import_command,
-    &info_command,
-    &oracle_command,
-    &dump_command,
+    &import_command, &info_command, &oracle_command, &dump_command, &cache_command,
 };
 
 static void print_overview(void)

@@ -1,0 +1,236 @@
+#include "machine/machine.h"
+
+#include "support/fail.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+struct recent_page {
+    uint64_t stamp;
+    uint32_t page;
+};
+
+enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
+
+static size_t armed_bytes(const struct machine *machine)
+{
+    return ((machine->page_count * PAGE_BYTES >> machine->line_shift) + 1) * sizeof *machine->armed;
+}
+
+void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
+                   struct paging_options paging)
+{
+    static const struct machine_spec ignoring = {.caches = {{1, 1, 1}}};
+    bool ignores = !spec;
+    spec = ignores ? &ignoring : spec;
+    *machine = (struct machine){.tlb = cache_create(spec->tlb),
+                                .prefetch_lines = (int64_t)spec->prefetch_lines,
+                                .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
+                                .ram_pages = paging.ram ? paging.ram : UINT64_MAX};
+    if (machine->page_count >> 31)
+        fail("the run needs more than the limit of 8 TB of simulated addresses");
+    if (paging.ram || paging.smallest_ram)
+        machine->most_recent_pages =
+            MIN(machine->ram_pages, paging.smallest_ram ? paging.smallest_ram : UINT64_MAX);
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        machine->caches[level] = cache_create(spec->caches[level]);
+    machine->stamps = machine->caches[0].stamps;
+    machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
+    machine->armed = memory_reserve(armed_bytes(machine));
+    machine->armed[0] = ignores;
+    machine->pages = memory_reserve(machine->page_count * sizeof *machine->pages);
+    machine->stack.places = memory_reserve(machine->page_count * sizeof(uint32_t));
+}
+
+void machine_free(struct machine *machine)
+{
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        cache_free(&machine->caches[level]);
+    cache_free(&machine->tlb);
+    memory_release(machine->armed, armed_bytes(machine));
+    memory_release(machine->pages, machine->page_count * sizeof *machine->pages);
+    memory_release(machine->stack.places, machine->page_count * sizeof(uint32_t));
+    page_stack_free(&machine->stack);
+    array_free(machine->recent);
+    array_free(machine->touches_by_depth);
+}
+
+static inline void disarm_line(struct machine *machine, uint64_t line)
+{
+    uint16_t entry = machine->armed[line];
+    if (!entry)
+        return;
+    struct page *page = &machine->pages[line >> (PAGE_SHIFT - machine->line_shift)];
+    page->stamp = MAX(page->stamp, machine->stamps[entry]);
+    machine->tlb.stamps[page->tlb_entry] = page->stamp;
+    page->armed_lines--;
+    machine->armed[line] = 0;
+}
+
+static void disarm_page(struct machine *machine, uint64_t number)
+{
+    uint64_t line = number << (PAGE_SHIFT - machine->line_shift);
+    while (machine->pages[number].armed_lines)
+        disarm_line(machine, line++);
+}
+
+static void fill_tlb(struct machine *machine, uint64_t number)
+{
+    uint32_t entry = cache_find(&machine->tlb, number);
+    uint64_t victim;
+    /* A page with armed lines may be more recent than its stamp says. */
+    while ((victim = machine->tlb.lines[entry]) != NO_LINE && machine->pages[victim].armed_lines) {
+        disarm_page(machine, victim);
+        entry = cache_find(&machine->tlb, number);
+    }
+    if (victim != NO_LINE)
+        machine->pages[victim].tlb_entry = 0;
+    machine->tlb.lines[entry] = number;
+    machine->pages[number].tlb_entry = entry;
+    machine->payer->tlb++;
+}
+
+static int oldest_first(const void *one, const void *other)
+{
+    uint64_t first = ((const struct recent_page *)one)->stamp;
+    uint64_t second = ((const struct recent_page *)other)->stamp;
+    return (first > second) - (first < second);
+}
+
+static void stack_recent_pages(struct machine *machine)
+{
+    struct recent_page *recent = machine->recent.items;
+    for (size_t index = 0; index < machine->recent.count; index++) {
+        disarm_page(machine, recent[index].page);
+        recent[index].stamp = machine->pages[recent[index].page].stamp;
+        machine->pages[recent[index].page].recent = false;
+    }
+    qsort(recent, machine->recent.count, sizeof *recent, oldest_first);
+    for (size_t index = 0; index < machine->recent.count; index++)
+        page_stack_push(&machine->stack, recent[index].page);
+    machine->recent.count = 0;
+}
+
+/* The recent pages lie on top of the stack, in an order that no fault depends on. */
+static void count_depth(struct machine *machine, uint64_t number)
+{
+    if (machine->recent.count == machine->most_recent_pages)
+        stack_recent_pages(machine);
+    uint64_t depth = page_stack_pull(&machine->stack, number);
+    if (depth) { /* a first touch needs a zeroed frame, not the disk */
+        depth += machine->recent.count;
+        array_reserve(machine->touches_by_depth, depth + 1);
+        machine->touches_by_depth.count = MAX(machine->touches_by_depth.count, depth + 1);
+        machine->touches_by_depth.items[depth]++;
+        machine->payer->faults += depth > machine->ram_pages;
+    }
+    array_push(machine->recent, (struct recent_page){.page = number});
+}
+
+static __attribute__((noinline)) void make_recent(struct machine *machine, uint64_t number)
+{
+    struct page *page = &machine->pages[number];
+    if (machine->most_recent_pages)
+        count_depth(machine, number);
+    machine->touched_pages += !page->touched;
+    machine->peak_pages = MAX(machine->peak_pages, machine->touched_pages);
+    page->touched = page->recent = true;
+}
+
+/* L1 misses on adjacent lines of a page start a stream, which runs ahead to the page's edge. */
+static void prefetch(struct machine *machine, uint64_t address)
+{
+    unsigned shift = machine->caches[1].line_shift;
+    struct prefetch_stream *stream = &machine->streams[(address >> PAGE_SHIFT) % PREFETCH_STREAMS];
+    uint64_t line = address >> shift;
+    int64_t direction = (int64_t)(line - stream->last_line);
+    if (!direction)
+        return;
+    stream->last_line = line;
+    if (direction != 1 && direction != -1) {
+        stream->ahead = 0;
+        return;
+    }
+    uint64_t uncounted[CACHE_LEVELS] = {0};
+    int64_t distance = MAX(stream->ahead * direction, 1);
+    for (; distance <= machine->prefetch_lines; distance++) {
+        uint64_t wanted = (line + distance * direction) << shift;
+        if ((wanted ^ address) >> PAGE_SHIFT)
+            break;
+        descend(machine->caches, 1, wanted, ++machine->outer_now, uncounted);
+    }
+    stream->ahead = (distance - 1) * direction;
+}
+
+void machine_touch_unarmed(struct machine *machine, uint64_t address)
+{
+    uint64_t number = address >> PAGE_SHIFT;
+    struct page *page = &machine->pages[number];
+    if (!page->recent)
+        make_recent(machine, number);
+    if (machine->tlb.sets && !page->tlb_entry)
+        fill_tlb(machine, number);
+
+    struct cache *first = &machine->caches[0];
+    uint64_t line = address >> machine->line_shift;
+    uint32_t entry = cache_find(first, line);
+    uint64_t occupant = first->lines[entry];
+    if (occupant != line) {
+        if (occupant != NO_LINE)
+            disarm_line(machine, occupant);
+        first->lines[entry] = line;
+        machine->payer->caches[0]++;
+        descend(machine->caches, 1, address, ++machine->outer_now, machine->payer->caches);
+        if (machine->prefetch_lines)
+            prefetch(machine, address);
+    }
+    first->stamps[entry] = page->stamp = machine->tlb.stamps[page->tlb_entry] = machine->now;
+    if (entry <= UINT16_MAX) {
+        machine->armed[line] = entry;
+        page->armed_lines++;
+    }
+}
+
+void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    uint64_t end = MIN((address + bytes) >> PAGE_SHIFT, machine->page_count);
+    for (uint64_t number = address >> PAGE_SHIFT; number < end; number++) {
+        struct page *page = &machine->pages[number];
+        if (!page->touched)
+            continue;
+        disarm_page(machine, number);
+        if (machine->most_recent_pages) {
+            if (page->recent)
+                stack_recent_pages(machine);
+            page_stack_give_back(&machine->stack, number);
+        }
+        page->touched = page->recent = false;
+        machine->touched_pages--;
+    }
+}
+
+void machine_begin_measuring(struct machine *machine)
+{
+    machine->peak_pages = machine->touched_pages;
+    array_free(machine->touches_by_depth);
+}
+
+uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages)
+{
+    uint64_t faults = 0;
+    for (uint64_t depth = ram_pages + 1; depth < machine->touches_by_depth.count; depth++)
+        faults += machine->touches_by_depth.items[depth];
+    return faults;
+}
+
+/* A miss costs what the next level takes over this one; L1's own latency is in the CPI. */
+double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses)
+{
+    double cycles = (double)misses->tlb * spec->tlb_miss_cycles;
+    for (int level = 0; level < CACHE_LEVELS && spec->caches[level].sets; level++) {
+        bool is_last = level + 1 == CACHE_LEVELS || !spec->caches[level + 1].sets;
+        double next = is_last ? spec->memory_cycles : spec->cache_cycles[level + 1];
+        cycles += (double)misses->caches[level] * (next - spec->cache_cycles[level]);
+    }
+    return cycles / spec->overlap;
+}

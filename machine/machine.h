@@ -1,0 +1,103 @@
+/* The memory system under a replay: caches, a prefetcher, a TLB, paging and footprint.
+ *
+ * Nearly every access hits in all of them, and then only the LRU orders change. So a line is
+ * *armed* while it is in L1 and its page is touched, in the TLB, and among the recent pages. To
+ * touch an armed line is to stamp its L1 entry, and nothing else. Its page learns of the stamp when
+ * the line is disarmed, which happens before anything reads that page's place in an order. */
+#ifndef MACHINE_MACHINE_H
+#define MACHINE_MACHINE_H
+
+#include "machine/cache.h"
+#include "machine/page_stack.h"
+#include "support/memory.h"
+
+struct miss_counts {
+    uint64_t caches[CACHE_LEVELS];
+    uint64_t tlb;
+    uint64_t faults;
+};
+
+struct page {
+    uint64_t stamp;
+    uint32_t tlb_entry;
+    uint16_t armed_lines;
+    bool touched; /* and not given back since */
+    bool recent;  /* touched since the recent pages last went to the stack; as `touched` without
+                     paging */
+};
+
+/* The prefetcher follows one stream in each of a few pages. */
+enum { PREFETCH_STREAMS = 32 };
+
+struct prefetch_stream {
+    uint64_t last_line;
+    int64_t ahead; /* lines fetched beyond the last, signed by direction */
+};
+
+/* All in pages. */
+struct paging_options {
+    uint64_t ram;          /* faults at this size are charged; 0 for none */
+    uint64_t smallest_ram; /* faults are counted at all sizes from this up; 0 for none */
+};
+
+struct machine {
+    uint16_t *armed;  /* by L1 line: its entry, or 0 */
+    uint64_t *stamps; /* L1's */
+    uint64_t now;
+    unsigned line_shift;
+
+    struct miss_counts *payer; /* where misses are counted now */
+    struct cache caches[CACHE_LEVELS], tlb;
+    uint64_t outer_now; /* the time below L1, where a miss and its prefetches each need their own */
+    int64_t prefetch_lines;
+    struct prefetch_stream streams[PREFETCH_STREAMS];
+
+    struct page *pages;
+    uint64_t page_count;
+    uint64_t touched_pages, peak_pages;
+    uint64_t ram_pages;
+    uint64_t most_recent_pages; /* fewer than this many cannot fault; 0 without paging */
+    ARRAY(struct recent_page) recent;
+    struct page_stack stack;
+    ARRAY(uint64_t) touches_by_depth;
+};
+
+/* With a null spec the machine ignores every access, at next to no cost. */
+void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
+                   struct paging_options paging);
+void machine_free(struct machine *machine);
+
+void machine_touch_unarmed(struct machine *machine, uint64_t address);
+
+static inline void machine_touch(struct machine *machine, uint64_t address)
+{
+    uint16_t entry = machine->armed[address >> machine->line_shift];
+    machine->now++;
+    if (__builtin_expect(entry, 1))
+        machine->stamps[entry] = machine->now;
+    else
+        machine_touch_unarmed(machine, address);
+}
+
+/* Touches each line once, going up. `bytes` is not 0. */
+static inline void machine_touch_range(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    uint64_t end = address + bytes;
+    do {
+        machine_touch(machine, address);
+        address = ((address >> machine->line_shift) + 1) << machine->line_shift;
+    } while (address < end);
+}
+
+/* Returns whole pages to the operating system. */
+void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes);
+
+/* Forgets the peak and the faults so far. */
+void machine_begin_measuring(struct machine *machine);
+
+/* For any memory no smaller than the paging options' smallest. */
+uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages);
+
+double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses);
+
+#endif
