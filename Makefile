@@ -8,14 +8,14 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-FOLDERS = support traces oracle tape machine allocators collectors sim commands
+FOLDERS = support traces oracle tape machine allocators collectors sim sweep commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 
 .DEFAULT_GOAL = all
 -include traces/recorder/build.mk
 
-all: $(BUILD)/heapsim $(RECORDER_PRODUCTS)
+all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS)
 
 $(BUILD)/heapsim: $(OBJECTS) $(BUILD)/fingerprints.c
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -24,9 +24,13 @@ $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/report:
+	@mkdir -p $(@D)
+	ln -sfnr scripts/report $@
+
 TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],support oracle tape)) \
     $(filter-out traces/record%,$(wildcard traces/*.[ch])))
-SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors sim)))
+SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors sim sweep)))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 
 $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)

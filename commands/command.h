@@ -35,4 +35,9 @@ extern const struct command record_command, import_command, dump_command, info_c
 
 #define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
 
+#define DEFAULT_MACHINE "g5"
+#define MACHINE_OPTION(variable)                                                                   \
+    TEXT_OPTION("machine", 0, variable, "NAME|FILE",                                               \
+                "g5 (default), modern, host, or a machine file")
+
 #endif

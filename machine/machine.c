@@ -24,6 +24,7 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
     bool ignores = !spec;
     spec = ignores ? &ignoring : spec;
     *machine = (struct machine){.tlb = cache_create(spec->tlb),
+                                .counts_depths = true,
                                 .prefetch_lines = (int64_t)spec->prefetch_lines,
                                 .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
                                 .ram_pages = paging.ram ? paging.ram : UINT64_MAX};
@@ -117,7 +118,7 @@ static void count_depth(struct machine *machine, uint64_t number)
     if (machine->recent.count == machine->most_recent_pages)
         stack_recent_pages(machine);
     uint64_t depth = page_stack_pull(&machine->stack, number);
-    if (depth) { /* a first touch needs a zeroed frame, not the disk */
+    if (depth && machine->counts_depths) { /* a first touch needs a zeroed frame, not the disk */
         depth += machine->recent.count;
         array_reserve(machine->touches_by_depth, depth + 1);
         machine->touches_by_depth.count = MAX(machine->touches_by_depth.count, depth + 1);
@@ -209,9 +210,19 @@ void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes
     }
 }
 
-void machine_begin_measuring(struct machine *machine)
+void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes)
 {
-    machine->peak_pages = machine->touched_pages;
+    for (uint64_t offset = 0; machine->page_count && offset < bytes; offset += PAGE_BYTES) {
+        if (machine->pages[(from + offset) >> PAGE_SHIFT].touched) {
+            machine_give_back(machine, from + offset, PAGE_BYTES);
+            make_recent(machine, (to + offset) >> PAGE_SHIFT);
+            machine->pages[(to + offset) >> PAGE_SHIFT].stamp = ++machine->now;
+        }
+    }
+}
+
+void machine_forget_faults(struct machine *machine)
+{
     array_free(machine->touches_by_depth);
 }
 

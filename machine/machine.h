@@ -60,6 +60,7 @@ struct machine {
     ARRAY(struct recent_page) recent;
     struct page_stack stack;
     ARRAY(uint64_t) touches_by_depth;
+    bool counts_depths; /* off for work that is not measured */
 };
 
 /* With a null spec the machine ignores every access, at next to no cost. */
@@ -92,8 +93,10 @@ static inline void machine_touch_range(struct machine *machine, uint64_t address
 /* Returns whole pages to the operating system. */
 void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes);
 
-/* Forgets the peak and the faults so far. */
-void machine_begin_measuring(struct machine *machine);
+/* Gives back the touched pages of one range, and puts their counterparts in another in memory. */
+void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes);
+
+void machine_forget_faults(struct machine *machine);
 
 /* For any memory no smaller than the paging options' smallest. */
 uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages);

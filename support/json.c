@@ -13,7 +13,7 @@ json_t *json_text(const char *text)
     return json_string(valid);
 }
 
-static void write_json(FILE *stream, const json_t *value)
+void write_json(FILE *stream, const json_t *value)
 {
     json_dumpf(value, stream, LAYOUT);
     fputc('\n', stream);

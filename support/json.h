@@ -31,6 +31,8 @@ static inline uint64_t get_count(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+void write_json(FILE *stream, const json_t *value);
+
 /* Replaces the file in one step. */
 void save_json(const char *path, const json_t *value);
 

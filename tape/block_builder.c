@@ -1,10 +1,10 @@
 #include "tape/block_builder.h"
 
-enum { LOOK_BACK = 2 }; /* unused points at the start, for block_add_point to read */
+enum { LOOK_BACK = 2 }; /* unused probes at the start, for block_add_probe to read */
 
 static void restart_counts(struct block_builder *block)
 {
-    block->step_point = block->write_point = block->next_point;
+    block->step_probe = block->write_probe = block->next_probe;
     block->step_writes = block->writes.count;
     block->run_slot = 0;
 }
@@ -16,24 +16,19 @@ struct block_builder *block_builder_start(struct frame_writer *frames, struct ta
     block->frames = frames;
     block->summary = summary;
     block->grain_words = grain / WORD_BYTES;
-    block->next_point = block->points + LOOK_BACK;
+    block->next_probe = block->probes + LOOK_BACK;
     restart_counts(block);
     return block;
-}
-
-static void append_operands(struct block_builder *block, uint64_t first, uint64_t second)
-{
-    array_push(block->steps, (union step){.operands = {first, second}});
 }
 
 static void append_step(struct block_builder *block, union step step)
 {
     if (block->work > UINT32_MAX) {
         array_push(block->steps, (union step){.kind = STEP_WORK});
-        append_operands(block, block->work, 0);
+        array_push(block->steps, (union step){.operands = {block->work}});
         block->work = 0;
     }
-    step.points = block->next_point - block->step_point;
+    step.probes = block->next_probe - block->step_probe;
     step.writes = block->writes.count - block->step_writes;
     step.work = block->work;
     block->work = 0;
@@ -47,23 +42,23 @@ static void append_step(struct block_builder *block, union step step)
 static void flush(struct block_builder *block)
 {
     append_step(block, (union step){.kind = STEP_END});
-    size_t points = block->next_point - block->points - LOOK_BACK;
+    size_t probes = block->next_probe - block->probes - LOOK_BACK;
     write_stream(block, block->steps);
     write_stream(block, block->writes);
-    frame_write(block->frames, block->points + LOOK_BACK, points * sizeof(point));
+    frame_write(block->frames, block->probes + LOOK_BACK, probes * sizeof(probe));
     write_stream(block, block->holds);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         write_stream(block, block->frees[oracle]);
     block->summary->blocks++;
-    block->summary->points += points;
-    block->next_point = block->points + LOOK_BACK;
+    block->summary->probes += probes;
+    block->next_probe = block->probes + LOOK_BACK;
     restart_counts(block);
 }
 
 static void flush_if_full(struct block_builder *block)
 {
     if (block->steps.count >= BLOCK_STEPS || block->writes.count >= BLOCK_WRITES ||
-        block->next_point >= block->points + BLOCK_POINTS)
+        block->next_probe >= block->probes + BLOCK_PROBES)
         flush(block);
 }
 
@@ -73,11 +68,10 @@ void block_add_step(struct block_builder *block, union step step)
     flush_if_full(block);
 }
 
-void block_add_long_step(struct block_builder *block, union step step, uint64_t first,
-                         uint64_t second)
+void block_add_long_step(struct block_builder *block, union step step, union step operands)
 {
     append_step(block, step);
-    append_operands(block, first, second);
+    array_push(block->steps, operands);
     flush_if_full(block);
 }
 
@@ -88,9 +82,9 @@ void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset
                (struct pointer_write){.slot = slot,
                                       .offset = offset,
                                       .target = target,
-                                      .points = block->next_point - block->write_point,
+                                      .probes = block->next_probe - block->write_probe,
                                       .forgotten = forgotten});
-    block->write_point = block->next_point;
+    block->write_probe = block->next_probe;
     block->run_slot = 0;
     if (block->writes.count - block->step_writes == (1 << STEP_WRITE_BITS) - 1)
         flush(block);
@@ -100,13 +94,14 @@ void block_add_general_access(struct block_builder *block, uint32_t slot, uint64
                               uint64_t bytes)
 {
     flush_if_full(block);
-    if (bytes > MAX_POINT_ACCESS_BYTES || offset + bytes > (uint64_t)MAX_WINDOWS * WINDOW_BYTES) {
-        block_add_long_step(block, (union step){.kind = STEP_RANGE, .slot = slot}, offset, bytes);
+    if (bytes > MAX_PROBE_ACCESS_BYTES || offset + bytes > (uint64_t)MAX_WINDOWS * WINDOW_BYTES) {
+        block_add_long_step(block, (union step){.kind = STEP_RANGE, .slot = slot},
+                            (union step){.operands = {offset, bytes}});
     } else if (bytes) {
         uint32_t last = (offset + bytes - 1) / WORD_BYTES;
         for (uint32_t word = offset / WORD_BYTES; word < last; word += block->grain_words)
-            block_add_point(block, slot, word);
-        block_add_point(block, slot, last);
+            block_add_probe(block, slot, word);
+        block_add_probe(block, slot, last);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Fills the streams of a tape's blocks, and leaves out the points that cannot matter.
+/* Fills the streams of a tape's blocks, and leaves out the probes that cannot matter.
  *
  * A touch of the line that was touched just before changes nothing in any LRU structure. That is so
  * under every placement for a repeated word, and for the middle one of three words of one object
@@ -11,17 +11,17 @@
 #include "tape/format.h"
 
 enum {
-    MAX_POINT_ACCESS_BYTES = 256,
-    BLOCK_POINTS = (1 << STEP_POINT_BITS) - 64,
+    MAX_PROBE_ACCESS_BYTES = 256,
+    BLOCK_PROBES = (1 << STEP_PROBE_BITS) - 64,
     BLOCK_STEPS = 1 << 15,
     BLOCK_WRITES = 1 << 16
 };
 
 struct block_builder {
-    point *next_point;
-    point *step_point, *write_point; /* next_point at the last step, and last step or write */
-    uint32_t run_slot;               /* of the last point; 0 if it may not be looked back at */
-    uint32_t run_length;             /* points of that slot in a row */
+    probe *next_probe;
+    probe *step_probe, *write_probe; /* next_probe at the last step, and last step or write */
+    uint32_t run_slot;               /* of the last probe; 0 if it may not be looked back at */
+    uint32_t run_length;             /* probes of that slot in a row */
     uint32_t grain_words;
     uint32_t hold_clock;
     uint64_t work; /* since the last step */
@@ -32,7 +32,7 @@ struct block_builder {
     ARRAY(uint32_t) frees[ORACLE_COUNT];
     struct frame_writer *frames;
     struct tape_summary *summary;
-    point points[1 << STEP_POINT_BITS];
+    probe probes[1 << STEP_PROBE_BITS];
 };
 
 struct block_builder *block_builder_start(struct frame_writer *frames, struct tape_summary *summary,
@@ -41,8 +41,7 @@ void block_builder_finish(struct block_builder *block);
 
 /* An allocation's holds and frees go in just before its step. */
 void block_add_step(struct block_builder *block, union step step);
-void block_add_long_step(struct block_builder *block, union step step, uint64_t first,
-                         uint64_t second);
+void block_add_long_step(struct block_builder *block, union step step, union step operands);
 void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset, uint32_t target,
                      bool forgotten);
 void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
@@ -60,11 +59,11 @@ static inline void block_add_free(struct block_builder *block, enum oracle oracl
     array_push(block->frees[oracle], slot);
 }
 
-/* No branches: whether a point can go is unpredictable. */
-static inline void block_add_point(struct block_builder *block, uint32_t slot, uint32_t word)
+/* No branches: whether a probe can go is unpredictable. */
+static inline void block_add_probe(struct block_builder *block, uint32_t slot, uint32_t word)
 {
-    point *next = block->next_point;
-    point new = slot *WINDOW_WORDS + word;
+    probe *next = block->next_probe;
+    probe new = slot *WINDOW_WORDS + word;
     uint32_t length = slot == block->run_slot ? block->run_length : 0;
     int64_t second_stride = (int64_t) new - next[-1];
     int64_t first_stride = (int64_t)next[-1] - next[-2];
@@ -75,7 +74,7 @@ static inline void block_add_point(struct block_builder *block, uint32_t slot, u
     bool replaces = (repeats | passes) & (block->grain_words > 1);
     next -= replaces;
     *next = new;
-    block->next_point = next + 1;
+    block->next_probe = next + 1;
     block->run_slot = slot;
     block->run_length = length + !replaces;
 }
@@ -85,8 +84,8 @@ static inline void block_add_access(struct block_builder *block, uint32_t slot, 
 {
     if (bytes - 1 < WORD_BYTES - offset % WORD_BYTES &&
         offset < (uint64_t)MAX_WINDOWS * WINDOW_BYTES &&
-        block->next_point < block->points + BLOCK_POINTS)
-        block_add_point(block, slot, offset / WORD_BYTES);
+        block->next_probe < block->probes + BLOCK_PROBES)
+        block_add_probe(block, slot, offset / WORD_BYTES);
     else
         block_add_general_access(block, slot, offset, bytes);
 }

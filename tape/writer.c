@@ -1,4 +1,4 @@
-/* The second pass: turns events into steps, writes and points, and adds the holds and frees. */
+/* The second pass: turns events into steps, writes and probes, and adds the holds and frees. */
 #include "tape/writer.h"
 
 #include "oracle/clock_lists.h"
@@ -65,11 +65,11 @@ static void add_frees(struct pass *pass)
 static void finish_realloc(struct pass *pass, union step step, uint32_t old)
 {
     struct history *history = pass->history;
-    uint64_t freed_now = 0;
+    struct reallocation reallocation = {slot_of(pass, old), 0, history->records.items[old].bytes};
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
-        freed_now |= (uint64_t)(death_time(history, old, oracle) == pass->clock) << oracle;
+        reallocation.dies_under |= (death_time(history, old, oracle) == pass->clock) << oracle;
     step.kind = STEP_REALLOC;
-    block_add_long_step(pass->block, step, slot_of(pass, old), freed_now);
+    block_add_long_step(pass->block, step, (union step){.reallocation = reallocation});
     array_push(pass->freed, old);
 
     history_copy_pointers(history, pass->clock, old);
@@ -90,7 +90,9 @@ static void add_allocation(struct pass *pass, const struct event *event)
                        .shape =
                            shape_of_object(&pass->shapes, history, object, event->class_number)};
     history->states.items[object].slot = step.slot;
-    pass->summary.padded_bytes += pass->shapes.shapes.items[step.shape].padded_bytes;
+    const struct shape *shape = &pass->shapes.shapes.items[step.shape];
+    pass->summary.padded_bytes += shape->padded_bytes;
+    pass->summary.alignment_bytes += shape->alignment;
 
     /* The fields still hold what the first pass left in them. */
     struct field_cursor cursor = all_fields(history, object);

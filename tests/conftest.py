@@ -24,7 +24,7 @@ class Heapsim:
             capture_output=True,
             text=True,
             errors="surrogateescape",
-            timeout=600,
+            timeout=120,
         )
         assert result.returncode == status, result.stderr
         return result

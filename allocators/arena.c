@@ -1,0 +1,70 @@
+#include "allocators/arena.h"
+
+#include <glib.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_GRANULE_SHIFT = 21, MOST_GRANULES_A_CAPACITY = 16, COPY_STRIDE = 256 };
+
+void arena_plan(struct arena *arena, uint64_t capacity)
+{
+    arena->granule_shift = SMALLEST_GRANULE_SHIFT;
+    while (capacity >> arena->granule_shift >= MOST_GRANULES_A_CAPACITY)
+        arena->granule_shift++;
+    arena->bytes = UINT64_C(1) << arena->granule_shift; /* null is in no space */
+    arena->capacity = align_up(capacity, arena->bytes);
+}
+
+address arena_carve(struct arena *arena, unsigned capacities)
+{
+    address start = arena->bytes;
+    arena->bytes += capacities * arena->capacity;
+    g_assert(arena->bytes >> arena->granule_shift <= MAX_GRANULES);
+    return start;
+}
+
+void arena_open(struct arena *arena)
+{
+    machine_start(&arena->machine, arena->spec, arena->bytes, arena->paging);
+    arena->machine.payer = arena->payer;
+    arena->memory = memory_reserve(arena->bytes);
+}
+
+void arena_close(struct arena *arena)
+{
+    memory_release(arena->memory, arena->bytes);
+    machine_free(&arena->machine);
+}
+
+void arena_exhausted(struct arena *arena)
+{
+    longjmp(arena->exhausted, 1);
+}
+
+void arena_refresh(struct arena *arena, address start, uint64_t bytes)
+{
+    machine_give_back(&arena->machine, start, bytes);
+    madvise(arena->memory + start, bytes, MADV_DONTNEED);
+}
+
+void arena_give_back(struct arena *arena, address start, uint64_t bytes)
+{
+    if (SIMULATED)
+        machine_give_back(&arena->machine, start, bytes);
+    else
+        arena_refresh(arena, start, bytes);
+}
+
+void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes)
+{
+    count_many(arena, COPY_WORD, bytes / WORD_BYTES);
+    for (uint64_t offset = 0; SIMULATED && offset < bytes; offset += COPY_STRIDE) {
+        touch_range(arena, from + offset, MIN(COPY_STRIDE, bytes - offset));
+        touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
+    }
+    const volatile char *source = arena->memory + from;
+    volatile char *destination = arena->memory + to;
+    for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += WORD_BYTES) {
+        (void)source[offset];
+        destination[offset] = destination[offset];
+    }
+}

@@ -1,0 +1,95 @@
+/* Segregated free lists, after MMTk's: 40 size classes up to 8 KB, each block holding cells of one
+ * class. A class allocates from its current block, last freed cell first. Cells come back one by
+ * one through cell_free, or wholesale through marks and lazy sweeping; an empty block is released
+ * at once either way. */
+#ifndef ALLOCATORS_CELLS_H
+#define ALLOCATORS_CELLS_H
+
+#include "allocators/blocks.h"
+#include "allocators/large.h"
+
+enum {
+    SIZE_CLASSES = 40,
+    MARK_GRAIN = 16 /* one mark bit for so many bytes, so marked cells are no smaller */
+};
+
+struct size_class {
+    address free; /* the current block's list */
+    address current;
+    address waiting; /* list of blocks that have free cells or are yet to be swept */
+    uint32_t cell_bytes;
+    uint16_t block_shift, cells_per_block;
+};
+
+struct cell_space {
+    struct size_class classes[SIZE_CLASSES];
+    uint8_t class_by_words[MAX_SMALL_BYTES / WORD_BYTES + 1];
+    struct block_space blocks;
+
+    /* Sweeping reads the last collection's marks while a collection, which may allocate, sets new
+     * ones. Between collections the two are the same, and the spare table is clear. */
+    address marks, swept_marks, spare_marks;
+};
+
+void cells_start(struct cell_space *space, struct page_pool *pool, bool has_marks);
+
+/* Finds the class a free cell. Unless `overdraws`, it returns false if the budget forbids that. */
+bool cells_refill(struct cell_space *space, struct size_class *class, bool overdraws);
+
+void cell_free_elsewhere(struct cell_space *space, struct size_class *class, address block,
+                         address cell);
+
+/* Around the marking of a full collection. */
+void cells_clear_marks(struct cell_space *space);
+void cells_release_unmarked(struct cell_space *space);
+
+INLINE struct size_class *class_for(struct cell_space *space, uint64_t bytes)
+{
+    return &space->classes[space->class_by_words[bytes / WORD_BYTES]];
+}
+
+INLINE address cell_take(struct arena *arena, struct size_class *class)
+{
+    address cell = class->free;
+    class->free = load64(arena, cell);
+    return cell;
+}
+
+INLINE void cell_free(struct cell_space *space, address cell)
+{
+    struct arena *arena = space->blocks.arena;
+    count_one(arena, CELL_FREE);
+    address block = block_of(&space->blocks, cell);
+    struct size_class *class = &space->classes[load32(arena, block + BLOCK_CLASS)];
+    if (block == class->current) {
+        store64(arena, cell, class->free);
+        class->free = cell;
+    } else {
+        cell_free_elsewhere(space, class, block, cell);
+    }
+}
+
+enum { MARK_WORD_SPAN = 32 * MARK_GRAIN };
+
+INLINE address mark_word(const struct cell_space *space, address table, address cell)
+{
+    return table + (cell - space->blocks.region.base) / MARK_WORD_SPAN * sizeof(uint32_t);
+}
+
+INLINE uint32_t mark_bit(address cell)
+{
+    return 1U << cell / MARK_GRAIN % 32;
+}
+
+/* Returns whether it was unmarked. */
+INLINE bool cell_mark(struct arena *arena, struct cell_space *space, address cell)
+{
+    address at = mark_word(space, space->marks, cell);
+    uint32_t word = load32(arena, at);
+    if (word & mark_bit(cell))
+        return false;
+    store32(arena, at, word | mark_bit(cell));
+    return true;
+}
+
+#endif

@@ -1,0 +1,67 @@
+#include "allocators/large.h"
+
+/* Distances back from the object. */
+enum { NEXT = 32, PREVIOUS = 24, PAGES = 16, MARK = 8, PREFIX_BYTES = NEXT };
+
+void large_start(struct large_space *space, struct page_pool *pool)
+{
+    region_start(&space->region, pool, REGION_LARGE, 3); /* room for holes between objects */
+}
+
+address large_allocate(struct large_space *space, uint64_t bytes, bool zeroed)
+{
+    struct arena *arena = space->region.pool->arena;
+    uint64_t pages = pages_for(PREFIX_BYTES + bytes);
+    if ((int64_t)pages > pool_room(space->region.pool))
+        return 0;
+    address object = pages_acquire(&space->region, pages, 1) + PREFIX_BYTES;
+    if (zeroed && bytes >= FRESH_PAGES_BYTES)
+        arena_refresh(arena, object - PREFIX_BYTES, pages * PAGE_BYTES);
+    else if (zeroed)
+        zero_words(arena, object, bytes);
+
+    store64(arena, object - NEXT, space->first);
+    store64(arena, object - PREVIOUS, 0);
+    store64(arena, object - PAGES, pages);
+    store64(arena, object - MARK, false);
+    if (space->first)
+        store64(arena, space->first - PREVIOUS, object);
+    space->first = object;
+    return object;
+}
+
+void large_free(struct large_space *space, address object)
+{
+    struct arena *arena = space->region.pool->arena;
+    address next = load64(arena, object - NEXT);
+    address previous = load64(arena, object - PREVIOUS);
+    if (next)
+        store64(arena, next - PREVIOUS, previous);
+    if (previous)
+        store64(arena, previous - NEXT, next);
+    else
+        space->first = next;
+    pages_release(&space->region, object - PREFIX_BYTES, load64(arena, object - PAGES));
+}
+
+bool large_mark(struct large_space *space, address object)
+{
+    struct arena *arena = space->region.pool->arena;
+    if (load64(arena, object - MARK))
+        return false;
+    store64(arena, object - MARK, true);
+    return true;
+}
+
+void large_sweep(struct large_space *space)
+{
+    struct arena *arena = space->region.pool->arena;
+    for (address object = space->first, next; object; object = next) {
+        count_one(arena, LARGE_SWEEP);
+        next = load64(arena, object - NEXT);
+        if (load64(arena, object - MARK))
+            store64(arena, object - MARK, false);
+        else
+            large_free(space, object);
+    }
+}

@@ -1,0 +1,27 @@
+/* The large-object space: whole pages for each object, which never moves. A prefix links it into
+ * one list and holds its mark. */
+#ifndef ALLOCATORS_LARGE_H
+#define ALLOCATORS_LARGE_H
+
+#include "allocators/pages.h"
+
+enum { MAX_SMALL_BYTES = 8 << 10 };
+
+struct large_space {
+    address first; /* the newest object */
+    struct region region;
+};
+
+void large_start(struct large_space *space, struct page_pool *pool);
+
+/* Returns 0 if the budget forbids it. */
+address large_allocate(struct large_space *space, uint64_t bytes, bool zeroed);
+void large_free(struct large_space *space, address object);
+
+/* Returns whether it was unmarked. */
+bool large_mark(struct large_space *space, address object);
+
+/* Frees the unmarked objects and unmarks the rest. */
+void large_sweep(struct large_space *space);
+
+#endif

@@ -1,0 +1,97 @@
+/* The chunks and bins of Lea's allocator.
+ *
+ * A chunk has four fields of the trace's pointer size: the size of the chunk before, valid only
+ * while that one is free and else part of its payload; its own size and flags; and, only while it
+ * is free, two links where the payload would start. A bin is a ring through a false chunk that has
+ * only the links. */
+#ifndef ALLOCATORS_LEA_CHUNKS_H
+#define ALLOCATORS_LEA_CHUNKS_H
+
+#include "allocators/arena.h"
+
+enum { PREVIOUS_IN_USE = 1, MAPPED = 2, SIZE_FLAGS = PREVIOUS_IN_USE | MAPPED };
+enum chunk_field { PREVIOUS_SIZE, SIZE, FORWARD, BACKWARD, CHUNK_FIELDS };
+
+INLINE address field_of(const struct arena *arena, address chunk, enum chunk_field field)
+{
+    return chunk + field * pointer_bytes(arena);
+}
+
+INLINE uint64_t smallest_chunk(const struct arena *arena)
+{
+    return CHUNK_FIELDS * pointer_bytes(arena);
+}
+
+/* Payloads, and so chunks, are aligned to this too. */
+INLINE uint64_t payload_offset(const struct arena *arena)
+{
+    return FORWARD * pointer_bytes(arena);
+}
+
+INLINE uint64_t chunk_size_for(const struct arena *arena, uint64_t bytes)
+{
+    uint64_t size = align_up(bytes + pointer_bytes(arena), payload_offset(arena));
+    return size < smallest_chunk(arena) ? smallest_chunk(arena) : size;
+}
+
+INLINE uint64_t load_size(struct arena *arena, address chunk, enum chunk_field field)
+{
+    address at = field_of(arena, chunk, field);
+    return pointer_bytes(arena) == 4 ? load32(arena, at) : load64(arena, at);
+}
+
+INLINE void store_size(struct arena *arena, address chunk, enum chunk_field field, uint64_t size)
+{
+    address at = field_of(arena, chunk, field);
+    if (pointer_bytes(arena) == 4)
+        store32(arena, at, size);
+    else
+        store64(arena, at, size);
+}
+
+INLINE uint64_t chunk_size(struct arena *arena, address chunk)
+{
+    return load_size(arena, chunk, SIZE) & ~(uint64_t)SIZE_FLAGS;
+}
+
+INLINE address load_link(struct arena *arena, address chunk, enum chunk_field field)
+{
+    return load_reference(arena, field_of(arena, chunk, field));
+}
+
+INLINE void store_link(struct arena *arena, address chunk, enum chunk_field field, address target)
+{
+    store_reference(arena, field_of(arena, chunk, field), target);
+}
+
+INLINE void unlink_chunk(struct arena *arena, address chunk)
+{
+    count_one(arena, LEA_UNLINK);
+    address forward = load_link(arena, chunk, FORWARD);
+    address backward = load_link(arena, chunk, BACKWARD);
+    store_link(arena, forward, BACKWARD, backward);
+    store_link(arena, backward, FORWARD, forward);
+}
+
+INLINE void link_after(struct arena *arena, address backward, address chunk)
+{
+    address forward = load_link(arena, backward, FORWARD);
+    store_link(arena, chunk, FORWARD, forward);
+    store_link(arena, chunk, BACKWARD, backward);
+    store_link(arena, forward, BACKWARD, chunk);
+    store_link(arena, backward, FORWARD, chunk);
+}
+
+/* No two free chunks are adjacent, so the one before a free chunk is in use. */
+INLINE void tag_free(struct arena *arena, address chunk, uint64_t size)
+{
+    store_size(arena, chunk, SIZE, size | PREVIOUS_IN_USE);
+    store_size(arena, chunk + size, PREVIOUS_SIZE, size);
+}
+
+INLINE void tag_in_use(struct arena *arena, address chunk, uint64_t size)
+{
+    store_size(arena, chunk + size, SIZE, load_size(arena, chunk + size, SIZE) | PREVIOUS_IN_USE);
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* What every allocator and collector offers to a replay. */
+#ifndef ALLOCATORS_MANAGER_H
+#define ALLOCATORS_MANAGER_H
+
+#include "allocators/mutator.h"
+
+struct manager_setup {
+    struct arena *arena; /* planned, not yet open */
+    struct mutator *mutator;
+    uint64_t heap_bytes;
+    bool warms_up; /* the heap's size does not bind until `begin` */
+};
+
+/* A reference is an object's address; the trace's offsets count from `payload_offset` past it. */
+struct manager {
+    struct arena *arena;
+    struct mutator *mutator;
+    uint64_t payload_offset;
+
+    /* `identity` is the header word for a manager that keeps one. A collector's new object has null
+     * in its pointer fields. It does not return if the heap is too small. */
+    address (*allocate)(struct manager *manager, const struct shape *shape, uint64_t identity);
+
+    /* Allocators only. `resize` may be null; it returns the object's address, or 0 if it has to be
+     * copied. */
+    void (*free)(struct manager *manager, address object);
+    address (*resize)(struct manager *manager, address object, uint64_t bytes);
+
+    /* The write barrier, if not null. It runs before the write, when its test passes. */
+    void (*write)(struct manager *manager, address object, address field, address target);
+    address barrier_objects_below, barrier_targets_from;
+
+    /* May be null. Makes the starting heap; the replay does not charge it. */
+    void (*begin)(struct manager *manager);
+    void (*destroy)(struct manager *manager);
+};
+
+INLINE bool barrier_applies(const struct manager *manager, address object, address target)
+{
+    return target >= manager->barrier_targets_from && object < manager->barrier_objects_below;
+}
+
+enum manager_kind { ALLOCATOR, COLLECTOR };
+
+struct manager_type {
+    const char *name;
+    enum manager_kind kind;
+    const char *summary;
+    struct manager *(*create)(const struct manager_setup *setup);
+};
+
+/* The header word: flags in the low bits, then the shape, then the slot. */
+enum { FLAG_BITS = 64 - SHAPE_BITS - SLOT_BITS };
+
+INLINE uint64_t make_identity(uint32_t slot, uint32_t shape)
+{
+    return ((uint64_t)slot << SHAPE_BITS | shape) << FLAG_BITS;
+}
+
+INLINE uint32_t header_slot(uint64_t header)
+{
+    return header >> (FLAG_BITS + SHAPE_BITS);
+}
+
+INLINE uint32_t header_shape(uint64_t header)
+{
+    return header >> FLAG_BITS & ((1 << SHAPE_BITS) - 1);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* MSExplicit (Hertz and Berger, 2005): mark-sweep's allocator with free in place of collection, to
+ * tell the allocator's effects from the collector's. Objects need no header, since their block
+ * knows their size. */
+#include "allocators/allocators.h"
+#include "allocators/cells.h"
+
+#include <glib.h>
+
+struct msexplicit {
+    struct manager manager;
+    struct cell_space cells;
+    struct large_space large;
+    struct page_pool pool;
+};
+
+static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
+{
+    (void)identity;
+    struct msexplicit *heap = (struct msexplicit *)manager;
+    uint64_t bytes = shape->padded_bytes;
+    if (unlikely(bytes > MAX_SMALL_BYTES))
+        return large_allocate(&heap->large, bytes, shape->zeroed);
+
+    count_one(manager->arena, CELL_MALLOC);
+    struct size_class *class = class_for(&heap->cells, bytes);
+    if (unlikely(!class->free))
+        cells_refill(&heap->cells, class, true);
+    address cell = cell_take(manager->arena, class);
+    if (shape->zeroed)
+        zero_words(manager->arena, cell, bytes);
+    return cell;
+}
+
+static void release(struct manager *manager, address object)
+{
+    struct msexplicit *heap = (struct msexplicit *)manager;
+    if (unlikely(object >= heap->large.region.base))
+        large_free(&heap->large, object);
+    else
+        cell_free(&heap->cells, object);
+}
+
+static void destroy(struct manager *manager)
+{
+    pool_free(&((struct msexplicit *)manager)->pool);
+    g_free(manager);
+}
+
+static struct manager *create(const struct manager_setup *setup)
+{
+    struct msexplicit *heap = g_new0(struct msexplicit, 1);
+    heap->manager = (struct manager){.arena = setup->arena,
+                                     .mutator = setup->mutator,
+                                     .allocate = allocate,
+                                     .free = release,
+                                     .destroy = destroy};
+    /* With no heap size to bound them, idle pages are bounded as Lea bounds its top chunk. */
+    heap->pool = (struct page_pool){
+        .arena = setup->arena, .limit = INT64_MAX, .most_idle = FRESH_PAGES_BYTES / PAGE_BYTES};
+    cells_start(&heap->cells, &heap->pool, false);
+    large_start(&heap->large, &heap->pool);
+    pool_open(&heap->pool);
+    return &heap->manager;
+}
+
+const struct manager_type msexplicit_type = {"msexplicit", ALLOCATOR,
+                                             "mark-sweep's size classes, with free", create};

@@ -1,0 +1,49 @@
+/* The program, as a manager sees it. Calibration does not count the code in this file: a real
+ * program follows its objects for free. */
+#ifndef ALLOCATORS_MUTATOR_H
+#define ALLOCATORS_MUTATOR_H
+
+#include "allocators/arena.h"
+#include "tape/windows.h"
+
+struct collection {
+    const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
+    uint64_t live_objects; /* left in the heap */
+    uint64_t used_bytes;   /* of pages, afterwards */
+};
+
+struct mutator {
+    const struct shape *shapes;
+    const struct pointer_run *runs;
+    bool objects_have_header; /* their first word is the manager's to use */
+    uint64_t *windows;        /* by slot: where the window is, less the slot's own offset */
+
+    /* The slots of the objects that the program holds, each once. */
+    size_t (*find_roots)(struct mutator *mutator, const uint32_t **slots);
+    void (*pause)(struct mutator *mutator);
+    void (*resume)(struct mutator *mutator, const struct collection *collection);
+};
+
+/* Where the bytes that the trace speaks of start. */
+INLINE address payload_of(const struct mutator *mutator, uint32_t slot)
+{
+    return mutator->windows[slot] + (uint64_t)slot * WINDOW_BYTES;
+}
+
+INLINE void place_payload(struct mutator *mutator, uint32_t slot, address payload, uint64_t bytes)
+{
+    uint64_t window = payload - (uint64_t)slot * WINDOW_BYTES;
+    mutator->windows[slot] = window;
+    for (uint32_t index = 1, count = window_count(bytes); index < count; index++)
+        mutator->windows[slot + index] = window;
+}
+
+/* Collectors also move dead objects, whose slots may be another object's by now. */
+INLINE void payload_moved(struct mutator *mutator, uint32_t slot, address from, address to,
+                          uint64_t bytes)
+{
+    if (likely(payload_of(mutator, slot) == from))
+        place_payload(mutator, slot, to, bytes);
+}
+
+#endif

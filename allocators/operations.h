@@ -1,0 +1,64 @@
+/* The units of a manager's work. Managers count them; calibration says what each costs. */
+#ifndef ALLOCATORS_OPERATIONS_H
+#define ALLOCATORS_OPERATIONS_H
+
+#include <stdint.h>
+
+#define OPERATIONS(X)                                                                              \
+    X(ZERO) /* an object is zeroed */                                                              \
+    X(ZERO_WORD)                                                                                   \
+    X(COPY_WORD)                                                                                   \
+    X(PAGE_CALL)   /* a run of pages is acquired or released */                                    \
+    X(PAGE_SEARCH) /* a free run is tried */                                                       \
+    X(LEA_QUICK_MALLOC)                                                                            \
+    X(LEA_MALLOC) /* any other */                                                                  \
+    X(LEA_QUICK_FREE)                                                                              \
+    X(LEA_FREE)        /* a chunk is merged with its neighbours */                                 \
+    X(LEA_EMPTY_QUICK) /* the quick lists are emptied */                                           \
+    X(LEA_MERGE_QUICK) /* each chunk on them */                                                    \
+    X(LEA_UNLINK)                                                                                  \
+    X(LEA_SORT)   /* an unsorted chunk goes into its bin */                                        \
+    X(LEA_SEARCH) /* a look through the later bins */                                              \
+    X(LEA_TRY_BIN)                                                                                 \
+    X(LEA_STEP) /* along a bin */                                                                  \
+    X(LEA_SPLIT)                                                                                   \
+    X(LEA_RESIZE)                                                                                  \
+    X(LEA_TRIM)    /* a chunk in use is cut to size */                                             \
+    X(CELL_MALLOC) /* explicit allocation from a size class */                                     \
+    X(CELL_FREE)                                                                                   \
+    X(CELL_FREE_ELSEWHERE) /* extra, if its block is not the current one */                        \
+    X(CELL_ALLOCATE)       /* a collector's allocation from a size class */                        \
+    X(CELL_REFILL)         /* a size class moves to another block */                               \
+    X(CELL_SWEEP)          /* a cell's mark is looked at */                                        \
+    X(CELL_THREAD)         /* a cell of a new block goes on the free list */                       \
+    X(BLOCK)               /* a block is acquired or released */                                   \
+    X(BLOCK_SURVEY)        /* a block's marks are counted */                                       \
+    X(MARK_WORD)           /* each word of them */                                                 \
+    X(BUMP_ALLOCATE)                                                                               \
+    X(LARGE_SWEEP)                                                                                 \
+    X(BARRIER)  /* the test at each pointer write */                                               \
+    X(REMEMBER) /* a field is remembered, and later visited */                                     \
+    X(COLLECTION)                                                                                  \
+    X(ROOT)                                                                                        \
+    X(SCAN_OBJECT)                                                                                 \
+    X(SCAN_RUN) /* of adjacent pointer fields */                                                   \
+    X(SCAN_FIELD)                                                                                  \
+    X(MARK_TEST)                                                                                   \
+    X(MARK)                                                                                        \
+    X(FORWARD_TEST)                                                                                \
+    X(EVACUATE)                                                                                    \
+    X(EVACUATE_TO_CELL) /* extra, if it goes to a size class */
+
+enum operation {
+#define X(name) OPERATION_##name,
+    OPERATIONS(X)
+#undef X
+        OPERATION_COUNT
+};
+
+extern const char *const operation_names[OPERATION_COUNT];
+
+/* The instructions that so many of each operation take. It fails if one has no calibrated cost. */
+double instructions_for(const uint64_t counts[OPERATION_COUNT]);
+
+#endif

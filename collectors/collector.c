@@ -1,0 +1,111 @@
+/* Sets a collector up, and decides when and how much it collects. */
+#include "collectors/collector.h"
+
+#include "collectors/remembered.h"
+
+#include <glib.h>
+
+/* Appel's nursery takes all the room there is. With less than this, the next collection is full. */
+enum { SMALLEST_NURSERY_BYTES = 256 << 10 };
+
+enum { TRIED_YOUNG = 1, TRIED_ALL };
+
+static void collect(struct collector *collector, bool full)
+{
+    struct mutator *mutator = collector->manager.mutator;
+    mutator->pause(mutator);
+    count_one(collector->manager.arena, COLLECTION);
+    collector->survivors = 0;
+    (full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
+    collector->old_objects = collector->survivors + (full ? 0 : collector->old_objects);
+    collector->next_is_full = pool_room(&collector->pool) / 2 < SMALLEST_NURSERY_BYTES / PAGE_BYTES;
+    mutator->resume(mutator, &(struct collection){.kind = full ? "full" : "nursery",
+                                                  .live_objects = collector->old_objects,
+                                                  .used_bytes = collector->pool.used * PAGE_BYTES});
+}
+
+/* Before `begin` the budget follows the live data, so that the starting heap is the same for every
+ * heap size. */
+static void grow_for_warm_up(struct page_pool *pool)
+{
+    pool->limit = MAX(pool->limit, 2 * (pool->used + pool->copy_reserve));
+}
+
+unsigned collect_for_request(struct collector *collector, unsigned failures)
+{
+    struct page_pool *pool = &collector->pool;
+    if (failures == TRIED_ALL) {
+        if (!collector->warming_up)
+            arena_exhausted(pool->arena);
+        pool->limit += pool->limit / 4;
+        return failures;
+    }
+    bool full =
+        failures == TRIED_YOUNG || collector->next_is_full || !collector->plan->collect_young;
+    collect(collector, full);
+    if (full && collector->warming_up)
+        grow_for_warm_up(pool);
+    if (full && pool_room(pool) < 0)
+        arena_exhausted(pool->arena);
+    return full ? TRIED_ALL : TRIED_YOUNG;
+}
+
+static void begin(struct manager *manager)
+{
+    struct collector *collector = (struct collector *)manager;
+    collector->warming_up = false;
+    collector->pool.limit = collector->heap_pages;
+    collect_for_request(collector, TRIED_YOUNG);
+    pool_give_back_idle(&collector->pool);
+}
+
+static void destroy(struct manager *manager)
+{
+    pool_free(&((struct collector *)manager)->pool);
+    g_free(manager);
+}
+
+/* The nursery lies above all other objects, so the barrier's test is two comparisons. */
+static void start_spaces(struct collector *collector, unsigned spaces)
+{
+    struct page_pool *pool = &collector->pool;
+    large_start(&collector->large, pool);
+    if (spaces & SEMISPACES) {
+        bump_start(&collector->semispaces[0], pool, REGION_COPIED, 1);
+        bump_start(&collector->semispaces[1], pool, REGION_COPIED, 1);
+        collector->eden = collector->destination = &collector->semispaces[0];
+    }
+    if (spaces & CELLS)
+        cells_start(&collector->cells, pool, true);
+    if (spaces & NURSERY) {
+        bump_start(&collector->nursery, pool, REGION_COPIED, 1);
+        collector->eden = &collector->nursery;
+    }
+    bump_start(&collector->gray, pool, REGION_METADATA, 1);
+    if (collector->plan->collect_young)
+        remembered_start(collector);
+}
+
+struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan)
+{
+    enum { FIRST_WARM_UP_PAGES = 1024 };
+    struct collector *collector = g_new0(struct collector, 1);
+    collector->manager =
+        (struct manager){.arena = setup->arena,
+                         .mutator = setup->mutator,
+                         .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
+                         .allocate = plan->allocate,
+                         .begin = begin,
+                         .destroy = destroy};
+    collector->plan = plan;
+    collector->heap_pages = setup->heap_bytes / PAGE_BYTES;
+    collector->warming_up = setup->warms_up;
+    collector->pool =
+        (struct page_pool){.arena = setup->arena,
+                           .limit = setup->warms_up ? FIRST_WARM_UP_PAGES : collector->heap_pages,
+                           .most_idle = UINT64_MAX};
+    start_spaces(collector, plan->spaces);
+    pool_open(&collector->pool);
+    bump_resize(&collector->gray, 1); /* its first page is always in the budget */
+    return &collector->manager;
+}

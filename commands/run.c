@@ -1,0 +1,94 @@
+#include "commands/command.h"
+#include "machine/settings.h"
+#include "sim/managers.h"
+#include "sim/minimum_heap.h"
+#include "sim/results.h"
+#include "support/fail.h"
+#include "support/sizes.h"
+
+static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *log_path;
+static gboolean checks, as_json, counts_operations;
+
+static uint64_t parse_ram_pages(const char *text)
+{
+    uint64_t bytes;
+    if (!parse_size(text, &bytes) || bytes < PAGE_BYTES)
+        fail_usage("--ram '%s' is not a size of at least one page (4K); write 64M", text);
+    return bytes / PAGE_BYTES;
+}
+
+static _Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
+                                  const struct run_result *result)
+{
+    if (options->type->kind == ALLOCATOR)
+        fail("%s: %s ran out of simulated addresses at allocation %u", tape->name,
+             options->type->name, result->clock + 1);
+    fail_with(STATUS_HEAP_TOO_SMALL,
+              "%s: a heap of %lu bytes is too small for %s at allocation %u (peak reachable: %s); "
+              "--heap 1x is the least that fits",
+              tape->name, options->heap_bytes, options->type->name, result->clock + 1,
+              format_size(tape_peak(tape, ORACLE_REACH)).text);
+}
+
+static int run(char **operands)
+{
+    if (!manager_name)
+        fail_usage("run needs --manager NAME; 'heapsim list' names the managers");
+    struct machine_spec machine = load_machine(machine_name ? machine_name : DEFAULT_MACHINE);
+    struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
+    struct run_options options = {.type = find_manager(manager_name),
+                                  .oracle = find_oracle(oracle_name ? oracle_name : "reach"),
+                                  .machine = counts_operations ? NULL : &machine,
+                                  .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
+                                  .checks = checks};
+    struct output log = {0};
+    if (log_path) {
+        refuse_same_file(log_path, operands[0]);
+        refuse_same_file(log_path, machine_name ? machine_name : "");
+        log = output_open(log_path);
+        options.collection_log = log.stream;
+    }
+
+    struct tape *tape = tape_open(operands[0], grain_for(&machine));
+    uint64_t minimum = 0;
+    if (options.type->kind == COLLECTOR) {
+        minimum = heap.unit == HEAP_MINIMA ? minimum_heap(tape, options.type) : 0;
+        options.heap_bytes = heap_size_bytes(heap, tape, minimum);
+    }
+    struct run_result result;
+    replay_runs(tape, &options, &result, 1);
+    if (!result.fits)
+        fail_to_fit(tape, &options, &result);
+    if (log_path)
+        output_commit(&log);
+    print_object(counts_operations ? describe_operations(&result.ledger)
+                                   : describe_run(&options, heap, minimum, &result),
+                 as_json);
+    tape_close(tape);
+    return STATUS_DONE;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "TRACE --manager NAME",
+    .summary = "Replay a trace against one allocator or collector",
+    .examples = "  heapsim run gawk.hst --manager lea --oracle program\n"
+                "  heapsim run gawk.hst --manager genms --heap 3x --machine modern --json\n"
+                "  heapsim run gawk.hst --manager semispace --heap 64M --ram 32M",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options =
+        (const GOptionEntry[]){
+            TEXT_OPTION("manager", 0, &manager_name, "NAME", "The allocator or collector"),
+            TEXT_OPTION("oracle", 0, &oracle_name, "NAME",
+                        "Where an allocator frees: live, reach (default) or program"),
+            TEXT_OPTION("heap", 0, &heap_text, "SIZE",
+                        "A collector's heap: 64M, 2.5live, or times its minimum (default 2x)"),
+            MACHINE_OPTION(&machine_name),
+            TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
+            TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
+            FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
+            FLAG_OPTION("operations", &counts_operations, "Only count the manager's operations"),
+            JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+    .run = run,
+};

@@ -1,0 +1,273 @@
+/* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
+ * up just before the manager touches anything, so they run in long loops and in the true order. */
+#include "sim/run.h"
+
+#include <time.h>
+
+struct position {
+    const probe *played; /* the first probe that the machine has not seen */
+    const struct pointer_write *write;
+    const uint32_t *free;
+};
+
+INLINE address probe_address(const uint64_t *windows, probe at)
+{
+    return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
+}
+
+/* The arena holds no data of the program's, so a native touch writes back what it reads. */
+INLINE void touch_natively(struct arena *arena, address at)
+{
+    volatile char *byte = arena->memory + at;
+    *byte = *byte;
+}
+
+INLINE void play_probes(struct run *run, struct position *position, const probe *end)
+{
+    const uint64_t *windows = run->mutator.windows;
+    const probe *at = position->played;
+    position->played = end;
+    if (!SIMULATED) {
+        for (; run->options.touches_memory && at < end; at++)
+            touch_natively(&run->arena, probe_address(windows, *at));
+        return;
+    }
+    struct machine *machine = &run->arena.machine;
+    const uint16_t *armed = machine->armed;
+    uint64_t *stamps = machine->stamps;
+    unsigned shift = machine->line_shift;
+    uint64_t now = machine->now;
+    for (; at < end; at++) {
+        address touched = probe_address(windows, *at);
+        uint16_t entry = armed[touched >> shift];
+        now++;
+        if (likely(entry)) {
+            stamps[entry] = now;
+        } else {
+            machine->now = now;
+            machine->payer = &run->result.ledger.mutator;
+            machine_touch_unarmed(machine, touched);
+            machine->payer = &run->result.ledger.manager;
+        }
+    }
+    machine->now = now;
+}
+
+static void play_range(struct run *run, address start, uint64_t bytes)
+{
+    enum { NATIVE_STRIDE = 64 };
+    run->arena.machine.payer = &run->result.ledger.mutator;
+    touch_range(&run->arena, start, bytes);
+    run->arena.machine.payer = &run->result.ledger.manager;
+    for (uint64_t offset = 0; !SIMULATED && run->options.touches_memory && offset < bytes;
+         offset += NATIVE_STRIDE)
+        touch_natively(&run->arena, start + offset);
+}
+
+/* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
+struct mode {
+    bool touches, frees, writes, checks;
+};
+
+INLINE void play_writes(struct run *run, struct position *position, uint32_t count,
+                        struct mode mode)
+{
+    struct manager *manager = run->manager;
+    const probe *reached = position->played;
+    const struct pointer_write *write = position->write;
+    for (position->write += count; write < position->write; write++) {
+        address payload = payload_of(&run->mutator, write->slot);
+        address target = payload_of(&run->mutator, write->target) - manager->payload_offset;
+        reached += write->probes;
+        if (mode.frees && write->forgotten)
+            continue; /* being no use of its object, it may come after the free */
+        if (manager->write) {
+            count_many(&run->arena, BARRIER, !write->forgotten);
+            if (unlikely(barrier_applies(manager, payload, target))) {
+                if (mode.touches)
+                    play_probes(run, position, reached);
+                manager->write(manager, payload - manager->payload_offset, payload + write->offset,
+                               target);
+            }
+        }
+        poke_reference(&run->arena, payload + write->offset, target);
+        if (mode.checks)
+            check_write(run->checker, write->slot, write->offset, write->target);
+    }
+}
+
+INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
+{
+    if (mode.checks)
+        check_death(run->checker, slot);
+    if (mode.frees)
+        run->manager->free(run->manager, payload_of(&run->mutator, slot));
+}
+
+/* What comes just before an allocation. */
+INLINE void play_deaths(struct run *run, struct position *position, struct mode mode)
+{
+    for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
+        object_dies(run, slot, mode);
+    if (unlikely(run->phase == BEGINNING))
+        run_make_starting_heap(run);
+}
+
+INLINE void note_birth(struct run *run, const union step *step, address object, struct mode mode)
+{
+    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset,
+                  run->mutator.shapes[step->shape].bytes);
+    run->result.clock++;
+    if (mode.checks)
+        check_birth(run->checker, step->slot, step->shape);
+}
+
+INLINE void play_new(struct run *run, const union step *step, struct mode mode)
+{
+    address object = run->manager->allocate(run->manager, &run->mutator.shapes[step->shape],
+                                            make_identity(step->slot, step->shape));
+    note_birth(run, step, object, mode);
+}
+
+/* The pointers that it copies follow on the tape as writes. */
+static void play_realloc(struct run *run, const union step *step, struct mode mode)
+{
+    struct manager *manager = run->manager;
+    const struct shape *shape = &run->mutator.shapes[step->shape];
+    struct reallocation old = step[1].reallocation;
+    bool old_dies = old.dies_under >> run_oracle(&run->options) & 1;
+    if (old_dies && manager->resize && !shape->zeroed && !shape->alignment) {
+        if (mode.checks)
+            check_contents(run->checker, old.slot);
+        address object =
+            manager->resize(manager, payload_of(&run->mutator, old.slot), shape->bytes);
+        if (object) {
+            if (mode.checks)
+                check_vacated(run->checker, old.slot);
+            note_birth(run, step, object, mode);
+            return;
+        }
+    }
+    play_new(run, step, mode);
+    arena_mimic_copy(&run->arena, payload_of(&run->mutator, step->slot),
+                     payload_of(&run->mutator, old.slot), MIN(shape->bytes, old.bytes));
+    if (old_dies)
+        object_dies(run, old.slot, mode);
+}
+
+/* Returns how many records of operands it used. */
+static OUT_OF_LINE unsigned play_rare_step(struct run *run, const union step *step,
+                                           struct mode mode)
+{
+    switch (step->kind) {
+    case STEP_REALLOC:
+        play_realloc(run, step, mode);
+        return 1;
+    case STEP_RANGE:
+        play_range(run, payload_of(&run->mutator, step->slot) + step[1].operands[0],
+                   step[1].operands[1]);
+        return 1;
+    case STEP_WORK:
+        run->result.ledger.mutator_instructions += step[1].operands[0];
+        return 1;
+    default:
+        run_begin(run);
+        return 0;
+    }
+}
+
+INLINE void play_steps(struct run *run, struct mode mode)
+{
+    const struct tape_reader *reader = run->reader;
+    struct position position = {tape_stream(reader, STREAM_PROBES),
+                                tape_stream(reader, STREAM_WRITES),
+                                tape_stream(reader, STREAM_FREES + run_oracle(&run->options))};
+    for (const union step *step = tape_stream(reader, STREAM_STEPS);; step++) {
+        const probe *end = position.played + step->probes;
+        if (mode.writes)
+            play_writes(run, &position, step->writes, mode);
+        if (mode.touches)
+            play_probes(run, &position, end);
+        run->result.ledger.mutator_instructions += step->work;
+        if (likely(step->kind <= STEP_REALLOC))
+            play_deaths(run, &position, mode);
+        if (likely(step->kind == STEP_NEW))
+            play_new(run, step, mode);
+        else if (step->kind == STEP_END)
+            break;
+        else
+            step += play_rare_step(run, step, mode);
+    }
+    if (run->phase == BEGINNING && reader->blocks_read == run->tape->summary->blocks)
+        play_deaths(run, &position, mode);
+}
+
+static bool needs_probes(const struct run_options *options)
+{
+    return SIMULATED ? options->machine != NULL : options->touches_memory;
+}
+
+/* Its own function, so that setjmp does not hold back the compiler in the loops. */
+static OUT_OF_LINE void play_block(struct run *run)
+{
+    bool touches = needs_probes(&run->options);
+    bool frees = run->options.type->kind == ALLOCATOR;
+    if (run->checker)
+        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true});
+    else if (frees)
+        play_steps(run, (struct mode){touches, .frees = true});
+    else if (touches)
+        play_steps(run, (struct mode){.touches = true, .writes = true});
+    else
+        play_steps(run, (struct mode){.writes = true});
+}
+
+static double thread_seconds(void)
+{
+    struct timespec time = {0};
+    if (!SIMULATED)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void advance(struct run *run)
+{
+    if (setjmp(run->arena.exhausted)) {
+        run->result.fits = false;
+        return;
+    }
+    run->result.seconds -= thread_seconds();
+    play_block(run);
+    run->result.seconds += thread_seconds();
+}
+
+static unsigned streams_for(const struct run_options *options)
+{
+    bool collects = options->type->kind == COLLECTOR;
+    return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
+           (unsigned)(collects || options->checks) << STREAM_WRITES |
+           (unsigned)collects << STREAM_HOLDS |
+           (unsigned)run_follows_deaths(options) << (STREAM_FREES + run_oracle(options));
+}
+
+void replay_runs(const struct tape *tape, const struct run_options *options,
+                 struct run_result *results, size_t count)
+{
+    struct tape_reader reader = tape_reader_open(tape, 0);
+    g_autofree struct run **runs = g_new(struct run *, count);
+    for (size_t index = 0; index < count; index++) {
+        reader.wanted |= streams_for(&options[index]);
+        runs[index] = run_start(&reader, &options[index]);
+    }
+    for (bool any_fits = true; any_fits && tape_reader_next(&reader);) {
+        any_fits = false;
+        for (size_t index = 0; index < count; index++) {
+            if (runs[index]->result.fits)
+                advance(runs[index]);
+            any_fits |= runs[index]->result.fits;
+        }
+    }
+    for (size_t index = 0; index < count; index++)
+        results[index] = run_finish(runs[index]);
+    tape_reader_close(&reader);
+}

@@ -1,0 +1,51 @@
+/* Replays a tape against managers and machines. */
+#ifndef SIM_REPLAY_H
+#define SIM_REPLAY_H
+
+#include "allocators/manager.h"
+#include "tape/tape.h"
+
+struct run_options {
+    const struct manager_type *type;
+    enum oracle oracle;                 /* for an allocator */
+    uint64_t heap_bytes;                /* for a collector */
+    const struct machine_spec *machine; /* null to learn only whether the heap is big enough */
+    struct paging_options paging;
+    bool checks;
+    bool touches_memory;  /* in a native build: whether the program's accesses are made */
+    FILE *collection_log; /* may be null */
+};
+
+/* What has been done since `begin`. */
+struct ledger {
+    uint64_t mutator_instructions;
+    struct miss_counts mutator, manager;
+    uint64_t operations[OPERATION_COUNT];
+};
+
+/* Faults are counted at smallest_ram x 2^(step / 4). */
+enum { RAM_STEPS = 96 };
+
+struct run_result {
+    bool fits;
+    uint32_t clock; /* where it ended */
+    struct ledger ledger;
+    uint64_t footprint_bytes;
+    uint64_t collections, full_collections;
+    uint64_t collection_cycles, max_pause_cycles;
+    uint64_t faults_by_ram[RAM_STEPS];
+    double seconds; /* of CPU time in the replay loop; measured only in a native build */
+};
+
+uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step);
+
+/* Unpacks the tape once for all the runs. Each gives the same result as it would alone. */
+void replay_runs(const struct tape *tape, const struct run_options *options,
+                 struct run_result *results, size_t count);
+
+static inline unsigned grain_for(const struct machine_spec *machine)
+{
+    return MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
+}
+
+#endif

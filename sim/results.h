@@ -1,0 +1,16 @@
+/* A run as JSON: the one form that `run`, stored points and results.csv are made from. */
+#ifndef SIM_RESULTS_H
+#define SIM_RESULTS_H
+
+#include "sim/heap_size.h"
+#include "sim/replay.h"
+#include "support/json.h"
+
+/* `minimum` is the minimum heap, or 0 if it was not searched for. Figures are null if the run did
+ * not fit. */
+json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
+                     const struct run_result *result);
+
+json_t *describe_operations(const struct ledger *ledger);
+
+#endif

@@ -1,0 +1,47 @@
+/* One run in progress: a manager, its machine, and the program's side of it. */
+#ifndef SIM_RUN_H
+#define SIM_RUN_H
+
+#include "sim/checker.h"
+#include "sim/replay.h"
+#include "tape/reader.h"
+
+enum phase {
+    WARMING_UP,
+    BEGINNING, /* past `begin`; the starting heap is made at the next allocation */
+    MEASURING
+};
+
+struct run {
+    struct mutator mutator;
+    struct arena arena;
+    struct manager *manager;
+    struct checker *checker; /* null unless it checks */
+    struct run_options options;
+    struct run_result result;
+    const struct tape *tape;
+    const struct tape_reader *reader;
+    uint32_t *root_slots;
+    enum phase phase;
+    uint64_t cycles_at_pause;
+};
+
+struct run *run_start(const struct tape_reader *reader, const struct run_options *options);
+struct run_result run_finish(struct run *run);
+
+/* At `begin`, and at the allocation or the end that follows it. */
+void run_begin(struct run *run);
+void run_make_starting_heap(struct run *run);
+
+/* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
+static inline enum oracle run_oracle(const struct run_options *options)
+{
+    return options->type->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
+}
+
+static inline bool run_follows_deaths(const struct run_options *options)
+{
+    return options->type->kind == ALLOCATOR || options->checks;
+}
+
+#endif

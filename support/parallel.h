@@ -1,0 +1,16 @@
+#ifndef SUPPORT_PARALLEL_H
+#define SUPPORT_PARALLEL_H
+
+#include <glib.h>
+
+/* Calls work(item, context) for each item, in order of starting, on up to `jobs` threads. */
+static inline void for_each_in_parallel(GPtrArray *items, int jobs, GFunc work, void *context)
+{
+    GThreadPool *pool =
+        g_thread_pool_new(work, context, CLAMP((int)items->len, 1, jobs), TRUE, NULL);
+    for (guint index = 0; index < items->len; index++)
+        g_thread_pool_push(pool, items->pdata[index], NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+#endif

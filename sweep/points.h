@@ -1,0 +1,11 @@
+/* Finished points, a file each, so that a sweep resumes and sweeps can share a folder. */
+#ifndef SWEEP_POINTS_H
+#define SWEEP_POINTS_H
+
+#include "support/json.h"
+
+/* Null if the point is absent or damaged, in which case it is run again. */
+json_t *load_point(const char *path);
+void store_point(const char *path, json_t *result);
+
+#endif

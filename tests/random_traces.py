@@ -1,0 +1,83 @@
+"""Seeded random traces, as lists of tuples and as text."""
+
+import random
+
+
+def as_text(events):
+    return "".join(" ".join(map(str, event)) + "\n" for event in events)
+
+
+class Generator:
+    """Emits only sound events. IDs are reused, and the graph has cycles and shared targets."""
+
+    def __init__(self, seed, pool, sizes):
+        self.random = random.Random(seed)
+        self.header, self.pointer = self.random.choice([(0, 8), (0, 8), (12, 4), (16, 8), (0, 4)])
+        self.events = [("layout", self.header, self.pointer)]
+        self.events.append(("class", 1, "zeroed"))
+        self.events.append(("class", 2, "align", 64))
+        self.events.append(("class", 3, "zeroed pointers 16 array 24"))
+        self.pool, self.sizes = pool, sizes
+        self.size_of = {}
+        self.recent = []
+
+    def allocate(self, old=None):
+        size = self.header + self.random.choice(self.sizes) + self.random.randrange(9)
+        name = self.random.randrange(1, 3 * self.pool) * 0x1_0000_0010
+        if self.random.random() < 0.2:
+            self.events.append(("as", self.random.choice([1, 2, 3] if size >= 24 else [1, 2])))
+        self.events.append(("realloc", name, size, old) if old else ("new", name, size))
+        self.recent = [each for each in self.recent if each not in (old, name)] + [name]
+        self.size_of[name] = size
+        if len(self.recent) > self.pool:
+            self.recent.pop(self.random.randrange(self.pool))
+
+    def field(self, name):
+        first, end = -(-self.header // self.pointer), self.size_of[name] // self.pointer
+        if first >= end:
+            return None
+        return self.pointer * self.random.choice(
+            [first, end - 1, self.random.randrange(first, end)]
+        )
+
+    def step(self):
+        choose = self.random.choice
+        kind = choose(["new"] * 6 + ["link"] * 8 + ["load", "store"] * 3 + RARE_KINDS)
+        if kind == "new" or not self.recent:
+            return self.allocate()
+        name = choose(self.recent)
+        target = choose([0, *self.random.choices(self.recent, k=5)])
+        field = self.field(name)
+        if kind == "realloc":
+            self.allocate(name)
+        elif kind in ("load", "store"):
+            offset = choose([field or 0, self.random.randint(0, self.size_of[name])])
+            length = min(choose([1, 4, 8, 8, 32, 100, 5000]), self.size_of[name] - offset)
+            self.events.append((kind, name, offset, length))
+        elif kind == "link" and field is not None:
+            self.events.append((kind, name, field, target))
+        elif kind == "forget" and field is not None:
+            self.events.append((kind, name, field))
+        elif kind == "root":
+            self.events.append((kind, choose([0, 1, 2, 2**63]), target))
+        elif kind in ("use", "free"):
+            self.events.append((kind, name))
+            if kind == "free":
+                self.recent.remove(name)
+        elif kind in ("work", "thread"):
+            self.events.append((kind, self.random.randrange(100)))
+
+
+RARE_KINDS = ["root", "root", "use", "free", "free", "realloc", "forget", "work", "thread"]
+SMALL_SIZES = [0, 8, 16, 16, 24, 40, 64, 300]
+ALL_SIZES = SMALL_SIZES * 12 + [1000, 3000] * 4 + [8180, 9000, 40_000]
+
+
+def random_trace(seed, steps, pool=8, sizes=SMALL_SIZES, begin=False):
+    generator = Generator(seed, pool, sizes)
+    begin_at = generator.random.randrange(steps) if begin else None
+    for step in range(steps):
+        if step == begin_at:
+            generator.events.append(("begin",))
+        generator.step()
+    return generator.events

@@ -1,0 +1,70 @@
+"""Every manager against the checker and the oracles, on random traces."""
+
+import csv
+import io
+
+import pytest
+from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
+
+ALLOCATORS = ["lea", "msexplicit"]
+COLLECTORS = ["semispace", "marksweep", "copyms", "gencopy", "genms"]
+SHAPES = [
+    {"steps": 20_000, "pool": 6, "sizes": SMALL_SIZES},
+    {"steps": 20_000, "pool": 60, "sizes": ALL_SIZES},
+    {"steps": 30_000, "pool": 300, "sizes": [*ALL_SIZES, 300_000]},
+]
+
+
+@pytest.fixture(scope="module", params=range(12))
+def trace(request, heapsim, tmp_path_factory):
+    seed = request.param
+    path = tmp_path_factory.mktemp("traces") / f"random{seed}.hst"
+    events = random_trace(seed, **SHAPES[seed % 3], begin=seed % 4 == 3)
+    heapsim("import", "-", "-o", path, input=as_text(events))
+    return path
+
+
+def test_these_are_all_the_managers(heapsim):
+    listed = {each["name"]: each["kind"] for each in heapsim.json("list")["managers"]}
+    assert listed == dict.fromkeys(ALLOCATORS, "allocator") | dict.fromkeys(COLLECTORS, "collector")
+
+
+@pytest.mark.parametrize("manager", ALLOCATORS)
+def test_allocators_pass_the_check_which_changes_nothing(heapsim, trace, manager):
+    for oracle in ("live", "reach", "program"):
+        command = ("run", trace, "--manager", manager, "--oracle", oracle)
+        assert heapsim.json(*command, "--check") == heapsim.json(*command)
+
+
+@pytest.mark.parametrize("manager", COLLECTORS)
+def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager, tmp_path):
+    rows = list(csv.DictReader(io.StringIO(heapsim("oracle", trace, "--csv").stdout)))
+    deaths = [int(row["reach"] or len(rows) + 1) for row in rows]
+    log = tmp_path / "log.csv"
+    for heap in ("1x", "1.7x", "8x"):
+        command = ("run", trace, "--manager", manager, "--heap", heap)
+        result = heapsim.json(*command, "--check", "--gc-log", log)
+        assert result == heapsim.json(*command)
+        assert result["cycles"] == result["mutator_cycles"] + result["manager_cycles"]
+        collections = list(csv.DictReader(log.open()))
+        assert len(collections) == result["collections"]
+        pauses = [int(row["pause_cycles"]) for row in collections]
+        assert (sum(pauses), max(pauses, default=0)) == (
+            result["collection_cycles"],
+            result["max_pause_cycles"],
+        )
+        for row in collections[:: max(1, len(collections) // 40)]:
+            clock = int(row["clock"])
+            reachable = sum(death > clock for death in deaths[:clock])
+            kept = int(row["live_objects"])
+            assert kept == reachable if row["kind"] == "full" else kept >= reachable
+
+
+@pytest.mark.parametrize("manager", COLLECTORS)
+def test_the_minimum_heap_fits_and_one_step_less_does_not(heapsim, trace, manager):
+    command = ("run", trace, "--manager", manager, "--heap")
+    minimum = heapsim.json(*command, "1x")["heap_bytes"]
+    peak = heapsim.json("info", trace)["peak_bytes"]["reach"]
+    step = minimum * 50 // peak
+    assert minimum == -(-step * peak // 50)
+    assert "too small" in heapsim.error(*command, -(-(step - 1) * peak // 50), status=3)

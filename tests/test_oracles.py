@@ -1,0 +1,66 @@
+import pytest
+from brute_force import death_times, held_after_each_allocation
+from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
+
+EXAMPLE = "new 1 32\nroot 0 1\nnew 2 16\nlink 1 8 2\nnew 3 24\nlink 1 8 0\nnew 4 8\nfree 3\n"
+
+
+def oracle_rows(heapsim, text):
+    header, *lines = heapsim("oracle", "-", "--csv", input=text).stdout.splitlines()
+    assert header == "born,bytes,live,reach,program"
+    return [tuple(int(cell) if cell else None for cell in line.split(",")) for line in lines]
+
+
+def test_the_documented_example(heapsim):
+    assert oracle_rows(heapsim, EXAMPLE) == [
+        (1, 32, None, None, None),
+        (2, 16, 2, 3, None),
+        (3, 24, 3, 3, 4),
+        (4, 8, 4, 4, None),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_death_times_equal_brute_force(heapsim, seed):
+    events = random_trace(seed, 400, 2 + seed % 12, ALL_SIZES if seed % 3 else SMALL_SIZES)
+    assert oracle_rows(heapsim, as_text(events)) == death_times(events)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_peaks_and_averages_equal_brute_force(heapsim, seed):
+    events = random_trace(seed, 300, begin=seed % 2) + [("new", 1, 16)]
+    start = events.index(("begin",)) if seed % 2 else 0
+    skipped = sum(event[0] in ("new", "realloc") for event in events[:start])
+    rows = death_times(events)
+    sizes = [row[1] for row in rows[skipped:]]
+    placements = heapsim.json("oracle", "-", input=as_text(events))
+    peaks = heapsim.json("info", "-", input=as_text(events))["peak_bytes"]
+    for column, oracle in enumerate(["live", "reach", "program"], 2):
+        held = held_after_each_allocation(rows, column)[skipped:]
+        assert placements[oracle]["peak_bytes"] == peaks[oracle] == max(held)
+        weighted = sum(each * size for each, size in zip(held, sizes, strict=True))
+        assert placements[oracle]["average_bytes"] == weighted // sum(sizes)
+
+
+def test_drag_is_bytes_times_bytes_allocated_since_the_last_use(heapsim):
+    drag = {name: each["drag"] for name, each in heapsim.json("oracle", "-", input=EXAMPLE).items()}
+    rooted = 32 * 8  # object 1 is last used before object 4, and stays in its root
+    assert drag == {
+        "live": rooted,
+        "reach": rooted + 16 * 24,
+        "program": rooted + 16 * (24 + 8) + 24 * 8,
+    }
+
+
+def test_a_forgotten_pointer_holds_its_target_only_while_its_source_lives(heapsim):
+    start = "new 1 8\nnew 2 8\nlink 1 0 2\nnew 3 8\n"
+    end = "new 4 8\nforget 1 0\nnew 5 8\n"
+    assert oracle_rows(heapsim, start + end)[1][3] == 2
+    assert oracle_rows(heapsim, start + "use 1\n" + end)[1][3] == 3
+    assert oracle_rows(heapsim, start + end + "use 1\n")[1][3] == 4
+
+
+def test_a_long_list_needs_no_recursion(heapsim):
+    links = "".join(f"new {each} 16\nlink {each} 0 {each - 1}\n" for each in range(1, 300_001))
+    peaks = heapsim.json("info", "-", input=links + "root 0 300000\n")["peak_bytes"]
+    assert (peaks["live"], peaks["reach"]) == (32, 16 * 300_000)
