@@ -1,0 +1,28 @@
+# The recorder: two Valgrind tools, which are static programs with no libc, and an agent that a
+# Java VM loads. The agent needs a JDK's headers, and is left out where there are none.
+
+RECORDER = $(BUILD)/recorder
+JDK ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+recorder_objects = $(patsubst %.c,$(RECORDER)/objects/%.o,$(wildcard traces/recorder/$1*.c))
+
+RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c native/*.c java/*.c))
+RECORDER_TOOL_FLAGS := -std=gnu11 -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null)) \
+    -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
+    -fno-builtin -fno-stack-protector -fno-pie -fno-strict-aliasing
+RECORDER_TOOL_LINK = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
+    -Wl,-Ttext-segment=$(shell pkg-config --variable=valt_load_address valgrind) \
+    $(shell pkg-config --libs valgrind) -lgcc-sup-amd64-linux
+RECORDER_PRODUCTS += $(RECORDER)/record-native
+
+# CFLAGS is not used here: a sanitizer's runtime cannot live in a Valgrind tool.
+$(RECORDER)/objects/%.o: %.c traces/recorder/build.mk
+	@mkdir -p $(@D)
+	$(CC) $(RECORDER_TOOL_FLAGS) -O2 -g -MMD -MP -c -o $@ $<
+
+$(RECORDER)/record-native: $(call recorder_objects,native/)
+$(RECORDER)/record-java: $(call recorder_objects,java/)
+$(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,)
+	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
+
+-include $(RECORDER_TOOL_SOURCES:%.c=$(RECORDER)/objects/%.d)

@@ -1,0 +1,240 @@
+#include "traces/recorder/instrument.h"
+
+#include "traces/recorder/runtime.h"
+
+#include <libvex_guest_offsets.h>
+
+#define ONE_ACCESS (UINT64_C(1) << 32)
+
+struct access_log access_log __attribute__((aligned(64))) = {.next = access_log.records};
+
+IRExpr *assign(struct rewriter *rewriter, IRExpr *expression)
+{
+    IRTypeEnv *types = rewriter->out->tyenv;
+    IRTemp temporary = newIRTemp(types, typeOfIRExpr(types, expression));
+    addStmtToIRSB(rewriter->out, IRStmt_WrTmp(temporary, expression));
+    return IRExpr_RdTmp(temporary);
+}
+
+IRExpr *operate(struct rewriter *rewriter, IROp operation, IRExpr *left, IRExpr *right)
+{
+    return assign(rewriter, IRExpr_Binop(operation, left, right));
+}
+
+IRExpr *load_word(struct rewriter *rewriter, const void *variable)
+{
+    return assign(rewriter, IRExpr_Load(Iend_LE, Ity_I64, constant(variable)));
+}
+
+static void store(struct rewriter *rewriter, IRExpr *address, IRExpr *value)
+{
+    addStmtToIRSB(rewriter->out, IRStmt_Store(Iend_LE, address, value));
+}
+
+IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address)
+{
+    IRExpr *offset = operate(rewriter, Iop_Sub64, address, constant(program_heap.start));
+    return operate(rewriter, Iop_CmpLT64U, offset, constant(program_heap.bytes));
+}
+
+static void drain_if_full(struct rewriter *rewriter)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, "drain_log", drain_log, mkIRExprVec_0());
+    call->guard = operate(rewriter, Iop_CmpLT64U, constant(access_log.records + LOG_RECORDS),
+                          load_word(rewriter, &access_log.next));
+    call->mFx = Ifx_Modify;
+    call->mAddr = constant(&access_log.next);
+    call->mSize = sizeof(Addr);
+    addStmtToIRSB(rewriter->out, IRStmt_Dirty(call));
+}
+
+void fill_record(struct rewriter *rewriter, SizeT offset, IRExpr *value)
+{
+    if (!rewriter->record)
+        rewriter->record = load_word(rewriter, &access_log.next);
+    store(rewriter, operate(rewriter, Iop_Add64, rewriter->record, constant(offset)), value);
+}
+
+void log_access(struct rewriter *rewriter, enum access_kind kind, IRExpr *address, UInt bytes,
+                IRExpr *wanted)
+{
+    union access_tag tag = {.kind = kind, .bytes = bytes, .instruction = rewriter->instruction};
+    fill_record(rewriter, offsetof(struct access, address), address);
+    fill_record(rewriter, offsetof(struct access, tag), constant(tag.word));
+    IRExpr *following =
+        operate(rewriter, Iop_Add64, rewriter->record, constant(sizeof(struct access)));
+    rewriter->record = assign(rewriter, IRExpr_ITE(wanted, following, rewriter->record));
+    /* At once, because the next access may fault and leave the block. */
+    store(rewriter, constant(&access_log.next), rewriter->record);
+}
+
+static void add_progress(struct rewriter *rewriter)
+{
+    if (rewriter->uncounted && rewriter->counts)
+        store(rewriter, constant(&access_log.progress),
+              operate(rewriter, Iop_Add64, load_word(rewriter, &access_log.progress),
+                      constant(rewriter->uncounted)));
+    rewriter->uncounted = 0;
+}
+
+static bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expression)
+{
+    switch (expression->tag) {
+    case Iex_RdTmp:
+        return rewriter->on_stack[expression->Iex.RdTmp.tmp];
+    case Iex_Get:
+        return expression->Iex.Get.offset == OFFSET_amd64_RSP;
+    case Iex_Binop:
+        return (expression->Iex.Binop.op == Iop_Add64 || expression->Iex.Binop.op == Iop_Sub64) &&
+               expression->Iex.Binop.arg2->tag == Iex_Const &&
+               is_on_stack(rewriter, expression->Iex.Binop.arg1);
+    default:
+        return false;
+    }
+}
+
+static IRExpr *also(struct rewriter *rewriter, IRExpr *condition, IRExpr *optional_guard)
+{
+    return optional_guard ? operate(rewriter, Iop_And1, condition, optional_guard) : condition;
+}
+
+static UInt bytes_of(const struct rewriter *rewriter, const IRExpr *value)
+{
+    return sizeofIRType(typeOfIRExpr(rewriter->out->tyenv, value));
+}
+
+static void watch_load(struct rewriter *rewriter, IRExpr *address, UInt bytes, IRExpr *guard)
+{
+    rewriter->uncounted += ONE_ACCESS;
+    bool is_global = address->tag == Iex_Const && !in_heap(address->Iex.Const.con->Ico.U64);
+    if (!is_global && !is_on_stack(rewriter, address))
+        log_access(rewriter, ACCESS_LOAD, address, bytes,
+                   also(rewriter, lies_in_heap(rewriter, address), guard));
+}
+
+/* `data` is null if it is not known. */
+static void watch_store(struct rewriter *rewriter, IRExpr *address, UInt bytes, IRExpr *data,
+                        IRExpr *guard)
+{
+    rewriter->uncounted += ONE_ACCESS;
+    if (is_on_stack(rewriter, address))
+        return;
+    if (data)
+        fill_record(rewriter, offsetof(struct access, data), data);
+    log_access(rewriter, data ? ACCESS_STORE : ACCESS_OPAQUE_STORE, address, bytes,
+               also(rewriter, runtime_wants_store(rewriter, address, bytes), guard));
+}
+
+static IRExpr *found_expected(struct rewriter *rewriter, IRTemp found, IRExpr *expected)
+{
+    static const IROp equal[] = {
+        [1] = Iop_CasCmpEQ8, [2] = Iop_CasCmpEQ16, [4] = Iop_CasCmpEQ32, [8] = Iop_CasCmpEQ64};
+    return operate(rewriter, equal[bytes_of(rewriter, expected)], IRExpr_RdTmp(found), expected);
+}
+
+static void watch_swap(struct rewriter *rewriter, const IRCAS *swap)
+{
+    UInt bytes = bytes_of(rewriter, swap->dataLo);
+    IRExpr *swapped = found_expected(rewriter, swap->oldLo, swap->expdLo);
+    if (swap->dataHi) {
+        swapped = also(rewriter, swapped, found_expected(rewriter, swap->oldHi, swap->expdHi));
+        bytes *= 2;
+    }
+    watch_load(rewriter, swap->addr, bytes, assign(rewriter, IRExpr_Unop(Iop_Not1, swapped)));
+    rewriter->uncounted -= ONE_ACCESS; /* it is logged as one or the other */
+    watch_store(rewriter, swap->addr, bytes, swap->dataHi ? NULL : swap->dataLo, swapped);
+    runtime_watch_swap(rewriter, swap, swapped);
+}
+
+static void watch_assignment(struct rewriter *rewriter, IRTemp temporary, const IRExpr *value)
+{
+    rewriter->on_stack[temporary] = is_on_stack(rewriter, value);
+    if (value->tag != Iex_Load)
+        return;
+    watch_load(rewriter, value->Iex.Load.addr, sizeofIRType(value->Iex.Load.ty), NULL);
+    if (value->Iex.Load.ty == Ity_I64)
+        runtime_watch_loaded_word(rewriter, IRExpr_RdTmp(temporary));
+}
+
+static void watch_guarded_load(struct rewriter *rewriter, const IRLoadG *load)
+{
+    IRType widened;
+    IRType loaded;
+    typeOfIRLoadGOp(load->cvt, &widened, &loaded);
+    watch_load(rewriter, load->addr, sizeofIRType(loaded), load->guard);
+}
+
+static void watch_known_store(struct rewriter *rewriter, IRExpr *address, IRExpr *data,
+                              IRExpr *guard)
+{
+    watch_store(rewriter, address, bytes_of(rewriter, data), data, guard);
+}
+
+static void watch_helper(struct rewriter *rewriter, const IRDirty *call)
+{
+    if (call->mFx == Ifx_Read)
+        watch_load(rewriter, call->mAddr, call->mSize, call->guard);
+    else if (call->mFx != Ifx_None)
+        watch_store(rewriter, call->mAddr, call->mSize, NULL, call->guard);
+}
+
+/* Runs after the statement, so that an access that faults is not logged. */
+static void watch_statement(struct rewriter *rewriter, const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_IMark:
+        rewriter->instruction = statement->Ist.IMark.addr;
+        rewriter->uncounted++;
+        break;
+    case Ist_WrTmp:
+        watch_assignment(rewriter, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
+        break;
+    case Ist_LoadG:
+        watch_guarded_load(rewriter, statement->Ist.LoadG.details);
+        break;
+    case Ist_Store:
+        watch_known_store(rewriter, statement->Ist.Store.addr, statement->Ist.Store.data, NULL);
+        break;
+    case Ist_StoreG:
+        watch_known_store(rewriter, statement->Ist.StoreG.details->addr,
+                          statement->Ist.StoreG.details->data,
+                          statement->Ist.StoreG.details->guard);
+        break;
+    case Ist_CAS:
+        watch_swap(rewriter, statement->Ist.CAS.details);
+        break;
+    case Ist_Dirty:
+        watch_helper(rewriter, statement->Ist.Dirty.details);
+        break;
+    default:
+        break;
+    }
+}
+
+IRSB *instrument_block(const IRSB *in, Addr start)
+{
+    struct rewriter rewriter = {
+        .out = deepCopyIRSBExceptStmts(in),
+        .on_stack = VG_(calloc)("temporaries", in->tyenv->types_used + 1, sizeof(bool)),
+        .counts = true};
+    Int index = 0;
+    while (in->stmts[index]->tag != Ist_IMark) /* Valgrind's check for changed code */
+        addStmtToIRSB(rewriter.out, in->stmts[index++]);
+    runtime_enter_block(&rewriter, start);
+
+    /* The call goes first, where it spills no registers, and comes out if nothing is logged. */
+    Int drain_start = rewriter.out->stmts_used;
+    drain_if_full(&rewriter);
+    Int drain_end = rewriter.out->stmts_used;
+    for (; index < in->stmts_used; index++) {
+        if (in->stmts[index]->tag == Ist_Exit)
+            add_progress(&rewriter);
+        addStmtToIRSB(rewriter.out, in->stmts[index]);
+        watch_statement(&rewriter, in->stmts[index]);
+    }
+    add_progress(&rewriter);
+    while (!rewriter.record && drain_start < drain_end)
+        rewriter.out->stmts[drain_start++] = IRStmt_NoOp();
+    VG_(free)(rewriter.on_stack);
+    return rewriter.out;
+}

@@ -1,0 +1,36 @@
+/* Which thread is running, and how much the program has done. */
+#ifndef TRACES_RECORDER_MUTATOR_H
+#define TRACES_RECORDER_MUTATOR_H
+
+#include "traces/recorder/runtime.h"
+
+struct mutator {
+    ThreadId thread;
+    bool counts;           /* false for a runtime's own threads, such as compilers */
+    struct range stack;    /* of that thread, without the thread-local data above it */
+    Long instructions;     /* not yet in the trace; a runtime takes off the manager's */
+    Long accesses;         /* to any memory */
+    ULong accesses_traced; /* those of them that became events */
+};
+
+extern struct mutator mutator;
+
+void start_thread(ThreadId thread);
+void exit_thread(ThreadId thread);
+void enter_thread(ThreadId thread);
+
+/* Brings the trace and the counts up to the present. */
+void catch_up(void);
+
+/* Brings the counts up to a reading of the log's counter. */
+void count_progress(uint64_t progress);
+
+/* Emits the instructions counted so far. */
+void emit_work(void);
+
+bool in_any_stack(Addr address);
+
+/* The sum of each thread's greatest depth, as sampled whenever the log is drained. */
+SizeT peak_stack_bytes(void);
+
+#endif

@@ -1,0 +1,121 @@
+#include "traces/recorder/native/heap.h"
+
+#include "traces/event.h"
+
+enum {
+    GRAIN = 16,
+    STEPS_A_DOUBLING = 4,
+    SIZE_CLASSES = 160,
+    LARGEST_SMALL_BYTES = CHUNK_BYTES / 2,
+    LARGEST_CLEARED_BYTES = 1 << 20, /* a larger block is zeroed by giving its pages back */
+    /* String routines read a vector past a short string's end, and four past a long one's. A gap
+     * after each block keeps them from seeming to use the next. */
+    SHORT_GAP = 32,
+    LONG_GAP = 128,
+    /* A block is not reused while it is among the last ones freed, so that a use of it shows. */
+    QUARANTINE_BLOCKS = 1024
+};
+
+struct chunk *chunks;
+
+static Addr unused = HEAP_START + CHUNK_BYTES;
+static struct block *free_lists[SIZE_CLASSES];
+static struct block *quarantine[QUARANTINE_BLOCKS];
+static SizeT frees;
+
+void heap_open(void)
+{
+    reserve_for_program(HEAP_START, HEAP_BYTES);
+    chunks = reserve_table(HEAP_BYTES / CHUNK_BYTES * sizeof *chunks);
+}
+
+/* The classes are 4, 5, 6 and 7 grains, times each power of two. */
+static SizeT spacing_of(UInt size_class)
+{
+    return (SizeT)(STEPS_A_DOUBLING + size_class % STEPS_A_DOUBLING) * GRAIN
+           << size_class / STEPS_A_DOUBLING;
+}
+
+static UInt class_of(SizeT spacing)
+{
+    if (spacing <= spacing_of(0))
+        return 0;
+    SizeT grains = (spacing - 1) / GRAIN;
+    UInt doublings = 61 - __builtin_clzl(grains);
+    return doublings * STEPS_A_DOUBLING + (grains >> doublings) - STEPS_A_DOUBLING + 1;
+}
+
+/* A block is aligned to the largest power of two that divides its class's spacing. */
+static SizeT alignment_of(UInt size_class)
+{
+    return spacing_of(size_class) & -spacing_of(size_class);
+}
+
+static bool refill(UInt size_class)
+{
+    SizeT spacing = spacing_of(size_class);
+    SizeT bytes = VG_ROUNDUP(spacing, CHUNK_BYTES);
+    Addr start = VG_ROUNDUP(unused, LARGER(alignment_of(size_class), CHUNK_BYTES));
+    if (start + bytes > HEAP_START + HEAP_BYTES)
+        return false;
+    unused = start + bytes;
+
+    bool small = spacing <= LARGEST_SMALL_BYTES;
+    SizeT count = small ? CHUNK_BYTES / spacing : 1;
+    /* One more stands for the chunk's unused tail. */
+    struct block *blocks = VG_(calloc)("blocks", count + 1, sizeof *blocks);
+    for (SizeT index = 0; index < count; index++)
+        blocks[index] = (struct block){.start = start + index * spacing,
+                                       .size_class = size_class,
+                                       .next_free = index + 1 < count ? &blocks[index + 1] : NULL};
+    for (Addr chunk = start; chunk < unused; chunk += CHUNK_BYTES)
+        chunks[(chunk - HEAP_START) >> CHUNK_BITS] =
+            (struct chunk){blocks, small ? (UINT64_C(1) << 32) / spacing + 1 : 0};
+    free_lists[size_class] = blocks;
+    return true;
+}
+
+static void clear(Addr start, SizeT bytes)
+{
+    typedef uint64_t grain __attribute__((vector_size(GRAIN)));
+    for (grain *next = (grain *)start; (Addr)next < start + bytes; next++)
+        *next = (grain){0};
+}
+
+struct block *heap_allocate(SizeT bytes, SizeT alignment)
+{
+    if (bytes > MAX_OBJECT_BYTES || alignment > MAX_ALIGNMENT)
+        return NULL;
+    UInt size_class = class_of(bytes + (bytes < LONG_GAP ? SHORT_GAP : LONG_GAP));
+    while (alignment_of(size_class) < alignment)
+        size_class++;
+    if (!free_lists[size_class] && !refill(size_class))
+        return NULL;
+    struct block *block = free_lists[size_class];
+    free_lists[size_class] = block->next_free;
+    block->bytes = bytes;
+    if (block->object && spacing_of(size_class) <= LARGEST_CLEARED_BYTES)
+        clear(block->start, bytes);
+    return block;
+}
+
+static void make_reusable(struct block *block)
+{
+    block->next_free = free_lists[block->size_class];
+    free_lists[block->size_class] = block;
+}
+
+void heap_free(struct block *block)
+{
+    SizeT spacing = spacing_of(block->size_class);
+    block->bytes = 0;
+    if (spacing > LARGEST_CLEARED_BYTES)
+        release_pages(block->start, spacing);
+    /* A large block waits only for the next of its class, so that few of them are ever idle. */
+    static struct block *last_freed[SIZE_CLASSES];
+    struct block **place = spacing > VKI_PAGE_SIZE ? &last_freed[block->size_class]
+                                                   : &quarantine[frees++ % QUARANTINE_BLOCKS];
+    if (*place)
+        make_reusable(*place);
+    *place = block;
+}

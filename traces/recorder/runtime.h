@@ -1,0 +1,48 @@
+/* What differs between native programs and the Java VM. native/ and java/ each define all of this,
+ * and each is linked with the files of this folder into a Valgrind tool of its own. */
+#ifndef TRACES_RECORDER_RUNTIME_H
+#define TRACES_RECORDER_RUNTIME_H
+
+#include "traces/recorder/instrument.h"
+
+struct range {
+    Addr start;
+    SizeT bytes;
+};
+
+ALWAYS_INLINE bool in_range(struct range range, Addr address)
+{
+    return address - range.start < range.bytes;
+}
+
+/* Code runs uninstrumented while this is empty. */
+extern struct range program_heap;
+
+ALWAYS_INLINE bool in_heap(Addr address)
+{
+    return in_range(program_heap, address);
+}
+
+/* Tells Valgrind what the runtime needs, before the options are read. */
+void runtime_configure(void);
+void runtime_start(void);
+void runtime_finish(void);
+
+/* Called before a thread runs or its system call is reported. Says whether it is a mutator. */
+bool runtime_enter_thread(ThreadId thread);
+void runtime_exit_thread(ThreadId thread);
+
+/* Hooks of the rewriter. Each may add code; runtime_wants_store returns a condition. */
+void runtime_enter_block(struct rewriter *rewriter, Addr start);
+IRExpr *runtime_wants_store(struct rewriter *rewriter, IRExpr *address, UInt bytes);
+void runtime_watch_loaded_word(struct rewriter *rewriter, IRExpr *value);
+void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *swapped);
+
+/* Turns records into events. Returns how many of them were accesses to objects. */
+SizeT runtime_translate(const struct access *access, const struct access *end);
+
+/* Accesses that the kernel made for the program. */
+void runtime_kernel_read(Addr address, SizeT bytes);
+void runtime_kernel_write(Addr address, SizeT bytes);
+
+#endif

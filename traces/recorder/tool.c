@@ -1,0 +1,157 @@
+/* The Valgrind tool's entry points: its start and end, and the life of the recorded process.
+ *
+ * This program links Valgrind's core, which is under the GNU GPL, version 2 or later. */
+#include "traces/recorder/emit.h"
+#include "traces/recorder/mutator.h"
+#include "traces/recorder/unseen.h"
+
+#include <pub_tool_options.h>
+
+struct range program_heap;
+
+static Int ring_descriptor = -1;
+static Int socket_descriptor = -1;
+static ULong forks;
+
+static Bool read_option(const HChar *option)
+{
+    return VG_INT_CLO(option, RING_OPTION, ring_descriptor) ||
+           VG_INT_CLO(option, SOCKET_OPTION, socket_descriptor);
+}
+
+static void print_usage(void)
+{
+    VG_(printf)("    run this tool through `heapsim record`\n");
+}
+
+static void start(void)
+{
+    if (ring_descriptor < 0 || socket_descriptor < 0) {
+        print_usage();
+        VG_(exit)(2);
+    }
+    emit_open(ring_descriptor, socket_descriptor);
+    runtime_start();
+}
+
+static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                        IRType host_word)
+{
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    return program_heap.bytes ? instrument_block(block, closure->readdr) : block;
+}
+
+static void finish(Int status)
+{
+    (void)status;
+    catch_up();
+    runtime_finish();
+    emit_work();
+    emit_unseen_notes();
+    emit_note("forks", forks);
+    if (forks)
+        tell(MESSAGE_WARNING, "the trace leaves out the program's child processes (%llu)", forks);
+    emit_close();
+}
+
+static void start_running(ThreadId thread, ULong blocks_run)
+{
+    (void)blocks_run;
+    enter_thread(thread);
+}
+
+static void stop_running(ThreadId thread, ULong blocks_run)
+{
+    (void)thread, (void)blocks_run;
+    catch_up();
+}
+
+static void kernel_read(CorePart part, ThreadId thread, const HChar *what, Addr address,
+                        SizeT bytes)
+{
+    (void)what;
+    if (part == Vg_CoreSysCall && bytes && in_heap(address)) {
+        enter_thread(thread);
+        runtime_kernel_read(address, bytes);
+    }
+}
+
+static void kernel_read_text(CorePart part, ThreadId thread, const HChar *what, Addr address)
+{
+    if (in_heap(address) && VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
+        kernel_read(part, thread, what, address, VG_(strlen)((const HChar *)address) + 1);
+}
+
+static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT bytes)
+{
+    if (part == Vg_CoreSysCall && bytes && program_heap.bytes) {
+        enter_thread(thread);
+        runtime_kernel_write(address, bytes);
+    }
+}
+
+static bool is_exec(UInt call)
+{
+    return call == __NR_execve || call == __NR_execveat;
+}
+
+/* A trace of a wrapper script would pass for a trace of the program that it starts. After a
+ * successful exec nothing of the tool is left to say so, so it says so first. */
+static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
+{
+    (void)thread, (void)count;
+    if (call == __NR_munmap && program_heap.bytes)
+        sample_unseen_memory();
+    if (is_exec(call)) {
+        Addr path = arguments[call == __NR_execveat];
+        bool readable = VG_(am_is_valid_for_client)(path, 1, VKI_PROT_READ);
+        tell(MESSAGE_FAILED, "the program replaced itself by exec; record %s directly",
+             readable ? (const HChar *)path : "the new one");
+    }
+}
+
+static void after_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count,
+                              SysRes result)
+{
+    (void)thread, (void)arguments, (void)count, (void)result;
+    if (is_exec(call))
+        tell(MESSAGE_RESUMED, "the exec failed");
+}
+
+static void count_fork(ThreadId thread)
+{
+    (void)thread;
+    forks++;
+}
+
+static void leave_child_unrecorded(ThreadId thread)
+{
+    (void)thread;
+    emit_detach();
+}
+
+static void configure(void)
+{
+    VG_(details_name)("heapsim");
+    VG_(details_description)("the recorder of heap traces");
+    VG_(details_copyright_author)("Built on Valgrind, which is under the GNU GPL.");
+    VG_(details_bug_reports_to)("the heapsim project");
+    VG_(details_avg_translation_sizeB)(400);
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_command_line_options)(read_option, print_usage, print_usage);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_pre_thread_first_insn)(start_thread);
+    VG_(track_pre_thread_ll_exit)(exit_thread);
+    VG_(track_start_client_code)(start_running);
+    VG_(track_stop_client_code)(stop_running);
+    VG_(track_pre_mem_read)(kernel_read);
+    VG_(track_pre_mem_read_asciiz)(kernel_read_text);
+    VG_(track_post_mem_write)(kernel_write);
+    VG_(atfork)(NULL, count_fork, leave_child_unrecorded);
+    /* Chasing would hide function entries inside blocks, and count instructions that never ran. */
+    VG_(clo_vex_control).guest_chase = False;
+    runtime_configure();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(configure)
