@@ -2,11 +2,14 @@
 #include "commands/command.h"
 #include "support/fail.h"
 #include "support/files.h"
+#include "traces/record_java.h"
 
 static char *trace_path;
+static int warmup_runs;
 
 static const GOptionEntry options[] = {
     TEXT_OPTION("output", 'o', &trace_path, "FILE", "Write the trace here"),
+    NUMBER_OPTION("warmup", 0, &warmup_runs, "Run a Java program N times first, in the same VM"),
     {0},
 };
 
@@ -36,6 +39,8 @@ static int run(char **operands)
     g_autofree char *program = g_find_program_in_path(operands[0]);
     if (!program)
         fail("cannot run %s: there is no such program", operands[0]);
+    if (warmup_runs < 0 || (warmup_runs && !is_java(program)))
+        fail_usage("--warmup takes a count of runs, and a command that starts with java");
     refuse_same_file(trace_path, program);
 
     g_autoptr(GPtrArray) valgrind_options = g_ptr_array_new();
@@ -48,6 +53,8 @@ static int run(char **operands)
         g_ptr_array_add(command, g_strdup(*word));
     }
     g_ptr_array_add(notes, program_note(program));
+    if (is_java(program))
+        prepare_java(&recording, program, warmup_runs);
     return record(&recording, trace_path);
 }
 

@@ -5,15 +5,23 @@ RECORDER = $(BUILD)/recorder
 JDK ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
 recorder_objects = $(patsubst %.c,$(RECORDER)/objects/%.o,$(wildcard traces/recorder/$1*.c))
 
+RECORDER_FLAGS := -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null))
 RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c native/*.c java/*.c))
-RECORDER_TOOL_FLAGS := -std=gnu11 -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
-    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null)) \
+RECORDER_TOOL_FLAGS = -std=gnu11 $(RECORDER_FLAGS) \
     -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
     -fno-builtin -fno-stack-protector -fno-pie -fno-strict-aliasing
 RECORDER_TOOL_LINK = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
     -Wl,-Ttext-segment=$(shell pkg-config --variable=valt_load_address valgrind) \
     $(shell pkg-config --libs valgrind) -lgcc-sup-amd64-linux
 RECORDER_PRODUCTS += $(RECORDER)/record-native
+
+ifneq ($(wildcard $(JDK)/include/jvmti.h),)
+RECORDER_AGENT_SOURCES = $(wildcard traces/recorder/agent/*.c)
+RECORDER_AGENT_FLAGS = -std=c11 -D_GNU_SOURCE $(RECORDER_FLAGS) \
+    -isystem $(JDK)/include -isystem $(JDK)/include/linux
+RECORDER_PRODUCTS += $(addprefix $(RECORDER)/,record-java agent.so vm.flags)
+endif
 
 # CFLAGS is not used here: a sanitizer's runtime cannot live in a Valgrind tool.
 $(RECORDER)/objects/%.o: %.c traces/recorder/build.mk
@@ -24,5 +32,12 @@ $(RECORDER)/record-native: $(call recorder_objects,native/)
 $(RECORDER)/record-java: $(call recorder_objects,java/)
 $(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
+
+$(RECORDER)/agent.so: $(wildcard traces/recorder/agent/*.[ch] traces/recorder/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(RECORDER_AGENT_FLAGS) -O2 -g -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
+
+$(RECORDER)/vm.flags: traces/recorder/agent/vm.flags
+	install -D -m 644 $< $@
 
 -include $(RECORDER_TOOL_SOURCES:%.c=$(RECORDER)/objects/%.d)

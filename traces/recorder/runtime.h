@@ -26,7 +26,9 @@ ALWAYS_INLINE bool in_heap(Addr address)
 /* Tells Valgrind what the runtime needs, before the options are read. */
 void runtime_configure(void);
 void runtime_start(void);
-void runtime_finish(void);
+
+/* Returns why there is no trace, or null. */
+const HChar *runtime_finish(void);
 
 /* Called before a thread runs or its system call is reported. Says whether it is a mutator. */
 bool runtime_enter_thread(ThreadId thread);

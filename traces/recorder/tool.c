@@ -46,7 +46,11 @@ static void finish(Int status)
 {
     (void)status;
     catch_up();
-    runtime_finish();
+    const HChar *failure = runtime_finish();
+    if (failure) {
+        tell(MESSAGE_FAILED, "%s", failure);
+        return;
+    }
     emit_work();
     emit_unseen_notes();
     emit_note("forks", forks);

@@ -23,14 +23,14 @@ void runtime_start(void)
     EMIT(EVENT_LAYOUT, .offset = 0, .bytes = WORD_BYTES);
 }
 
-void runtime_finish(void)
+const HChar *runtime_finish(void)
 {
     settle_pointers();
-    if (!emitter.clock)
-        abandon("the program never called the C library's malloc: it allocates nothing, is linked "
-                "statically, or has an allocator of its own");
     emit_note("forgotten_pointers", forgotten_pointers());
     emit_note("memory_errors", memory_errors());
+    return emitter.clock ? NULL
+                         : "the program never called the C library's malloc: it allocates nothing, "
+                           "is linked statically, or has an allocator of its own";
 }
 
 bool runtime_enter_thread(ThreadId thread)

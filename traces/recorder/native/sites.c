@@ -37,7 +37,7 @@ static HChar *describe_frame(HChar *text, Addr instruction)
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, "%s", name);
     else
         VG_(sprintf)
-        (text, "%#lx", instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0));
+    (text, "%#lx", instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0));
     text += VG_(strlen)(text);
     if (VG_(get_filename_linenum)(epoch, instruction, &name, NULL, &line))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s:%u)", VG_(basename)(name), line);

@@ -1,0 +1,127 @@
+/* The launcher calls main through JNI, so replacing that one JNI function repeats any program,
+ * however its command line names it. System.exit calls the native Shutdown.beforeHalt before it
+ * does anything; during warm-up that is replaced too, and throws. */
+#include "traces/recorder/agent/agent.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { LOCAL_REFERENCES = 64 };
+
+static long warmup_runs;
+static void(JNICALL *call_static_method)(JNIEnv *, jclass, jmethodID, va_list);
+static JNIEnv *warming_thread; /* null outside warm-up */
+static bool has_exited;
+
+static void JNICALL before_halt(JNIEnv *jni, jclass shutdown)
+{
+    (void)shutdown;
+    if (!warming_thread)
+        return;
+    if (jni != warming_thread)
+        give_up("warm-up cannot repeat a program that exits from another thread than main's");
+    has_exited = true;
+    (*jni)->ThrowNew(jni, (*jni)->FindClass(jni, "java/lang/ThreadDeath"), NULL);
+}
+
+static void catch_exits(JNIEnv *jni)
+{
+    JNINativeMethod method = {"beforeHalt", "()V", (void *)before_halt};
+    if ((*jni)->RegisterNatives(jni, (*jni)->FindClass(jni, "java/lang/Shutdown"), &method, 1))
+        give_up("this Java VM is not supported: it lacks Shutdown.beforeHalt");
+}
+
+static jmethodID method_of(JNIEnv *jni, jobject object, const char *name, const char *signature)
+{
+    return (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, object), name, signature);
+}
+
+/* Waits for one thread that would keep the VM alive, if there is any. */
+static bool join_a_thread(JNIEnv *jni)
+{
+    jthread self;
+    jthread *threads;
+    jint count;
+    check((*jvmti)->GetCurrentThread(jvmti, &self));
+    check((*jvmti)->GetAllThreads(jvmti, &count, &threads));
+    jthread found = NULL;
+    for (jint index = 0; index < count; index++)
+        if (!(*jni)->IsSameObject(jni, threads[index], self) &&
+            !(*jni)->CallBooleanMethod(jni, threads[index],
+                                       method_of(jni, self, "isDaemon", "()Z")))
+            found = threads[index];
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
+    if (found)
+        (*jni)->CallVoidMethod(jni, found, method_of(jni, found, "join", "()V"));
+    return found;
+}
+
+/* Main may change its arguments, so each run gets a copy. */
+static void run_once(JNIEnv *jni, jclass class, jmethodID method, jobject arguments)
+{
+    (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES);
+    jvalue copy = {0};
+    if (arguments)
+        copy.l = (*jni)->CallObjectMethod(
+            jni, arguments, method_of(jni, arguments, "clone", "()Ljava/lang/Object;"));
+    has_exited = false;
+    (*jni)->CallStaticVoidMethodA(jni, class, method, &copy);
+    if ((*jni)->ExceptionCheck(jni) && !has_exited) {
+        (*jni)->ExceptionDescribe(jni);
+        give_up("the program threw an exception during warm-up");
+    }
+    (*jni)->ExceptionClear(jni);
+    while (!has_exited && join_a_thread(jni))
+        continue;
+    (*jni)->PopLocalFrame(jni, NULL);
+    measure_after_warmup_run();
+}
+
+static void warm_up(JNIEnv *jni, jclass class, jmethodID method, va_list arguments)
+{
+    jint parameters;
+    check((*jvmti)->GetArgumentsSize(jvmti, method, &parameters));
+    jobject strings = parameters ? va_arg(arguments, jobject) : NULL;
+    catch_exits(jni);
+    warming_thread = jni;
+    for (long run = 0; run < warmup_runs; run++)
+        run_once(jni, class, method, strings);
+    warming_thread = NULL;
+}
+
+static bool is_first_call_of_main(jmethodID method)
+{
+    static bool has_been_called;
+    char *name;
+    if (has_been_called)
+        return false;
+    check((*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL));
+    has_been_called = strcmp(name, "main") == 0;
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    return has_been_called;
+}
+
+static void JNICALL call_static_void_method(JNIEnv *jni, jclass class, jmethodID method, ...)
+{
+    va_list arguments;
+    if (is_first_call_of_main(method)) {
+        va_start(arguments, method);
+        warm_up(jni, class, method, arguments);
+        va_end(arguments);
+        measure_begin(jni);
+    }
+    va_start(arguments, method);
+    call_static_method(jni, class, method, arguments);
+    va_end(arguments);
+}
+
+void intercept_main(long runs)
+{
+    jniNativeInterface *functions;
+    warmup_runs = runs;
+    check((*jvmti)->GetJNIFunctionTable(jvmti, &functions));
+    call_static_method = functions->CallStaticVoidMethodV;
+    functions->CallStaticVoidMethod = call_static_void_method;
+    check((*jvmti)->SetJNIFunctionTable(jvmti, functions));
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)functions);
+}

@@ -1,0 +1,16 @@
+/* Turns the VM's accesses into events. */
+#ifndef TRACES_RECORDER_JAVA_ACCESSES_H
+#define TRACES_RECORDER_JAVA_ACCESSES_H
+
+#include "traces/recorder/java/births.h"
+
+/* The running thread's. Accesses are ignored while it is null. */
+extern struct nursery *running_nursery;
+
+/* The bytes of old objects that entered the trace after it began. */
+extern SizeT late_survivor_bytes;
+
+/* The object that holds an address, which may be anything; 0 if there is none. */
+uint32_t find_object(Addr address);
+
+#endif

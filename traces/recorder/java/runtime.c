@@ -1,0 +1,105 @@
+/* Recording a Java VM: nothing is instrumented until the agent says that the measured run begins.
+ *
+ * The roots are the loaded classes, and whatever the VM holds at the end. Stacks are not scanned:
+ * a trace holds an object until its last use, and reloading a reference from a frame is a use. */
+#include "traces/recorder/emit.h"
+#include "traces/recorder/java/accesses.h"
+#include "traces/recorder/java/survivors.h"
+#include "traces/recorder/java/watch.h"
+#include "traces/recorder/mutator.h"
+#include "traces/recorder/requests.h"
+
+#include <pub_tool_transtab.h>
+#include <pub_tool_xarray.h>
+
+static XArray *vm_roots;
+static bool has_ended;
+
+static void visit_vm_roots(void (*visit)(Addr object))
+{
+    for (Word index = 0; index < VG_(sizeXA)(vm_roots); index++)
+        visit(*(Addr *)VG_(indexXA)(vm_roots, index));
+}
+
+static void hold_for_ever(Addr address)
+{
+    uint32_t number = find_object(address);
+    if (number)
+        add_root(number);
+}
+
+static void use(Addr address)
+{
+    EMIT(EVENT_USE, .object = find_object(address));
+}
+
+static void begin(void)
+{
+    program_heap = vm.heap;
+    objects_open();
+    survey_heap();
+    visit_class_roots(nominate_survivor);
+    visit_vm_roots(nominate_survivor);
+    adopt_survivors();
+    visit_class_roots(hold_for_ever);
+    EMIT(EVENT_BEGIN);
+    visit_vm_roots(use); /* they survive to here; later uses say how much longer */
+    VG_(dropTailXA)(vm_roots, VG_(sizeXA)(vm_roots));
+    watch_threads(true);
+    VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 >> 1, "heapsim");
+}
+
+static void end(ULong vm_allocated_bytes)
+{
+    visit_class_roots(hold_for_ever);
+    visit_vm_roots(hold_for_ever);
+    emit_note("vm_allocated_bytes", vm_allocated_bytes);
+    emit_note("late_survivor_bytes", late_survivor_bytes);
+    has_ended = true;
+}
+
+static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
+{
+    (void)thread;
+    *result = 1;
+    switch (words[0]) {
+    case REQUEST_DESCRIBE:
+        describe_vm((const void *)words[1], (const void *)words[2]);
+        return True;
+    case REQUEST_ROOT:
+        VG_(addToXA)(vm_roots, &words[1]);
+        return True;
+    case REQUEST_BEGIN:
+        begin();
+        return True;
+    case REQUEST_STOP:
+        watch_threads(false);
+        return True;
+    case REQUEST_END:
+        end(words[1]);
+        return True;
+    case REQUEST_ABANDON:
+        abandon("%s", (const HChar *)words[1]);
+    default:
+        return False;
+    }
+}
+
+void runtime_configure(void)
+{
+    VG_(needs_client_requests)(serve_request);
+}
+
+void runtime_start(void)
+{
+    vm_roots = VG_(newXA)(VG_(malloc), "roots", VG_(free), sizeof(Addr));
+    EMIT(EVENT_LAYOUT, .offset = HEADER_BYTES, .bytes = REFERENCE_BYTES);
+}
+
+/* Without the roots at the end, whatever was not used again would seem to have died early. */
+const HChar *runtime_finish(void)
+{
+    if (!program_heap.bytes)
+        return "the Java VM ended before the measured call of a static main method";
+    return has_ended ? NULL : "the Java VM ended without shutting down";
+}
