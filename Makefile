@@ -11,18 +11,33 @@ LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 FOLDERS = support traces oracle tape machine allocators collectors sim sweep commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
+GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
 
 .DEFAULT_GOAL = all
 -include traces/recorder/build.mk
 
 all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS)
 
-$(BUILD)/heapsim: $(OBJECTS) $(BUILD)/fingerprints.c
+$(BUILD)/heapsim: $(OBJECTS) $(GENERATED)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
+# to them and not to the C library.
+NATIVE_SOURCES = $(wildcard allocators/*.c collectors/*.c native/*.c) sim/managers.c sim/replay.c sim/run.c
+define native_copy
+NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
+$(BUILD)/native-$1/%.o: %.c Makefile
+	@mkdir -p $$(@D)
+	$(CC) $$(PROJECT_FLAGS) $$(CFLAGS) -DNATIVE_POINTER_BYTES=$1 -fno-builtin -MMD -MP -c -o $$@ $$<
+$(BUILD)/native-$1.o: $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
+	$(LD) -r -o $$@ $$^
+	objcopy --keep-global-symbol=replay_natively_$1 $$@
+endef
+$(foreach bytes,4 8,$(eval $(call native_copy,$(bytes))))
 
 $(BUILD)/report:
 	@mkdir -p $(@D)
@@ -37,8 +52,19 @@ $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
 	@mkdir -p $(@D)
 	@{ $(call fingerprint,tape,$(TAPE_CODE)); $(call fingerprint,simulator,$^); } > $@
 
+TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
+
+$(BUILD)/tests/%: tests/%.c $(filter-out $(BUILD)/objects/commands/%,$(OBJECTS)) $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+test-programs: all $(TEST_PROGRAMS)
+
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
--include $(OBJECTS:.o=.d)
+include scripts/tasks.mk
+
+.PHONY: all test-programs clean
+.DELETE_ON_ERROR:
+-include $(OBJECTS:.o=.d) $(NATIVE_OBJECTS:.o=.d)

@@ -46,14 +46,6 @@ void arena_refresh(struct arena *arena, address start, uint64_t bytes)
     madvise(arena->memory + start, bytes, MADV_DONTNEED);
 }
 
-void arena_give_back(struct arena *arena, address start, uint64_t bytes)
-{
-    if (SIMULATED)
-        machine_give_back(&arena->machine, start, bytes);
-    else
-        arena_refresh(arena, start, bytes);
-}
-
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes)
 {
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);

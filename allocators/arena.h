@@ -62,8 +62,11 @@ void arena_close(struct arena *arena);
 /* Ends the run: the heap is too small. */
 _Noreturn void arena_exhausted(struct arena *arena);
 
-/* Returns whole pages to the operating system. What they hold afterwards is undefined. */
-void arena_give_back(struct arena *arena, address start, uint64_t bytes);
+/* Returns whole pages to the simulated operating system. What they hold afterwards is undefined. */
+static inline void arena_give_back(struct arena *arena, address start, uint64_t bytes)
+{
+    machine_give_back(&arena->machine, start, bytes);
+}
 
 /* The same, and they hold zeroes. */
 void arena_refresh(struct arena *arena, address start, uint64_t bytes);

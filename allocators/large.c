@@ -8,10 +8,15 @@ void large_start(struct large_space *space, struct page_pool *pool)
     region_start(&space->region, pool, REGION_LARGE, 3); /* room for holes between objects */
 }
 
+uint64_t large_pages(uint64_t bytes)
+{
+    return pages_for(PREFIX_BYTES + bytes);
+}
+
 address large_allocate(struct large_space *space, uint64_t bytes, bool zeroed)
 {
     struct arena *arena = space->region.pool->arena;
-    uint64_t pages = pages_for(PREFIX_BYTES + bytes);
+    uint64_t pages = large_pages(bytes);
     if ((int64_t)pages > pool_room(space->region.pool))
         return 0;
     address object = pages_acquire(&space->region, pages, 1) + PREFIX_BYTES;

@@ -14,6 +14,8 @@ struct large_space {
 
 void large_start(struct large_space *space, struct page_pool *pool);
 
+uint64_t large_pages(uint64_t bytes);
+
 /* Returns 0 if the budget forbids it. */
 address large_allocate(struct large_space *space, uint64_t bytes, bool zeroed);
 void large_free(struct large_space *space, address object);

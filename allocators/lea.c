@@ -432,6 +432,7 @@ static struct manager *create(const struct manager_setup *setup)
     lea->pool = (struct page_pool){.arena = arena, .limit = INT64_MAX};
     region_start(&lea->mappings, &lea->pool, REGION_LARGE, 3);
     pool_open(&lea->pool);
+    memory_prefer_huge_pages(arena->memory + lea->bins, arena->capacity);
     for (unsigned index = UNSORTED_BIN; index < BINS; index++) {
         store_link(arena, bin_at(lea, index), FORWARD, bin_at(lea, index));
         store_link(arena, bin_at(lea, index), BACKWARD, bin_at(lea, index));

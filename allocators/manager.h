@@ -30,15 +30,14 @@ struct manager {
     void (*write)(struct manager *manager, address object, address field, address target);
     address barrier_objects_below, barrier_targets_from;
 
+    /* Collectors only: the least share of the heap that such an object takes while it lives. */
+    uint64_t (*least_room)(struct manager *manager, const struct shape *shape);
+    bool never_fragments; /* so the shares, and a few pages, are also enough */
+
     /* May be null. Makes the starting heap; the replay does not charge it. */
     void (*begin)(struct manager *manager);
     void (*destroy)(struct manager *manager);
 };
-
-INLINE bool barrier_applies(const struct manager *manager, address object, address target)
-{
-    return target >= manager->barrier_targets_from && object < manager->barrier_objects_below;
-}
 
 enum manager_kind { ALLOCATOR, COLLECTOR };
 

@@ -27,7 +27,7 @@ void region_start(struct region *region, struct page_pool *pool, enum region_use
 void pool_open(struct page_pool *pool)
 {
     arena_open(pool->arena);
-    for (unsigned index = 0; SIMULATED && index < pool->region_count; index++) {
+    for (unsigned index = 0; index < pool->region_count; index++) {
         const struct region *region = pool->regions[index];
         if (region->use == REGION_OBJECTS || region->use == REGION_COPIED)
             memory_prefer_huge_pages(pool->arena->memory + region->base,

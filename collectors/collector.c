@@ -59,6 +59,18 @@ static void begin(struct manager *manager)
     pool_give_back_idle(&collector->pool);
 }
 
+static uint64_t least_room(struct manager *manager, const struct shape *shape)
+{
+    struct collector *collector = (struct collector *)manager;
+    uint64_t bytes = object_bytes(collector, shape);
+    if (bytes > MAX_SMALL_BYTES)
+        return large_pages(bytes) * PAGE_BYTES;
+    if (collector->plan->spaces & SEMISPACES)
+        return 2 * bytes;
+    const struct size_class *class = class_for(&collector->cells, bytes);
+    return (1U << class->block_shift) / class->cells_per_block;
+}
+
 static void destroy(struct manager *manager)
 {
     pool_free(&((struct collector *)manager)->pool);
@@ -95,6 +107,8 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
                          .mutator = setup->mutator,
                          .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
                          .allocate = plan->allocate,
+                         .least_room = least_room,
+                         .never_fragments = plan->spaces & SEMISPACES,
                          .begin = begin,
                          .destroy = destroy};
     collector->plan = plan;

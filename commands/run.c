@@ -2,12 +2,15 @@
 #include "machine/settings.h"
 #include "sim/managers.h"
 #include "sim/minimum_heap.h"
+#include "sim/native.h"
 #include "sim/results.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
 static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *log_path;
-static gboolean checks, as_json, counts_operations;
+static gboolean checks, as_json, counts_operations, is_native, native_only;
+
+enum { NATIVE_REPEATS = 3 };
 
 static uint64_t parse_ram_pages(const char *text)
 {
@@ -30,10 +33,55 @@ static _Noreturn void fail_to_fit(const struct tape *tape, const struct run_opti
               format_size(tape_peak(tape, ORACLE_REACH)).text);
 }
 
+static double best_seconds(const struct tape *tape, const struct run_options *options, bool idle)
+{
+    double best = INFINITY;
+    for (int repeat = 0; repeat < NATIVE_REPEATS; repeat++)
+        best = fmin(best, replay_natively(tape, options, idle).seconds);
+    return best;
+}
+
+static json_t *time_natively(const struct tape *tape, const struct run_options *options)
+{
+    double seconds = best_seconds(tape, options, false);
+    double loop = best_seconds(tape, options, true);
+    return json_pack("{sfsfsf}", "seconds", seconds, "loop_seconds", loop, "net_seconds",
+                     seconds - loop);
+}
+
+static json_t *replay(const struct tape *tape, struct run_options *options, struct heap_size heap)
+{
+    uint64_t minimum = 0;
+    if (options->type->kind == COLLECTOR) {
+        minimum = heap.unit == HEAP_MINIMA ? minimum_heap(tape, options->type) : 0;
+        options->heap_bytes = heap_size_bytes(heap, tape, minimum);
+    }
+    struct run_result result;
+    if (native_only)
+        result = replay_natively(tape, options, false);
+    else
+        replay_runs(tape, options, &result, 1);
+    if (!result.fits)
+        fail_to_fit(tape, options, &result);
+
+    if (native_only)
+        return json_pack("{sf}", "seconds", result.seconds);
+    if (counts_operations)
+        return describe_operations(options, &result);
+    json_t *described = describe_run(options, heap, minimum, &result);
+    if (is_native)
+        put(described, "native", time_natively(tape, options));
+    return described;
+}
+
 static int run(char **operands)
 {
     if (!manager_name)
         fail_usage("run needs --manager NAME; 'heapsim list' names the managers");
+    if (is_native && ram_text)
+        fail_usage("--native runs in this computer's memory, and cannot take --ram");
+    if (counts_operations + native_only + (is_native || log_path || ram_text || checks) > 1)
+        fail_usage("--operations and --native-only go with no other mode, --gc-log or --ram");
     struct machine_spec machine = load_machine(machine_name ? machine_name : DEFAULT_MACHINE);
     struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
     struct run_options options = {.type = find_manager(manager_name),
@@ -50,20 +98,10 @@ static int run(char **operands)
     }
 
     struct tape *tape = tape_open(operands[0], grain_for(&machine));
-    uint64_t minimum = 0;
-    if (options.type->kind == COLLECTOR) {
-        minimum = heap.unit == HEAP_MINIMA ? minimum_heap(tape, options.type) : 0;
-        options.heap_bytes = heap_size_bytes(heap, tape, minimum);
-    }
-    struct run_result result;
-    replay_runs(tape, &options, &result, 1);
-    if (!result.fits)
-        fail_to_fit(tape, &options, &result);
+    json_t *described = replay(tape, &options, heap);
     if (log_path)
         output_commit(&log);
-    print_object(counts_operations ? describe_operations(&result.ledger)
-                                   : describe_run(&options, heap, minimum, &result),
-                 as_json);
+    print_object(described, as_json);
     tape_close(tape);
     return STATUS_DONE;
 }
@@ -88,6 +126,8 @@ const struct command run_command = {
             TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
             TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
             FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
+            FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),
+            FLAG_OPTION("native-only", &native_only, "Only replay on real memory, once"),
             FLAG_OPTION("operations", &counts_operations, "Only count the manager's operations"),
             JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
     .run = run,

@@ -1,9 +1,50 @@
 #include "sim/minimum_heap.h"
 
+#include "sim/run.h"
 #include "support/cache_folder.h"
 #include "support/fingerprints.h"
 
-enum { STEPS_TO_PEAK = 50 };
+enum {
+    STEPS_TO_PEAK = 50,
+    MOST_ROUNDING_BYTES = 12 * PAGE_BYTES /* of a heap that never fragments, to whole pages */
+};
+
+struct bound {
+    uint64_t bytes;
+    bool is_tight;
+};
+
+/* The peak of the room that the reachable objects take in this collector. No smaller heap fits. */
+static struct bound find_lower_bound(const struct tape *tape, const struct manager_type *type)
+{
+    enum stream deaths = STREAM_FREES + ORACLE_REACH;
+    struct tape_reader reader = tape_reader_open(tape, 1U << STREAM_STEPS | 1U << deaths);
+    struct run *run = run_start(&reader, &(struct run_options){.type = type});
+    g_autofree uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
+    struct bound bound = {.is_tight = run->manager->never_fragments};
+    uint64_t held = 0;
+    while (tape_reader_next(&reader)) {
+        const uint32_t *dead = tape_stream(&reader, deaths);
+        const union step *step = tape_stream(&reader, STREAM_STEPS);
+        for (; step->kind != STEP_END; step = step_after(step)) {
+            if (step->kind == STEP_BEGIN)
+                bound.bytes = 0;
+            if (step->kind > STEP_REALLOC)
+                continue;
+            for (uint32_t slot; (slot = *dead++);)
+                held -= rooms[slot];
+            held += rooms[step->slot] =
+                run->manager->least_room(run->manager, &tape->shapes[step->shape]);
+            bound.bytes = MAX(bound.bytes, held);
+            if (step->kind == STEP_REALLOC && step[1].reallocation.dies_under >> ORACLE_REACH & 1)
+                held -= rooms[step[1].reallocation.slot];
+        }
+    }
+    bound.is_tight &= bound.bytes > 0; /* else nothing follows `begin`, and its survivors decide */
+    run_finish(run);
+    tape_reader_close(&reader);
+    return bound;
+}
 
 static uint64_t heap_at(const struct tape *tape, uint64_t step)
 {
@@ -18,11 +59,15 @@ static bool fits(const struct tape *tape, const struct manager_type *type, uint6
     return result.fits;
 }
 
-/* No collector fits in the peak itself. From there the stride doubles until one fits. */
+/* From the last step that cannot fit, the stride doubles until one does, and then halves. */
 static uint64_t search(const struct tape *tape, const struct manager_type *type)
 {
-    uint64_t fails = STEPS_TO_PEAK;
-    uint64_t stride = 16;
+    struct bound bound = find_lower_bound(tape, type);
+    uint64_t fails = bound.bytes * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
+    if (bound.is_tight && heap_at(tape, fails + 1) >= bound.bytes + MOST_ROUNDING_BYTES)
+        return heap_at(tape, fails + 1);
+
+    uint64_t stride = bound.is_tight ? 1 : 4;
     for (; !fits(tape, type, fails + stride); stride *= 2)
         fails += stride;
     while (stride /= 2)

@@ -1,8 +1,7 @@
 /* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
  * up just before the manager touches anything, so they run in long loops and in the true order. */
+#include "allocators/barrier.h"
 #include "sim/run.h"
-
-#include <time.h>
 
 struct position {
     const probe *played; /* the first probe that the machine has not seen */
@@ -16,9 +15,9 @@ INLINE address probe_address(const uint64_t *windows, probe at)
 }
 
 /* The arena holds no data of the program's, so a native touch writes back what it reads. */
-INLINE void touch_natively(struct arena *arena, address at)
+INLINE void touch_natively(char *memory, address at)
 {
-    volatile char *byte = arena->memory + at;
+    volatile char *byte = memory + at;
     *byte = *byte;
 }
 
@@ -28,8 +27,9 @@ INLINE void play_probes(struct run *run, struct position *position, const probe 
     const probe *at = position->played;
     position->played = end;
     if (!SIMULATED) {
-        for (; run->options.touches_memory && at < end; at++)
-            touch_natively(&run->arena, probe_address(windows, *at));
+        char *memory = run->arena.memory;
+        for (uint64_t mask = run->options.address_mask; at < end; at++)
+            touch_natively(memory, probe_address(windows, *at) & mask);
         return;
     }
     struct machine *machine = &run->arena.machine;
@@ -59,9 +59,8 @@ static void play_range(struct run *run, address start, uint64_t bytes)
     run->arena.machine.payer = &run->result.ledger.mutator;
     touch_range(&run->arena, start, bytes);
     run->arena.machine.payer = &run->result.ledger.manager;
-    for (uint64_t offset = 0; !SIMULATED && run->options.touches_memory && offset < bytes;
-         offset += NATIVE_STRIDE)
-        touch_natively(&run->arena, start + offset);
+    for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += NATIVE_STRIDE)
+        touch_natively(run->arena.memory, (start + offset) & run->options.address_mask);
 }
 
 /* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
@@ -90,7 +89,10 @@ INLINE void play_writes(struct run *run, struct position *position, uint32_t cou
                                target);
             }
         }
-        poke_reference(&run->arena, payload + write->offset, target);
+        poke_reference(&run->arena,
+                       (payload + write->offset) &
+                           (SIMULATED ? UINT64_MAX : run->options.address_mask),
+                       target);
         if (mode.checks)
             check_write(run->checker, write->slot, write->offset, write->target);
     }
@@ -107,9 +109,12 @@ INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
 /* What comes just before an allocation. */
 INLINE void play_deaths(struct run *run, struct position *position, struct mode mode)
 {
+    bool begins = unlikely(run->phase == BEGINNING);
+    if (begins)
+        run_stop_accounts(run);
     for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
         object_dies(run, slot, mode);
-    if (unlikely(run->phase == BEGINNING))
+    if (begins)
         run_make_starting_heap(run);
 }
 
@@ -155,24 +160,21 @@ static void play_realloc(struct run *run, const union step *step, struct mode mo
         object_dies(run, old.slot, mode);
 }
 
-/* Returns how many records of operands it used. */
-static OUT_OF_LINE unsigned play_rare_step(struct run *run, const union step *step,
-                                           struct mode mode)
+static OUT_OF_LINE void play_rare_step(struct run *run, const union step *step, struct mode mode)
 {
     switch (step->kind) {
     case STEP_REALLOC:
         play_realloc(run, step, mode);
-        return 1;
+        break;
     case STEP_RANGE:
         play_range(run, payload_of(&run->mutator, step->slot) + step[1].operands[0],
                    step[1].operands[1]);
-        return 1;
+        break;
     case STEP_WORK:
         run->result.ledger.mutator_instructions += step[1].operands[0];
-        return 1;
+        break;
     default:
         run_begin(run);
-        return 0;
     }
 }
 
@@ -182,7 +184,7 @@ INLINE void play_steps(struct run *run, struct mode mode)
     struct position position = {tape_stream(reader, STREAM_PROBES),
                                 tape_stream(reader, STREAM_WRITES),
                                 tape_stream(reader, STREAM_FREES + run_oracle(&run->options))};
-    for (const union step *step = tape_stream(reader, STREAM_STEPS);; step++) {
+    for (const union step *step = tape_stream(reader, STREAM_STEPS);;) {
         const probe *end = position.played + step->probes;
         if (mode.writes)
             play_writes(run, &position, step->writes, mode);
@@ -191,12 +193,14 @@ INLINE void play_steps(struct run *run, struct mode mode)
         run->result.ledger.mutator_instructions += step->work;
         if (likely(step->kind <= STEP_REALLOC))
             play_deaths(run, &position, mode);
-        if (likely(step->kind == STEP_NEW))
-            play_new(run, step, mode);
-        else if (step->kind == STEP_END)
+        if (likely(step->kind == STEP_NEW)) {
+            play_new(run, step++, mode);
+        } else if (step->kind != STEP_END) {
+            play_rare_step(run, step, mode);
+            step = step_after(step);
+        } else {
             break;
-        else
-            step += play_rare_step(run, step, mode);
+        }
     }
     if (run->phase == BEGINNING && reader->blocks_read == run->tape->summary->blocks)
         play_deaths(run, &position, mode);
@@ -204,7 +208,7 @@ INLINE void play_steps(struct run *run, struct mode mode)
 
 static bool needs_probes(const struct run_options *options)
 {
-    return SIMULATED ? options->machine != NULL : options->touches_memory;
+    return !SIMULATED || options->machine;
 }
 
 /* Its own function, so that setjmp does not hold back the compiler in the loops. */
@@ -222,23 +226,15 @@ static OUT_OF_LINE void play_block(struct run *run)
         play_steps(run, (struct mode){.writes = true});
 }
 
-static double thread_seconds(void)
-{
-    struct timespec time = {0};
-    if (!SIMULATED)
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void advance(struct run *run)
 {
     if (setjmp(run->arena.exhausted)) {
         run->result.fits = false;
         return;
     }
-    run->result.seconds -= thread_seconds();
+    run->result.seconds -= native_seconds();
     play_block(run);
-    run->result.seconds += thread_seconds();
+    run->result.seconds += native_seconds();
 }
 
 static unsigned streams_for(const struct run_options *options)

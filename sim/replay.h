@@ -7,13 +7,14 @@
 
 struct run_options {
     const struct manager_type *type;
-    enum oracle oracle;                 /* for an allocator */
-    uint64_t heap_bytes;                /* for a collector */
-    const struct machine_spec *machine; /* null to learn only whether the heap is big enough */
+    enum oracle oracle;  /* for an allocator */
+    uint64_t heap_bytes; /* for a collector */
+    const struct machine_spec
+        *machine; /* null to leave out all accesses, on which no decision depends */
     struct paging_options paging;
     bool checks;
-    bool touches_memory;  /* in a native build: whether the program's accesses are made */
-    FILE *collection_log; /* may be null */
+    uint64_t address_mask; /* in a native build, applied to the program's accesses */
+    FILE *collection_log;  /* may be null */
 };
 
 /* What has been done since `begin`. */
@@ -30,6 +31,7 @@ struct run_result {
     bool fits;
     uint32_t clock; /* where it ended */
     struct ledger ledger;
+    uint64_t all_operations[OPERATION_COUNT]; /* those before `begin` too */
     uint64_t footprint_bytes;
     uint64_t collections, full_collections;
     uint64_t collection_cycles, max_pause_cycles;

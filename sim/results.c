@@ -58,10 +58,11 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
     return run;
 }
 
-json_t *describe_operations(const struct ledger *ledger)
+json_t *describe_operations(const struct run_options *options, const struct run_result *result)
 {
     json_t *operations = json_object();
     for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
-        put_count(operations, operation_names[operation], ledger->operations[operation]);
-    return operations;
+        put_count(operations, operation_names[operation], result->all_operations[operation]);
+    return json_pack("{soso}", "heap_bytes", json_count(options->heap_bytes), "operations",
+                     operations);
 }

@@ -11,6 +11,7 @@
 json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
                      const struct run_result *result);
 
-json_t *describe_operations(const struct ledger *ledger);
+/* Over the whole trace, as Cachegrind would see them. */
+json_t *describe_operations(const struct run_options *options, const struct run_result *result);
 
 #endif

@@ -4,6 +4,8 @@
 #include "sim/costs.h"
 #include "support/fail.h"
 
+#include <time.h>
+
 /* Keeps every space of objects within the reach of 4-byte references. */
 #define MAX_COMPRESSED_CAPACITY (UINT64_C(3) << 30)
 
@@ -41,10 +43,29 @@ static uint64_t choose_capacity(const struct tape *tape, const struct run_option
     return MIN(wanted, MAX_COMPRESSED_CAPACITY);
 }
 
+double native_seconds(void)
+{
+    struct timespec time = {0};
+    if (!SIMULATED)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static struct ledger *current_ledger(struct run *run)
 {
-    memcpy(run->result.ledger.operations, run->arena.operations, sizeof run->arena.operations);
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->result.ledger.operations[operation] =
+            run->arena.operations[operation] - run->unmeasured_operations[operation];
     return &run->result.ledger;
+}
+
+/* Leaves all that has been done since `ledger` was current out of the accounts. */
+static void return_to(struct run *run, struct ledger ledger)
+{
+    run->result.ledger = ledger;
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->unmeasured_operations[operation] =
+            run->arena.operations[operation] - ledger.operations[operation];
 }
 
 static bool is_timed(const struct run *run)
@@ -139,21 +160,24 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
 void run_begin(struct run *run)
 {
     run->phase = BEGINNING;
-    run->result.ledger = (struct ledger){0};
-    memset(run->arena.operations, 0, sizeof run->arena.operations);
+    return_to(run, (struct ledger){0});
     machine_forget_faults(&run->arena.machine);
+}
+
+void run_stop_accounts(struct run *run)
+{
+    run->stopped_ledger = *current_ledger(run);
+    run->arena.machine.counts_depths = false;
 }
 
 void run_make_starting_heap(struct run *run)
 {
-    struct ledger before = *current_ledger(run);
-    run->arena.machine.counts_depths = false;
     if (run->manager->begin)
         run->manager->begin(run->manager);
     run->arena.machine.counts_depths = true;
     run->arena.machine.peak_pages = run->arena.machine.touched_pages;
-    run->result.ledger = before;
-    memcpy(run->arena.operations, before.operations, sizeof before.operations);
+    return_to(run, run->stopped_ledger);
+    run->result.seconds = -native_seconds(); /* the block's end adds the time then */
     run->phase = MEASURING;
 }
 
@@ -162,6 +186,7 @@ struct run_result run_finish(struct run *run)
     const struct machine *machine = &run->arena.machine;
     current_ledger(run);
     struct run_result result = run->result;
+    memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);
     result.footprint_bytes = machine->peak_pages * PAGE_BYTES;
     for (unsigned step = 0; run->options.paging.smallest_ram && step < RAM_STEPS; step++)
         result.faults_by_ram[step] =

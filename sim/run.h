@@ -24,14 +24,22 @@ struct run {
     uint32_t *root_slots;
     enum phase phase;
     uint64_t cycles_at_pause;
+    struct ledger stopped_ledger;
+    uint64_t unmeasured_operations[OPERATION_COUNT];
 };
 
 struct run *run_start(const struct tape_reader *reader, const struct run_options *options);
 struct run_result run_finish(struct run *run);
 
-/* At `begin`, and at the allocation or the end that follows it. */
 void run_begin(struct run *run);
+
+/* At the allocation or the end that follows `begin`. What is done between the two is not charged.
+ */
+void run_stop_accounts(struct run *run);
 void run_make_starting_heap(struct run *run);
+
+/* The thread's CPU time; 0 in the simulator, whose results do not depend on a clock. */
+double native_seconds(void);
 
 /* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
 static inline enum oracle run_oracle(const struct run_options *options)

@@ -48,6 +48,11 @@ union step {
     struct reallocation reallocation;
 };
 
+static inline const union step *step_after(const union step *step)
+{
+    return step + 1 + (step->kind >= STEP_REALLOC && step->kind <= STEP_WORK);
+}
+
 struct pointer_write {
     uint64_t slot : SLOT_BITS, offset : 64 - SLOT_BITS;
     uint32_t target;

@@ -1,5 +1,5 @@
 /* A binary trace is a preamble, a frame for each block of events, and an empty frame that marks
- * it complete. traces/encoding.h has the inside of a block. */
+ * it complete. traces/encoding.h and traces/planes.h have the inside of a block. */
 #ifndef TRACES_BINARY_FORMAT_H
 #define TRACES_BINARY_FORMAT_H
 

@@ -2,6 +2,7 @@
 
 #include "support/fail.h"
 #include "traces/binary_format.h"
+#include "traces/planes.h"
 
 #include <glib.h>
 
@@ -28,6 +29,7 @@ struct binary_reader binary_reader_open(struct input *input)
                                   .next_position = sizeof preamble,
                                   .context = ZSTD_createDCtx(),
                                   .payload = g_malloc(MAX_PAYLOAD_BYTES),
+                                  .planes = g_malloc(BLOCK_BYTES),
                                   .words = g_new0(uint64_t, BLOCK_WORDS + MAX_FIXED_WORDS)};
 }
 
@@ -35,6 +37,7 @@ void binary_reader_close(struct binary_reader *reader)
 {
     ZSTD_freeDCtx(reader->context);
     g_free(reader->payload);
+    g_free(reader->planes);
     g_free(reader->words);
 }
 
@@ -63,10 +66,11 @@ bool binary_reader_next_block(struct binary_reader *reader)
         binary_reader_fail(reader, "damaged: its length is impossible");
     read_exactly(reader, reader->payload, header.stored_bytes);
     if (!frame_unpack(reader->context, &header, reader->block_position, reader->payload,
-                      reader->words))
+                      reader->planes))
         binary_reader_fail(reader, "damaged: its checksum does not match");
     if (!header.bytes && input_peek(reader->input) >= 0)
         binary_reader_fail(reader, "damaged: more bytes follow the end of the trace");
+    join_planes(reader->words, reader->planes, header.bytes / sizeof(uint64_t));
     reader->end = reader->words + header.bytes / sizeof(uint64_t);
     return header.bytes > 0;
 }

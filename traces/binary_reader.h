@@ -13,6 +13,7 @@ struct binary_reader {
     uint64_t next_position;
     ZSTD_DCtx *context;
     char *payload;
+    uint32_t *planes;
     uint64_t *words;
     const uint64_t *end; /* of the current block */
 };

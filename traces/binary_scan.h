@@ -19,7 +19,7 @@ static inline __attribute__((always_inline)) void scan_binary_trace(struct input
         const uint64_t *end = reader.end;
         for (const uint64_t *at = reader.words; at < end;) {
             /* The general path passes its event by address. This one stays in registers. */
-            struct event access;
+            struct event access = {0};
             if (decode_short_access(*at, clock, &access) &&
                 (!rules || is_sound_access(rules, &access))) {
                 consume(context, &access);

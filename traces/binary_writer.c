@@ -3,6 +3,7 @@
 #include "support/frames.h"
 #include "traces/binary_format.h"
 #include "traces/encoding.h"
+#include "traces/planes.h"
 
 #include <glib.h>
 
@@ -13,6 +14,7 @@ struct binary_writer {
     uint32_t clock;
     uint64_t *next;
     uint64_t words[BLOCK_WORDS];
+    uint32_t planes[2 * BLOCK_WORDS];
 };
 
 struct binary_writer *binary_writer_open(struct output *output)
@@ -29,8 +31,9 @@ struct binary_writer *binary_writer_open(struct output *output)
 
 static void write_block(struct binary_writer *writer, const uint64_t *words, size_t count)
 {
+    split_planes(writer->planes, words, count);
     if (count)
-        frame_write(&writer->frames, words, count * sizeof *words);
+        frame_write(&writer->frames, writer->planes, count * sizeof *words);
 }
 
 static void flush(struct binary_writer *writer)

@@ -1,0 +1,13 @@
+/* The part of a write barrier that is inlined at each pointer write. It has a file to itself so
+ * that calibration can tell it from the replay loop around it. */
+#ifndef ALLOCATORS_BARRIER_H
+#define ALLOCATORS_BARRIER_H
+
+#include "allocators/manager.h"
+
+INLINE bool barrier_applies(const struct manager *manager, address object, address target)
+{
+    return object < manager->barrier_objects_below && target >= manager->barrier_targets_from;
+}
+
+#endif

@@ -1,0 +1,60 @@
+"""Runs a manager natively under Cachegrind, and tells its work from the replay loop's."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from .tools import HEAPSIM, ROOT, output_of
+
+MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors"}
+# The replay's tables of where objects are, which a real program does without.
+BOOKKEEPING = {ROOT / "allocators/mutator.h", ROOT / "tape/windows.h"}
+INLINED_BARRIER = ROOT / "allocators/barrier.h"
+COMPILER_HELPERS = {"__popcountdi2"}
+
+Profile = dict[str, dict[Path, Counter[str]]]
+
+
+def read_profile(path: Path) -> Profile:
+    """By function, then by the file that each line came from."""
+    profile: Profile = defaultdict(lambda: defaultdict(Counter))
+    names: list[str] = []
+    source, counts = Path(), Counter[str]()
+    for line in path.read_text().splitlines():
+        if line.startswith("events:"):
+            names = line.split()[1:]
+        elif line.startswith("fl="):
+            source = Path(line[3:])
+        elif line.startswith("fn="):
+            counts = profile[line[3:]][source]
+        elif line[:1].isdigit():
+            counts.update(dict(zip(names, map(int, line.split()[1:]), strict=True)))
+    return profile
+
+
+def profile_of(command: Sequence[object], options: Sequence[str]) -> Profile:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "profile"
+        output_of(
+            "valgrind", "--tool=cachegrind", f"--cachegrind-out-file={path}", *options, *command
+        )
+        return read_profile(path)
+
+
+def manager_share(profile: Profile) -> Counter[str]:
+    """A function is the manager's, with all that is inlined in it, if a manager's file defines it."""
+    share = Counter[str]()
+    for function, sources in profile.items():
+        is_managers = function in COMPILER_HELPERS or any(
+            source.parent in MANAGER_FOLDERS and source.suffix == ".c" for source in sources
+        )
+        for source, counts in sources.items():
+            if (is_managers and source not in BOOKKEEPING) or source == INLINED_BARRIER:
+                share.update(counts)
+    return share
+
+
+def native_profile(run: Sequence[object], options: Sequence[str] = ("--cache-sim=no",)) -> Profile:
+    """`run` is the arguments of `heapsim run`, with the heap in bytes."""
+    return profile_of([HEAPSIM, "run", *run, "--native-only"], options)

@@ -1,0 +1,100 @@
+"""Seeded traces for calibration. They mix sizes, lifetimes and graph shapes so that every operation
+varies on its own; they resemble no program of the study."""
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Recipe(NamedTuple):
+    objects: int
+    sizes: tuple[int, ...]  # each object is up to twice one of these
+    kept: int  # how many the program keeps at a time
+    survival: float  # the chance that a new object is kept
+    links: int  # pointer writes for each object
+    java: bool = False  # headers, 4-byte pointers, zeroing and declared fields
+    resizes: float = 0.0
+    in_order: bool = False  # the kept die oldest first, and all at once
+    rooted: bool = False  # the kept are in root slots, not in a table
+
+
+RECIPES = [
+    Recipe(60_000, (16,), 8_000, 0.2, 1),
+    Recipe(60_000, (8, 24), 20_000, 0.9, 0, in_order=True, rooted=True),
+    Recipe(60_000, (16, 16, 32), 6_000, 0.05, 2, java=True),
+    Recipe(40_000, (16, 24, 60), 10_000, 0.6, 6, java=True, in_order=True),
+    Recipe(40_000, (16, 16, 16, 200), 5_000, 0.3, 0, java=True, rooted=True),
+    Recipe(30_000, (40, 100), 3_000, 0.4, 4, resizes=0.3),
+    Recipe(30_000, (12, 30, 70, 300, 900), 3_000, 0.5, 1, resizes=0.05, in_order=True),
+    Recipe(20_000, (24, 24, 24, 24, 150, 2000), 1_500, 0.3, 1, java=True),
+    Recipe(8_000, (500, 3000), 400, 0.2, 2, rooted=True),
+    Recipe(4_000, (20, 20, 6000, 20_000), 200, 0.5, 1, resizes=0.2),
+    Recipe(60_000, (90,), 50, 0.01, 1),
+    Recipe(60_000, (16,), 30_000, 0.95, 1, java=True, in_order=True),
+]
+
+JAVA_CLASSES = """layout 12 4
+class 0 zeroed
+class 1 zeroed pointers 12
+class 2 zeroed pointers 12 20
+class 3 zeroed array 12
+"""
+TABLE = 1
+
+
+class Writer:
+    def __init__(self, recipe: Recipe, seed: int) -> None:
+        self.recipe = recipe
+        self.random = random.Random(seed)
+        self.first, self.pointer = (12, 4) if recipe.java else (0, 8)
+        self.sizes: dict[int, int] = {}
+        self.kept: dict[int, int] = {}
+        self.next_place = 0
+
+    def allocate(self, name: int, old: int = 0) -> Iterator[str]:
+        base = self.random.choice(self.recipe.sizes)
+        size = self.sizes[name] = self.random.randrange(base, 2 * base + 1)
+        if self.recipe.java:
+            size = self.sizes[name] = size // 8 * 8
+            yield f"as {self.random.randrange(4 if size >= 24 else 2)}"
+        yield f"realloc {name} {size} {old}"
+
+    def keep(self, place: int, name: int) -> str:
+        self.kept[place] = name
+        if self.recipe.rooted:
+            return f"root {place} {name}"
+        return f"link {TABLE} {self.first + place * self.pointer} {name}"
+
+    def choose_place(self) -> Iterator[str]:
+        if not self.recipe.in_order:
+            self.next_place = self.random.randrange(self.recipe.kept)
+            return
+        self.next_place = (self.next_place + 1) % self.recipe.kept
+        if not self.next_place:
+            yield from [self.keep(place, 0) for place in self.kept]
+
+    def link(self, name: int, leaf: int) -> Iterator[str]:
+        """Only to leaves, so that what is kept bounds what is reachable."""
+        for _ in range(self.recipe.links):
+            field = self.random.randrange((self.sizes[name] - self.first) // self.pointer)
+            yield f"link {name} {self.first + field * self.pointer} {self.random.choice([leaf, leaf, 0])}"
+
+    def lines(self) -> Iterator[str]:
+        recipe = self.recipe
+        yield JAVA_CLASSES if recipe.java else ""
+        yield f"new {TABLE} {self.first + recipe.kept * self.pointer}\nroot {recipe.kept} {TABLE}"
+        for leaf in range(TABLE + 1, recipe.objects, 2):
+            name = leaf + 1
+            old = self.kept.get(self.next_place, 0) if self.random.random() < recipe.resizes else 0
+            yield from self.allocate(leaf)
+            yield from self.allocate(name, old)
+            yield from self.link(name, leaf)
+            if not old and self.random.random() >= recipe.survival:
+                continue
+            if not old:
+                yield from self.choose_place()
+            yield self.keep(self.next_place, name)
+
+
+def synthetic_trace(index: int) -> str:
+    return "\n".join(Writer(RECIPES[index], index).lines())

@@ -1,0 +1,91 @@
+"""Runs heapsim and the workloads for the other modules here."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
+HEAPSIM = BUILD / "heapsim"
+WORKLOAD = ROOT / "traces/workloads/workload"
+RESULTS = ROOT / "results"
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_bytes: int
+
+
+def output_of(*command: object) -> str:
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{' '.join(map(str, command))}: status {result.returncode}\n{result.stderr}")
+    return result.stdout
+
+
+def heapsim_json(*arguments: object) -> Any:
+    return json.loads(output_of(HEAPSIM, *arguments, "--json"))
+
+
+def usage_of(*command: object, cache: Path | None = None) -> Usage:
+    """Of the command and its children, whose output is dropped."""
+    environment = os.environ | ({"HEAPSIM_CACHE": str(cache)} if cache else {})
+    start = time.monotonic()
+    child = subprocess.Popen(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=environment,
+    )
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode:
+        sys.exit(f"{' '.join(map(str, command))}: failed")
+    return Usage(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024)
+
+
+def in_parallel(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return list(pool.map(function, items))
+
+
+def managers(kind: str) -> list[str]:
+    return [each["name"] for each in heapsim_json("list")["managers"] if each["kind"] == kind]
+
+
+def workloads(kind: str) -> list[str]:
+    return output_of(WORKLOAD, "list", kind).split()
+
+
+def trace_of(workload: str) -> Path:
+    """Where the Makefile records it."""
+    return BUILD / "traces" / f"{workload}.hst"
+
+
+def run_workload(workload: str, *prefix: object) -> list[object]:
+    """The command that runs it, on the input that the Makefile prepared."""
+    return [WORKLOAD, "run", workload, BUILD / "inputs" / workload, *prefix]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> str:
+    """Markdown, with numbers to the right."""
+    rules = ["---"] * text_columns + ["---:"] * (len(header) - text_columns)
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in [header, *rows]]
+    return "\n".join([lines[0], "|" + "|".join(rules) + "|", *lines[1:]])
+
+
+def publish(page: Path, name: str, text: str) -> None:
+    """Prints the text, and puts it between <!-- NAME --> and <!-- end --> in the page."""
+    print(text, end="\n\n", flush=True)
+    opening, closing = f"<!-- {name} -->", "<!-- end -->"
+    before, rest = page.read_text().split(opening)
+    page.write_text(f"{before}{opening}\n{text}\n{rest[rest.index(closing) :]}")

@@ -1,0 +1,79 @@
+# The tasks that go beyond building. Each installs what it lacks and then calls make again, because
+# the compiler's flags can be read only once the libraries are there.
+
+PYTHON = /usr/bin/python3
+MEASURE = BUILD=$(BUILD) PYTHONPATH=scripts $(PYTHON) -B -m measure
+AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+HEAPSIM = $(abspath $(BUILD))/heapsim
+WORKLOAD = traces/workloads/workload
+
+NATIVE_WORKLOADS := $(shell $(WORKLOAD) list native)
+JAVA_WORKLOADS := $(shell $(WORKLOAD) list java)
+NATIVE_TRACES = $(NATIVE_WORKLOADS:%=$(BUILD)/traces/%.hst)
+JAVA_TRACES = $(JAVA_WORKLOADS:%=$(BUILD)/traces/%.hst)
+WARM_UP_RUNS = 2
+
+BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
+    libzstd-dev libxxhash-dev zlib1g-dev python3-matplotlib
+TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless
+LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
+
+# $(call set_up,PURPOSE,PACKAGES,WORKLOADS)
+define set_up
+@scripts/require-packages "$1" $(BUILD_PACKAGES) $2 $(if $3,$$($(WORKLOAD) packages $3))
++@$(AGAIN) -s all
+endef
+
+# A trace outlives rebuilds of heapsim; delete it to record it again.
+$(BUILD)/traces/%.hst:
+	@mkdir -p $(@D)
+	@echo "recording $*"
+	@$(WORKLOAD) prepare $* $(BUILD)/inputs/$*
+	@$(WORKLOAD) run $* $(BUILD)/inputs/$* $(HEAPSIM) record -o $(abspath $@) \
+	    $(if $(filter $*,$(JAVA_WORKLOADS)),--warmup $(WARM_UP_RUNS)) --
+
+demo:
+	$(call set_up,the demo,,$(NATIVE_WORKLOADS))
+	+@$(AGAIN) -s $(NATIVE_TRACES)
+	$(HEAPSIM) sweep $(NATIVE_TRACES) -o $(BUILD)/demo
+	$(HEAPSIM) report $(BUILD)/demo
+
+SANITIZED = $(BUILD)/sanitized
+SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# The recorder, the workloads and the report are programs of their own, which sanitizers do not see.
+SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report.py tests/test_workloads.py,$(wildcard tests/test_*.py))
+
+test:
+	$(call set_up,the tests,$(TEST_PACKAGES),$(NATIVE_WORKLOADS))
+	+@$(AGAIN) -s test-programs
+	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
+	+@$(AGAIN) -O test-optimised test-sanitized
+
+test-optimised:
+	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider
+test-sanitized:
+	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
+
+TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c tests/*.c tests/programs/*.c traces/workloads/*/*.c)
+tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
+tidy/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
+$(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
+$(RECORDER_AGENT_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_AGENT_FLAGS)
+tidy/%:
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
+
+# ruff is not in Debian 12: take it from conda-forge or PyPI.
+lint:
+	@scripts/require-packages "the linters" $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+	@clang-format --dry-run --Werror $$(git ls-files '*.[ch]' '*.cc' '*.cpp')
+	ruff check --no-cache .
+	ruff format --no-cache --check .
+	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy scripts
+	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES))
+
+calibrate:
+	$(call set_up,calibration,python3-scipy)
+	$(MEASURE).calibrate
+	+@$(AGAIN) -s all
+
+.PHONY: demo test test-optimised test-sanitized lint calibrate

@@ -1,0 +1,147 @@
+/* Holds the machine, with all its shortcuts, against lists that are searched and reordered at every
+ * access. Prints nothing unless they differ. */
+#include "machine/machine.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+enum { PAGES = 96, STEPS = 20000, SEEDS = 150, SMALLEST_RAM = 3 };
+
+/* Most recent first. */
+struct list {
+    uint64_t items[PAGES];
+    unsigned count, capacity;
+};
+
+static bool list_remove(struct list *list, uint64_t item)
+{
+    for (unsigned index = 0; index < list->count; index++) {
+        if (list->items[index] == item) {
+            memmove(&list->items[index], &list->items[index + 1],
+                    (--list->count - index) * sizeof item);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool list_hits(struct list *list, unsigned capacity, uint64_t item)
+{
+    bool hit = list_remove(list, item);
+    list->count = MIN(list->count + 1, capacity);
+    memmove(&list->items[1], &list->items[0], (list->count - 1) * sizeof item);
+    list->items[0] = item;
+    return hit;
+}
+
+struct plain_machine {
+    struct list sets[CACHE_LEVELS + 1][16];
+    struct list memories[PAGES + 1]; /* by size */
+    uint64_t misses[CACHE_LEVELS + 1], faults[PAGES + 1];
+    bool touched[PAGES];
+    uint64_t touched_pages, peak_pages;
+};
+
+static bool cache_hits(struct plain_machine *plain, int level, struct geometry geometry,
+                       uint64_t address)
+{
+    uint64_t line = address / geometry.line_bytes;
+    bool hit = list_hits(&plain->sets[level][line % geometry.sets], geometry.ways, line);
+    plain->misses[level] += !hit;
+    return hit;
+}
+
+static void plain_touch(struct plain_machine *plain, const struct machine_spec *spec,
+                        uint64_t address)
+{
+    for (int level = 0; level < CACHE_LEVELS && spec->caches[level].sets; level++)
+        if (cache_hits(plain, level, spec->caches[level], address))
+            break;
+    if (spec->tlb.sets)
+        cache_hits(plain, CACHE_LEVELS, spec->tlb, address);
+    uint64_t page = address / PAGE_BYTES;
+    for (unsigned ram = SMALLEST_RAM; ram <= PAGES; ram += ram / 3)
+        plain->faults[ram] += !list_hits(&plain->memories[ram], ram, page) && plain->touched[page];
+    plain->touched_pages += !plain->touched[page];
+    plain->peak_pages = MAX(plain->peak_pages, plain->touched_pages);
+    plain->touched[page] = true;
+}
+
+static void plain_give_back(struct plain_machine *plain, uint64_t page)
+{
+    for (unsigned ram = 0; ram <= PAGES; ram++)
+        list_remove(&plain->memories[ram], page);
+    plain->touched_pages -= plain->touched[page];
+    plain->touched[page] = false;
+}
+
+static struct geometry random_geometry(GRand *random, uint32_t line_bytes)
+{
+    return (struct geometry){g_rand_int_range(random, 1, 17), g_rand_int_range(random, 1, 18),
+                             line_bytes};
+}
+
+static struct machine_spec random_spec(GRand *random)
+{
+    struct machine_spec spec = {0};
+    for (int level = g_rand_int_range(random, 0, CACHE_LEVELS); level >= 0; level--)
+        spec.caches[level] = random_geometry(random, 8U << g_rand_int_range(random, 0, 6));
+    if (g_rand_int_range(random, 0, 4))
+        spec.tlb = (struct geometry){g_rand_int_range(random, 1, 6), g_rand_int_range(random, 1, 6),
+                                     PAGE_BYTES};
+    return spec;
+}
+
+/* Mostly a few hot addresses, so that lines stay armed while their pages age. */
+static void drive(GRand *random, struct machine *machine, struct plain_machine *plain,
+                  const struct machine_spec *spec)
+{
+    uint64_t hot[12] = {0};
+    int cold_share = g_rand_int_range(random, 2, 30);
+    for (int step = 0; step < STEPS; step++) {
+        uint64_t *address = &hot[g_rand_int_range(random, 0, g_rand_int_range(random, 1, 13))];
+        if (g_rand_int_range(random, 0, 100) < cold_share)
+            *address = g_rand_int_range(random, 0, g_rand_int_range(random, 1, PAGES * PAGE_BYTES));
+        machine_touch(machine, *address);
+        plain_touch(plain, spec, *address);
+        if (g_rand_int_range(random, 0, 60) == 0) {
+            uint64_t page = g_rand_int_range(random, 0, PAGES);
+            machine_give_back(machine, page * PAGE_BYTES, PAGE_BYTES);
+            plain_give_back(plain, page);
+        }
+    }
+}
+
+static void compare(int seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autofree struct plain_machine *plain = g_new0(struct plain_machine, 1);
+    struct machine_spec spec = random_spec(random);
+    struct paging_options paging = {0};
+    if (seed % 3)
+        paging =
+            (struct paging_options){.ram = 17, .smallest_ram = seed % 3 == 1 ? SMALLEST_RAM : 10};
+    struct miss_counts counts = {0};
+    struct machine machine;
+    machine_start(&machine, &spec, PAGES * PAGE_BYTES, paging);
+    machine.payer = &counts;
+    drive(random, &machine, plain, &spec);
+
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        g_assert_cmpuint(counts.caches[level], ==, plain->misses[level]);
+    g_assert_cmpuint(counts.tlb, ==, plain->misses[CACHE_LEVELS]);
+    g_assert_cmpuint(machine.peak_pages, ==, plain->peak_pages);
+    g_assert_cmpuint(counts.faults, ==, plain->faults[paging.ram]);
+    g_assert_cmpuint(plain->faults[17], >, 0);
+    for (unsigned ram = SMALLEST_RAM; paging.ram && ram <= PAGES; ram += ram / 3)
+        if (ram >= paging.smallest_ram)
+            g_assert_cmpuint(machine_faults_at(&machine, ram), ==, plain->faults[ram]);
+    machine_free(&machine);
+}
+
+int main(void)
+{
+    for (int seed = 0; seed < SEEDS; seed++)
+        compare(seed);
+    return 0;
+}

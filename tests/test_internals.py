@@ -1,0 +1,54 @@
+"""Runs the tests that are written in C, because they reach below the command line."""
+
+import random
+import subprocess
+
+import pytest
+from random_traces import ALL_SIZES, as_text, random_trace
+
+
+def run_program(heapsim, name, *arguments):
+    program = heapsim.path.parent / "tests" / name
+    environment = {"HEAPSIM_CACHE": str(heapsim.cache)}
+    return subprocess.run(
+        [program, *arguments], capture_output=True, text=True, env=environment, timeout=120
+    )
+
+
+def with_bursts(events, seed):
+    """Follows each access with more of them nearby, which is what the tape filters."""
+    generator = random.Random(seed)
+    for event in events:
+        yield event
+        for _ in range(6 if event[0] == "load" and event[3] else 0):
+            yield (
+                "load",
+                event[1],
+                generator.randrange(max(0, event[2] - 90), event[2] + event[3]),
+                1,
+            )
+
+
+def write_trace(tmp_path, seed):
+    path = tmp_path / "trace.txt"
+    events = random_trace(seed, 25_000, 80, ALL_SIZES, begin=seed == 3)
+    path.write_text(as_text(with_bursts(events, seed)))
+    return path
+
+
+def test_the_machine_equals_plain_lists(heapsim):
+    result = run_program(heapsim, "machine_test")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shortcuts_change_no_count(heapsim, tmp_path, seed):
+    result = run_program(heapsim, "replay_test", write_trace(tmp_path, seed), "shortcuts")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("fault", ["no-barrier", "lost-root", "early-free", "short-objects"])
+def test_the_checker_catches_a_broken_manager(heapsim, tmp_path, fault):
+    result = run_program(heapsim, "replay_test", write_trace(tmp_path, 0), fault)
+    assert result.returncode == 1
+    assert result.stderr.startswith("heapsim: check failed")

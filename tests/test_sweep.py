@@ -1,0 +1,113 @@
+import csv
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from random_traces import ALL_SIZES, as_text, random_trace
+
+TABLES = ["results.csv", "paging.csv", "sweep.json"]
+OPTIONS = ["--managers", "lea,semispace,genms", "--heaps", "0.5x,1x:2x:0.5,2M"]
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory):
+    paths = [tmp_path_factory.mktemp("traces") / name for name in ("one.txt", '=two, "2".txt')]
+    for seed, path in enumerate(paths):
+        path.write_text(as_text(random_trace(seed, 8000, 100, ALL_SIZES)))
+    return paths
+
+
+def tables(folder):
+    return [(folder / name).read_bytes() for name in TABLES]
+
+
+def rows(path):
+    return list(csv.DictReader(path.open(newline="")))
+
+
+def test_each_row_is_what_run_gives(heapsim, traces, tmp_path):
+    heapsim("sweep", *traces, "-o", tmp_path, *OPTIONS)
+    results = rows(tmp_path / "results.csv")
+    assert [row["trace"] for row in results] == ["one"] * 13 + ['\'=two, "2"'] * 13
+    for row in results[:13]:
+        command = ["run", traces[0], "--manager", row["manager"]]
+        command += ["--heap", row["heap"]] if row["heap"] else ["--oracle", row["oracle"]]
+        if row["heap"] == "0.5x":
+            assert (row["status"], row["cycles"]) == ("heap-too-small", "")
+            continue
+        alone = heapsim.json(*command)
+        alone |= {f"{level}_misses": count for level, count in alone.pop("misses").items()}
+        assert row == {"trace": "one"} | {
+            key: "" if value is None else str(value) for key, value in alone.items()
+        }
+
+
+def test_each_paging_row_is_what_run_gives_in_that_memory(heapsim, traces, tmp_path):
+    heapsim("sweep", traces[0], "-o", tmp_path, "--managers", "genms", "--heaps", "3x")
+    paging = rows(tmp_path / "paging.csv")
+    assert int(paging[0]["page_faults"]) > int(paging[-1]["page_faults"]) == 0
+    for row in paging:
+        alone = heapsim.json(
+            "run", traces[0], "--manager", "genms", "--heap", "3x", "--ram", row["ram_bytes"]
+        )
+        assert (alone["page_faults"], alone["cycles"]) == (
+            int(row["page_faults"]),
+            int(row["cycles"]),
+        )
+
+
+def test_the_same_bytes_at_any_j_resumed_or_side_by_side(heapsim, traces, tmp_path):
+    def sweep(folder, jobs):
+        return heapsim("sweep", *traces, "-o", tmp_path / folder, *OPTIONS, "-j", jobs).stderr
+
+    sweep("one", 1)
+    sweep("many", 5)
+    expected = tables(tmp_path / "one")
+    assert tables(tmp_path / "many") == expected
+
+    lost, damaged, *_ = sorted((tmp_path / "many/points").iterdir())
+    lost.unlink()
+    damaged.write_text(damaged.read_text().replace('"heap_bytes": ', '"heap_bytes": 1'))
+    assert "[24/26 points] already done" in sweep("many", 2)
+    assert tables(tmp_path / "many") == expected
+
+    command = [heapsim.path, "sweep", *traces, "-o", tmp_path / "shared", *OPTIONS]
+    children = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+    assert [child.wait() for child in children] == [0, 0]
+    assert tables(tmp_path / "shared") == expected
+
+
+def test_a_changed_trace_or_machine_reuses_nothing(heapsim, traces, tmp_path):
+    trace, machine = tmp_path / "trace.txt", tmp_path / "machine"
+
+    def sweep():
+        return heapsim(
+            "sweep", trace, "-o", tmp_path / "out", *OPTIONS, "--machine", machine
+        ).stderr
+
+    shutil.copy(traces[0], trace)
+    machine.write_text("base = g5\n")
+    sweep()
+    assert "[13/13 points] already done" in sweep()
+    machine.write_text("base = g5\ncpi = 1.5\n")
+    assert "already done" not in sweep()
+    trace.write_text(trace.read_text() + "work 1\n")
+    assert "already done" not in sweep()
+
+
+def test_a_sweep_can_be_reported(heapsim, traces, tmp_path):
+    heapsim("sweep", *traces, "-o", tmp_path, *OPTIONS)
+    heapsim("report", tmp_path)
+    assert (tmp_path / "time-footprint.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_stored_version_1_results_open(heapsim, tmp_path):
+    shutil.copytree(Path(__file__).parent / "data/sweep-version-1", tmp_path / "old")
+    heapsim("report", tmp_path / "old")
+    assert "genms" in (tmp_path / "old/report.md").read_text()
+
+
+@pytest.mark.parametrize("heaps", ["1x:4x", "4x:1x:1", "1x:4M:1", "1x:4x:0", "1x,,2x", "1:1G:1"])
+def test_a_bad_list_of_heaps_is_bad_usage(heapsim, traces, tmp_path, heaps):
+    assert heapsim.error("sweep", traces[0], "-o", tmp_path, "--heaps", heaps, status=2)

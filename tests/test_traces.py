@@ -1,0 +1,152 @@
+"""The text and binary formats."""
+
+import gzip
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from random_traces import ALL_SIZES, as_text, random_trace
+
+DATA = Path(__file__).parent / "data"
+SAMPLE = (DATA / "every-event.txt").read_bytes()
+
+
+def test_dump_gives_back_every_kind_of_event(heapsim, tmp_path):
+    heapsim("import", DATA / "every-event.txt", "-o", tmp_path / "t.hst")
+    assert heapsim("dump", tmp_path / "t.hst").stdout == SAMPLE.decode()
+
+
+def test_a_stored_version_1_trace_opens_whole(heapsim):
+    assert heapsim("dump", DATA / "version-1.hst").stdout == SAMPLE.decode()
+
+
+def test_info_adds_up(heapsim):
+    info = heapsim.json("info", DATA / "version-1.hst")
+    assert (info["events"], info["objects"], info["allocated_bytes"]) == (14, 3, 20_000_056)
+    assert info["measured"] == {
+        "objects": 2,
+        "allocated_bytes": 20_000_016,
+        "instructions": 5 * 10**9,
+    }
+    assert info["notes"] == {"source": "example"}
+
+
+def test_a_trace_of_many_blocks_survives_dump_and_import(heapsim, tmp_path):
+    first, second = tmp_path / "first.hst", tmp_path / "second.hst"
+    text = as_text(random_trace(5, 250_000, 700, ALL_SIZES))
+    heapsim("import", "-", "-o", first, input=text)
+    dumped = heapsim("dump", first).stdout
+    assert dumped == heapsim("dump", "-", input=text).stdout
+    heapsim("import", "-", "-o", second, input=dumped)
+    assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SAMPLE.replace(b"\n", b"\r\n"),
+        SAMPLE.replace(b"\n", b"\r"),
+        b"\xef\xbb\xbf" + SAMPLE,
+        SAMPLE.rstrip(),
+        SAMPLE.replace(b"\n", b"  # a comment\n\n \t"),
+        SAMPLE.replace(b"link 1 12", b"LINK\t0X1\t 0xC").replace(b"zeroed", b"Zeroed"),
+        gzip.compress(SAMPLE),
+    ],
+    ids=["crlf", "cr", "bom", "no-final-newline", "comments", "case-and-tabs", "gzip"],
+)
+def test_text_as_people_save_it(heapsim, tmp_path, saved):
+    path = tmp_path / "my trace.txt"
+    path.write_bytes(saved)
+    assert heapsim("dump", path).stdout == SAMPLE.decode()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("lod 1 0 8", "unknown event 'lod'"),
+        ("load 9 0 8", "unknown ID 9"),
+        ("link 1 0 9", "unknown TARGET 9"),
+        ("load 1 12 8", "outside the object"),
+        ("load 1 18446744073709551615 2", "outside the object"),
+        ("load 1 0", "BYTES is missing"),
+        ("load 1 0 8 8", "unexpected '8'"),
+        ("load 1 -1 8", "OFFSET is '-1'"),
+        ("new 3 1e3", "BYTES is '1e3'"),
+        ("new 18446744073709551616 8", "at most 64 bits"),
+        ("new 0 8", "ID 0"),
+        ("new 3 0x1000000001", "limit of 64 GB"),
+        ("link 1 4 1", "not aligned"),
+        ("use 2", "after its free"),
+        ("free 2", "after its free"),
+        ("root 0 2", "after its free"),
+        ("realloc 3 8 2", "after its free"),
+        ("layout 0 8", "must come first"),
+        ("as 4", "unknown class 4"),
+        ("class 1 align 24", "power of two"),
+        ("class 1 pointers 8 0", "out of order"),
+        ("work 0xffffffffffffffff", "limit"),
+        ("use\0 1", "zero byte"),
+        pytest.param("new 3 8 " + "x" * 2**20, "longer than the limit", id="long line"),
+    ],
+)
+def test_a_bad_line_is_named_and_the_old_output_kept(heapsim, tmp_path, line, cause):
+    output = tmp_path / "t.hst"
+    output.write_text("earlier")
+    message = heapsim.error(
+        "import", "-", "-o", output, input=f"new 1 16\nnew 2 8\nfree 2\n{line}\n"
+    )
+    assert "line 4" in message
+    assert cause in message
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_every_flipped_byte_and_every_truncation_is_refused(heapsim, tmp_path):
+    whole = (DATA / "version-1.hst").read_bytes()
+    path = tmp_path / "damaged.hst"
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place])
+        assert "truncated" in heapsim.error("info", path)
+        path.write_bytes(
+            whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]
+        )
+        assert "damaged.hst" in heapsim.error("info", path)
+    path.write_bytes(whole + whole)
+    assert "follow the end" in heapsim.error("info", path)
+
+
+def test_truncated_gzip_is_refused(heapsim, tmp_path):
+    (tmp_path / "t.gz").write_bytes(gzip.compress(SAMPLE)[:-5])
+    assert "truncated" in heapsim.error("info", tmp_path / "t.gz")
+
+
+def test_an_output_that_is_the_input_is_refused(heapsim, tmp_path):
+    (tmp_path / "t").write_bytes(SAMPLE)
+    (tmp_path / "link").symlink_to("t")
+    assert "both" in heapsim.error("import", tmp_path / "t", "-o", tmp_path / "link", status=2)
+
+
+def test_a_full_disk_is_an_error_and_leaves_nothing(heapsim, tmp_path):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+
+    command = [heapsim.path, "import", DATA / "every-event.txt", "-o", tmp_path / "t.hst"]
+    result = subprocess.run(command, preexec_fn=limit_files, capture_output=True, text=True)
+    assert (result.returncode, os.listdir(tmp_path)) == (1, [])
+    assert "cannot write" in result.stderr
+
+
+def test_the_tape_cache_is_only_a_cache(heapsim, tmp_path):
+    trace, cache = tmp_path / "t.txt", tmp_path / "cache"
+    trace.write_text("new 1 64\nload 1 8 8\n" * 110_000)
+    command = ("run", trace, "--manager", "lea")
+    expected = heapsim.json(*command, env={"HEAPSIM_CACHE": "/dev/null/none"})
+    for _ in range(2):
+        assert heapsim.json(*command, env={"HEAPSIM_CACHE": str(cache)}) == expected
+    (tape,) = cache.iterdir()
+    tape.write_bytes(tape.read_bytes()[:20] + b"damage" + tape.read_bytes()[26:])
+    assert "damaged" in heapsim.error(*command, env={"HEAPSIM_CACHE": str(cache)})
+    assert heapsim.json(*command, env={"HEAPSIM_CACHE": str(cache)}) == expected
