@@ -43,6 +43,7 @@ JAVA_COLUMNS = [
 
 @dataclass
 class Run:
+    output: str
     errors: str
     cpu_seconds: float
 
@@ -54,20 +55,25 @@ class Program:
     folder: Path
     command: list[str]
 
-    def run(self, prefix: list[str | Path], flags: list[str] | None = None) -> Run:
+    def run(
+        self,
+        prefix: list[str | Path],
+        flags: list[str] | None = None,
+        added: dict[str, str] | None = None,
+    ) -> Run:
         before = children_cpu_seconds()
         result = subprocess.run(
             [*prefix, self.command[0], *(flags or []), *self.command[1:]],
             cwd=self.folder,
-            env={**os.environ, "LC_ALL": "C.UTF-8", "TZ": "UTC"},
+            env={**os.environ, "LC_ALL": "C.UTF-8", "TZ": "UTC", **(added or {})},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            capture_output=True,
+            errors="replace",
             text=True,
         )
         if result.returncode:
             sys.exit(f"{' '.join(self.command)} failed:\n{result.stderr}")
-        return Run(result.stderr, children_cpu_seconds() - before)
+        return Run(result.stdout, result.stderr, children_cpu_seconds() - before)
 
 
 def children_cpu_seconds() -> float:
@@ -96,10 +102,36 @@ def deviation(share: float, limit: float) -> str:
     return judged(f"{share:+.2%}", abs(share) <= limit)
 
 
+def matching_variables(prefixes: list[list[str | Path]], folder: Path) -> list[dict[str, str]]:
+    """What to add under each prefix so that the program gets environments of the same shape.
+
+    Each tool sets variables of its own, and a program such as gawk copies them all to its heap.
+    """
+
+    def seen(prefix: list[str | Path], added: dict[str, str]) -> dict[str, str]:
+        text = Program(folder, ["env", "-0"]).run(prefix, added=added).output
+        return dict(entry.split("=", 1) for entry in text.split("\0")[:-1])
+
+    first, second = (seen(prefix, {}) for prefix in prefixes)
+    differing = {name: ":" for name, _ in first.items() ^ second.items()}
+    views = [seen(prefix, differing) for prefix in prefixes]
+    longest = {name: max(len(view[name]) for view in views) for name in differing}
+    return [
+        {name: ":" * (1 + length - len(view[name])) for name, length in longest.items()}
+        for view in views
+    ]
+
+
 def native_row(heapsim: Path, program: Program) -> list[str]:
     trace = program.folder / "trace.hst"
-    recording = program.run([heapsim, "record", "-o", trace, "--"])
-    dhat = program.run(["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"])
+    prefixes: list[list[str | Path]] = [
+        [heapsim, "record", "-o", trace, "--"],
+        ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"],
+    ]
+    variables = matching_variables(prefixes, program.folder)
+    recording, dhat = (
+        program.run(prefix, added=added) for prefix, added in zip(prefixes, variables, strict=True)
+    )
     (totals,) = re.findall(r"Total: +([\d,]+) bytes in ([\d,]+) blocks", dhat.errors)
     info = json.loads(output_of(heapsim, "info", trace, "--json"))
     objects, allocated = f"{info['objects']:,}", f"{info['allocated_bytes']:,}"

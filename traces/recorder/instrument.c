@@ -33,6 +33,8 @@ static void store(struct rewriter *rewriter, IRExpr *address, IRExpr *value)
 
 IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address)
 {
+    if (program_heap.start >= MAPPED_LIMIT)
+        return operate(rewriter, Iop_CmpLE64U, constant(program_heap.start), address);
     IRExpr *offset = operate(rewriter, Iop_Sub64, address, constant(program_heap.start));
     return operate(rewriter, Iop_CmpLT64U, offset, constant(program_heap.bytes));
 }
@@ -55,6 +57,13 @@ void fill_record(struct rewriter *rewriter, SizeT offset, IRExpr *value)
     store(rewriter, operate(rewriter, Iop_Add64, rewriter->record, constant(offset)), value);
 }
 
+static void save_records(struct rewriter *rewriter)
+{
+    if (rewriter->has_unsaved_records)
+        store(rewriter, constant(&access_log.next), rewriter->record);
+    rewriter->has_unsaved_records = false;
+}
+
 void log_access(struct rewriter *rewriter, enum access_kind kind, IRExpr *address, UInt bytes,
                 IRExpr *wanted)
 {
@@ -64,12 +73,14 @@ void log_access(struct rewriter *rewriter, enum access_kind kind, IRExpr *addres
     IRExpr *following =
         operate(rewriter, Iop_Add64, rewriter->record, constant(sizeof(struct access)));
     rewriter->record = assign(rewriter, IRExpr_ITE(wanted, following, rewriter->record));
-    /* At once, because the next access may fault and leave the block. */
-    store(rewriter, constant(&access_log.next), rewriter->record);
+    rewriter->has_unsaved_records = true;
+    if (kind == ACCESS_STORE) /* the next access may fault, and a store must not be lost */
+        save_records(rewriter);
 }
 
-static void add_progress(struct rewriter *rewriter)
+static void prepare_exit(struct rewriter *rewriter)
 {
+    save_records(rewriter);
     if (rewriter->uncounted && rewriter->counts)
         store(rewriter, constant(&access_log.progress),
               operate(rewriter, Iop_Add64, load_word(rewriter, &access_log.progress),
@@ -228,11 +239,11 @@ IRSB *instrument_block(const IRSB *in, Addr start)
     Int drain_end = rewriter.out->stmts_used;
     for (; index < in->stmts_used; index++) {
         if (in->stmts[index]->tag == Ist_Exit)
-            add_progress(&rewriter);
+            prepare_exit(&rewriter);
         addStmtToIRSB(rewriter.out, in->stmts[index]);
         watch_statement(&rewriter, in->stmts[index]);
     }
-    add_progress(&rewriter);
+    prepare_exit(&rewriter);
     while (!rewriter.record && drain_start < drain_end)
         rewriter.out->stmts[drain_start++] = IRStmt_NoOp();
     VG_(free)(rewriter.on_stack);

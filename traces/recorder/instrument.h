@@ -12,7 +12,8 @@ struct rewriter {
     bool *on_stack;     /* by temporary: it is the stack pointer plus a constant */
     IRExpr *record;     /* where the next record goes; null until one is needed */
     uint64_t uncounted; /* progress that the code so far has not yet added */
-    bool counts;        /* false for code that is the memory manager's */
+    bool has_unsaved_records;
+    bool counts; /* false for code that is the memory manager's */
 };
 
 IRSB *instrument_block(const IRSB *in, Addr start);

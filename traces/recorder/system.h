@@ -21,6 +21,7 @@
 #include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define MAPPED_LIMIT (UINT64_C(128) << 30) /* Valgrind maps nothing for the program above this */
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define SMALLER(first, second) ((first) < (second) ? (first) : (second))
 #define LARGER(first, second) ((first) > (second) ? (first) : (second))

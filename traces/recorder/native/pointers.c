@@ -3,7 +3,6 @@
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
 
-#define MAPPED_LIMIT (UINT64_C(128) << 30) /* Valgrind maps nothing for the program above this */
 #define MOST_POINTERS (UINT64_C(1) << 32)
 
 enum { OVERLAPPING_STORES = 8 };
@@ -18,10 +17,11 @@ struct pointer {
     uint32_t vector_store; /* the count of them when it was written */
 };
 
+uint32_t *shadow;
+
 static struct pointer *pointers;
 static uint32_t pointers_made;
 static uint32_t first_free_pointer;
-static uint32_t *shadow; /* for each word below MAPPED_LIMIT, then of the heap: its pointer */
 
 static uint32_t *roots; /* by slot: its pointer, or 0 */
 static uint32_t *free_slots;
@@ -40,11 +40,6 @@ void pointers_open(void)
     suspects = reserve_table(MOST_POINTERS * sizeof *suspects);
     roots = reserve_table(MOST_POINTERS * sizeof *roots);
     free_slots = reserve_table(MOST_POINTERS * sizeof *free_slots);
-}
-
-ALWAYS_INLINE uint32_t *shadow_of(Addr place)
-{
-    return &shadow[(place < MAPPED_LIMIT ? place : place - HEAP_START + MAPPED_LIMIT) / WORD_BYTES];
 }
 
 static uint32_t add_pointer(Addr place, Addr value, struct block *target)

@@ -9,6 +9,24 @@
 
 enum { WORD_BYTES = 8 };
 
+/* For each word below MAPPED_LIMIT, then each of the heap: the index of its pointer, or 0. */
+extern uint32_t *shadow;
+
+ALWAYS_INLINE uint32_t *shadow_of(Addr place)
+{
+    return &shadow[(place < MAPPED_LIMIT ? place : place - HEAP_START + MAPPED_LIMIT) / WORD_BYTES];
+}
+
+/* Whether a store lies within one word of its block, and neither makes nor erases a pointer. */
+ALWAYS_INLINE bool is_plain_store(const struct block *holder, Addr address, SizeT bytes,
+                                  const uint64_t *data)
+{
+    Addr place = VG_ROUNDDN(address, WORD_BYTES);
+    Addr value = bytes == WORD_BYTES ? *data : *(Addr *)place;
+    return address + bytes <= place + WORD_BYTES && value - HEAP_START >= HEAP_BYTES &&
+           !(holder->outgoing && *shadow_of(place));
+}
+
 void pointers_open(void);
 
 /* Reports a store to a block or, if `holder` is null, to memory outside the heap and the stacks.

@@ -72,37 +72,57 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
     (void)rewriter, (void)swap, (void)swapped;
 }
 
-ALWAYS_INLINE SizeT clipped(const struct block *block, Addr address, SizeT bytes)
+static SizeT clipped(const struct block *block, Addr address, SizeT bytes)
 {
     return SMALLER(bytes, block->start + block->bytes - address);
 }
 
-ALWAYS_INLINE void read_block(const struct block *block, Addr address, SizeT bytes)
+static bool translate(const struct access *access)
 {
-    EMIT(EVENT_LOAD, .object = block->object, .offset = address - block->start,
-         .bytes = clipped(block, address, bytes));
+    struct block *block = block_at(access->address);
+    SizeT bytes = block ? clipped(block, access->address, access->tag.bytes) : access->tag.bytes;
+    if (!block && in_heap(access->address))
+        report_stray_access(access);
+    else if (access->tag.kind == ACCESS_LOAD)
+        runtime_kernel_read(access->address, bytes);
+    else
+        write_memory(block, access->address, bytes,
+                     access->tag.kind == ACCESS_STORE ? access->data : NULL);
+    return block;
+}
+
+/* Most records are loads, or stores that have nothing to do with pointers, and lie inside a
+ * block. This encodes a run of those with its state in registers, and returns the first other. */
+static const struct access *translate_plain(const struct access *access, const struct access *end)
+{
+    struct emitter output = emitter;
+    end = SMALLER(end, access + (output.end - output.next) / MAX_FIXED_WORDS);
+    for (; access < end; access++) {
+        Addr address = access->address;
+        union access_tag tag = access->tag;
+        const struct block *block = block_at(address);
+        if (UNLIKELY(!block || address + tag.bytes > block->start + block->bytes))
+            break;
+        struct event event = {
+            .object = block->object, .offset = address - block->start, .bytes = tag.bytes};
+        if (tag.kind == ACCESS_LOAD)
+            event.kind = EVENT_LOAD;
+        else if (tag.kind == ACCESS_STORE &&
+                 is_plain_store(block, address, tag.bytes, access->data))
+            event.kind = EVENT_STORE;
+        else
+            break;
+        output.next = encode_event(output.next, output.clock, &event);
+    }
+    emitter.next = output.next;
+    return access;
 }
 
 SizeT runtime_translate(const struct access *access, const struct access *end)
 {
     SizeT traced = end - access;
-    for (; access < end; access++) {
-        Addr address = access->address;
-        union access_tag tag = access->tag;
-        struct block *block = block_at(address);
-        const void *data = tag.kind == ACCESS_STORE ? access->data : NULL;
-        if (UNLIKELY(!block)) {
-            traced--;
-            if (in_heap(address))
-                report_stray_access(access);
-            else
-                write_memory(NULL, address, tag.bytes, data);
-        } else if (tag.kind == ACCESS_LOAD) {
-            read_block(block, address, tag.bytes);
-        } else {
-            write_memory(block, address, clipped(block, address, tag.bytes), data);
-        }
-    }
+    while ((access = translate_plain(access, end)) < end)
+        traced -= !translate(access++);
     return traced;
 }
 
@@ -110,7 +130,8 @@ void runtime_kernel_read(Addr address, SizeT bytes)
 {
     const struct block *block = block_at(address);
     if (block)
-        read_block(block, address, bytes);
+        EMIT(EVENT_LOAD, .object = block->object, .offset = address - block->start,
+             .bytes = clipped(block, address, bytes));
 }
 
 void runtime_kernel_write(Addr address, SizeT bytes)
