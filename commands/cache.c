@@ -27,14 +27,13 @@ static uint64_t simulate(struct input *input, struct cache *caches, uint64_t *mi
     struct reference batch[256];
     unsigned shift = caches[0].line_shift;
     uint64_t references = 0;
-    uint64_t now = 0;
     for (size_t count; (count = read_references(input, batch, G_N_ELEMENTS(batch)));) {
         references += count;
         for (const struct reference *each = batch; each < batch + count; each++) {
             uint64_t line = each->address >> shift;
-            descend(caches, 0, each->address, ++now, misses);
+            descend(caches, 0, each->address, misses);
             while (line++ < (each->address + each->bytes - 1) >> shift)
-                descend(caches, 0, line << shift, ++now, misses);
+                descend(caches, 0, line << shift, misses);
         }
     }
     return references;

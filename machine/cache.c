@@ -1,16 +1,15 @@
 #include "machine/cache.h"
 
-#include <glib.h>
+#include "support/memory.h"
 
 struct cache cache_create(struct geometry geometry)
 {
-    size_t entries = 1 + (size_t)geometry.sets * geometry.ways;
-    struct cache cache = {.lines = g_new(uint64_t, entries),
-                          .stamps = g_new0(uint64_t, entries),
+    size_t entries = (size_t)geometry.sets * geometry.ways;
+    struct cache cache = {.lines = memory_reserve(entries * sizeof(uint64_t)),
                           .sets = geometry.sets,
                           .ways = geometry.ways,
-                          .line_shift = geometry.sets ? __builtin_ctz(geometry.line_bytes) : 0,
-                          .sets_are_power_of_two = !(geometry.sets & (geometry.sets - 1))};
+                          .line_shift = geometry.sets ? __builtin_ctz(geometry.line_bytes) : 0};
+    memory_prefer_huge_pages(cache.lines, entries * sizeof(uint64_t));
     for (size_t entry = 0; entry < entries; entry++)
         cache.lines[entry] = NO_LINE;
     return cache;
@@ -18,6 +17,5 @@ struct cache cache_create(struct geometry geometry)
 
 void cache_free(struct cache *cache)
 {
-    g_free(cache->lines);
-    g_free(cache->stamps);
+    memory_release(cache->lines, (size_t)cache->sets * cache->ways * sizeof(uint64_t));
 }

@@ -12,9 +12,15 @@ struct recent_page {
 
 enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
 
-static size_t armed_bytes(const struct machine *machine)
+static size_t entries_bytes(const struct machine *machine)
 {
-    return ((machine->page_count * PAGE_BYTES >> machine->line_shift) + 1) * sizeof *machine->armed;
+    return ((machine->page_count * PAGE_BYTES >> machine->line_shift) + 1) *
+           sizeof *machine->entries;
+}
+
+static uint64_t *create_stamps(const struct cache *cache)
+{
+    return g_new0(uint64_t, 1 + (size_t)cache->sets * cache->ways);
 }
 
 void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
@@ -35,10 +41,11 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
             MIN(machine->ram_pages, paging.smallest_ram ? paging.smallest_ram : UINT64_MAX);
     for (int level = 0; level < CACHE_LEVELS; level++)
         machine->caches[level] = cache_create(spec->caches[level]);
-    machine->stamps = machine->caches[0].stamps;
+    machine->stamps = create_stamps(&machine->caches[0]);
+    machine->tlb_stamps = create_stamps(&machine->tlb);
     machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
-    machine->armed = memory_reserve(armed_bytes(machine));
-    machine->armed[0] = ignores;
+    machine->entries = memory_reserve(entries_bytes(machine));
+    machine->entries[0] = ignores;
     machine->pages = memory_reserve(machine->page_count * sizeof *machine->pages);
     machine->stack.places = memory_reserve(machine->page_count * sizeof(uint32_t));
 }
@@ -48,7 +55,9 @@ void machine_free(struct machine *machine)
     for (int level = 0; level < CACHE_LEVELS; level++)
         cache_free(&machine->caches[level]);
     cache_free(&machine->tlb);
-    memory_release(machine->armed, armed_bytes(machine));
+    g_free(machine->stamps);
+    g_free(machine->tlb_stamps);
+    memory_release(machine->entries, entries_bytes(machine));
     memory_release(machine->pages, machine->page_count * sizeof *machine->pages);
     memory_release(machine->stack.places, machine->page_count * sizeof(uint32_t));
     page_stack_free(&machine->stack);
@@ -58,14 +67,14 @@ void machine_free(struct machine *machine)
 
 static inline void disarm_line(struct machine *machine, uint64_t line)
 {
-    uint16_t entry = machine->armed[line];
-    if (!entry)
+    int32_t entry = machine->entries[line];
+    if (entry <= 0)
         return;
     struct page *page = &machine->pages[line >> (PAGE_SHIFT - machine->line_shift)];
     page->stamp = MAX(page->stamp, machine->stamps[entry]);
-    machine->tlb.stamps[page->tlb_entry] = page->stamp;
+    machine->tlb_stamps[page->tlb_entry] = page->stamp;
     page->armed_lines--;
-    machine->armed[line] = 0;
+    machine->entries[line] = -entry;
 }
 
 static void disarm_page(struct machine *machine, uint64_t number)
@@ -75,18 +84,32 @@ static void disarm_page(struct machine *machine, uint64_t number)
         disarm_line(machine, line++);
 }
 
-static void fill_tlb(struct machine *machine, uint64_t number)
+/* The entry of the line's set with the oldest stamp. Which it is cannot be predicted, so the way
+ * rides in the low bits of a minimum, with no branch. Stamps stay below 2^48. */
+static inline int32_t oldest_entry(const struct cache *cache, const uint64_t *stamps, uint64_t line)
 {
-    uint32_t entry = cache_find(&machine->tlb, number);
+    uint32_t first = 1 + cache_set(cache, line);
+    uint64_t oldest = stamps[first] << 16;
+#pragma GCC unroll 4
+    for (uint64_t way = 1; way < cache->ways; way++)
+        oldest = MIN(oldest, stamps[first + way] << 16 | way);
+    return (int32_t)(first + (uint16_t)oldest);
+}
+
+static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t number)
+{
+    int32_t entry;
     uint64_t victim;
-    /* A page with armed lines may be more recent than its stamp says. */
-    while ((victim = machine->tlb.lines[entry]) != NO_LINE && machine->pages[victim].armed_lines) {
-        disarm_page(machine, victim);
-        entry = cache_find(&machine->tlb, number);
+    for (;;) {
+        entry = oldest_entry(&machine->tlb, machine->tlb_stamps, number);
+        victim = machine->tlb.lines[entry - 1];
+        if (victim == NO_LINE || !machine->pages[victim].armed_lines)
+            break;
+        disarm_page(machine, victim); /* it may be more recent than its stamp says */
     }
     if (victim != NO_LINE)
         machine->pages[victim].tlb_entry = 0;
-    machine->tlb.lines[entry] = number;
+    machine->tlb.lines[entry - 1] = number;
     machine->pages[number].tlb_entry = entry;
     machine->payer->tlb++;
 }
@@ -139,7 +162,7 @@ static __attribute__((noinline)) void make_recent(struct machine *machine, uint6
 }
 
 /* L1 misses on adjacent lines of a page start a stream, which runs ahead to the page's edge. */
-static void prefetch(struct machine *machine, uint64_t address)
+static __attribute__((noinline)) void prefetch(struct machine *machine, uint64_t address)
 {
     unsigned shift = machine->caches[1].line_shift;
     struct prefetch_stream *stream = &machine->streams[(address >> PAGE_SHIFT) % PREFETCH_STREAMS];
@@ -158,9 +181,29 @@ static void prefetch(struct machine *machine, uint64_t address)
         uint64_t wanted = (line + distance * direction) << shift;
         if ((wanted ^ address) >> PAGE_SHIFT)
             break;
-        descend(machine->caches, 1, wanted, ++machine->outer_now, uncounted);
+        if (machine->caches[2].sets)
+            cache_expect(&machine->caches[2], wanted + ((uint64_t)direction * 4 << shift));
+        descend(machine->caches, 1, wanted, uncounted);
     }
     stream->ahead = (distance - 1) * direction;
+}
+
+static inline int32_t fill_first_level(struct machine *machine, uint64_t address, uint64_t line)
+{
+    if (machine->caches[2].sets) /* too big for the host's own caches */
+        cache_expect(&machine->caches[2], address);
+    int32_t entry = oldest_entry(&machine->caches[0], machine->stamps, line);
+    uint64_t *occupant = &machine->caches[0].lines[entry - 1];
+    if (*occupant != NO_LINE) {
+        disarm_line(machine, *occupant);
+        machine->entries[*occupant] = 0;
+    }
+    *occupant = line;
+    machine->payer->caches[0]++;
+    descend(machine->caches, 1, address, machine->payer->caches);
+    if (machine->prefetch_lines)
+        prefetch(machine, address);
+    return entry;
 }
 
 void machine_touch_unarmed(struct machine *machine, uint64_t address)
@@ -172,24 +215,12 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address)
     if (machine->tlb.sets && !page->tlb_entry)
         fill_tlb(machine, number);
 
-    struct cache *first = &machine->caches[0];
     uint64_t line = address >> machine->line_shift;
-    uint32_t entry = cache_find(first, line);
-    uint64_t occupant = first->lines[entry];
-    if (occupant != line) {
-        if (occupant != NO_LINE)
-            disarm_line(machine, occupant);
-        first->lines[entry] = line;
-        machine->payer->caches[0]++;
-        descend(machine->caches, 1, address, ++machine->outer_now, machine->payer->caches);
-        if (machine->prefetch_lines)
-            prefetch(machine, address);
-    }
-    first->stamps[entry] = page->stamp = machine->tlb.stamps[page->tlb_entry] = machine->now;
-    if (entry <= UINT16_MAX) {
-        machine->armed[line] = entry;
-        page->armed_lines++;
-    }
+    int32_t entry =
+        machine->entries[line] ? -machine->entries[line] : fill_first_level(machine, address, line);
+    machine->stamps[entry] = page->stamp = machine->tlb_stamps[page->tlb_entry] = machine->now;
+    machine->entries[line] = entry;
+    page->armed_lines++;
 }
 
 void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes)

@@ -1,9 +1,10 @@
 /* The memory system under a replay: caches, a prefetcher, a TLB, paging and footprint.
  *
- * Nearly every access hits in all of them, and then only the LRU orders change. So a line is
- * *armed* while it is in L1 and its page is touched, in the TLB, and among the recent pages. To
- * touch an armed line is to stamp its L1 entry, and nothing else. Its page learns of the stamp when
- * the line is disarmed, which happens before anything reads that page's place in an order. */
+ * Nearly every access hits in all of them, and then only the LRU orders change. So L1 and the TLB
+ * keep their lines in place and order them by stamps, and a line is *armed* while it is in L1 and
+ * its page is touched, in the TLB, and among the recent pages. To touch an armed line is to stamp
+ * its L1 entry, and nothing else. Its page learns of the stamp when the line is disarmed, which
+ * happens before anything reads that page's place in an order. */
 #ifndef MACHINE_MACHINE_H
 #define MACHINE_MACHINE_H
 
@@ -41,14 +42,14 @@ struct paging_options {
 };
 
 struct machine {
-    uint16_t *armed;  /* by L1 line: its entry, or 0 */
-    uint64_t *stamps; /* L1's */
+    int32_t *entries; /* by line: its L1 entry, negated while it is not armed; 0 if it has none */
+    uint64_t *stamps; /* by L1 entry. Entries count from 1, here and in the TLB. */
     uint64_t now;
     unsigned line_shift;
 
     struct miss_counts *payer; /* where misses are counted now */
     struct cache caches[CACHE_LEVELS], tlb;
-    uint64_t outer_now; /* the time below L1, where a miss and its prefetches each need their own */
+    uint64_t *tlb_stamps;
     int64_t prefetch_lines;
     struct prefetch_stream streams[PREFETCH_STREAMS];
 
@@ -72,9 +73,9 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address);
 
 static inline void machine_touch(struct machine *machine, uint64_t address)
 {
-    uint16_t entry = machine->armed[address >> machine->line_shift];
+    int32_t entry = machine->entries[address >> machine->line_shift];
     machine->now++;
-    if (__builtin_expect(entry, 1))
+    if (__builtin_expect(entry > 0, 1))
         machine->stamps[entry] = machine->now;
     else
         machine_touch_unarmed(machine, address);

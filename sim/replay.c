@@ -33,15 +33,15 @@ INLINE void play_probes(struct run *run, struct position *position, const probe 
         return;
     }
     struct machine *machine = &run->arena.machine;
-    const uint16_t *armed = machine->armed;
+    const int32_t *entries = machine->entries;
     uint64_t *stamps = machine->stamps;
     unsigned shift = machine->line_shift;
     uint64_t now = machine->now;
     for (; at < end; at++) {
         address touched = probe_address(windows, *at);
-        uint16_t entry = armed[touched >> shift];
+        int64_t entry = entries[touched >> shift];
         now++;
-        if (likely(entry)) {
+        if (likely(entry > 0)) {
             stamps[entry] = now;
         } else {
             machine->now = now;
