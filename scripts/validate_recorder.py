@@ -5,6 +5,7 @@ The exit status is 1 if any figure misses its limit; such figures are in bold.
 """
 
 import argparse
+import bisect
 import itertools
 import json
 import os
@@ -112,12 +113,18 @@ def matching_variables(prefixes: list[list[str | Path]], folder: Path) -> list[d
         text = Program(folder, ["env", "-0"]).run(prefix, added=added).output
         return dict(entry.split("=", 1) for entry in text.split("\0")[:-1])
 
+    library = folder / "fixed_time.so"
+    output_of("cc", "-shared", "-fPIC", "-o", library, ROOT / "tests/programs/fixed_time.c")
     first, second = (seen(prefix, {}) for prefix in prefixes)
     differing = {name: ":" for name, _ in first.items() ^ second.items()}
+    differing["LD_PRELOAD"] = str(library)
     views = [seen(prefix, differing) for prefix in prefixes]
     longest = {name: max(len(view[name]) for view in views) for name in differing}
     return [
-        {name: ":" * (1 + length - len(view[name])) for name, length in longest.items()}
+        {
+            name: differing[name] + ":" * (length - len(view[name]))
+            for name, length in longest.items()
+        }
         for view in views
     ]
 
@@ -145,12 +152,17 @@ def native_row(heapsim: Path, program: Program) -> list[str]:
     ]
 
 
+def nearest_index(ascending: list[int], value: int) -> int:
+    above = bisect.bisect(ascending, value, lo=1, hi=len(ascending) - 1)
+    return min(above - 1, above, key=lambda index: abs(ascending[index] - value))
+
+
 def reachable_bytes(heapsim: Path, trace: Path, survivors: int, points: list[int]) -> list[int]:
     """What the oracle keeps when each point's bytes have been allocated in the measured part."""
     rows = (line.split(",") for line in output_of(heapsim, "oracle", trace, "--csv").split()[1:])
     objects = [(int(row[1]), int(row[3] or sys.maxsize)) for row in rows]
     totals = list(itertools.accumulate(size for size, _ in objects[survivors:]))
-    clocks = [survivors + sum(total <= point for total in totals) for point in points]
+    clocks = [survivors + 1 + nearest_index(totals, point) for point in points]
     return [sum(size for size, death in objects[:clock] if death >= clock) for clock in clocks]
 
 

@@ -43,8 +43,8 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
 /* Turns records into events. Returns how many of them were accesses to objects. */
 SizeT runtime_translate(const struct access *access, const struct access *end);
 
-/* Accesses that the kernel made for the program. */
-void runtime_kernel_read(Addr address, SizeT bytes);
-void runtime_kernel_write(Addr address, SizeT bytes);
+/* Accesses that are not in the log, such as the kernel's. */
+void runtime_read(Addr address, SizeT bytes);
+void runtime_write(Addr address, SizeT bytes);
 
 #endif

@@ -77,7 +77,7 @@ static void kernel_read(CorePart part, ThreadId thread, const HChar *what, Addr 
     (void)what;
     if (part == Vg_CoreSysCall && bytes && in_heap(address)) {
         enter_thread(thread);
-        runtime_kernel_read(address, bytes);
+        runtime_read(address, bytes);
     }
 }
 
@@ -91,7 +91,7 @@ static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT byt
 {
     if (part == Vg_CoreSysCall && bytes && program_heap.bytes) {
         enter_thread(thread);
-        runtime_kernel_write(address, bytes);
+        runtime_write(address, bytes);
     }
 }
 

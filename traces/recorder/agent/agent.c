@@ -58,9 +58,11 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK)
         give_up("this Java VM is not supported: it lacks JVMTI 11");
     jvmtiCapabilities needs = {.can_tag_objects = 1,
+                               .can_generate_native_method_bind_events = 1,
                                .can_generate_sampled_object_alloc_events = probe_bytes > 0};
     jvmtiEventCallbacks callbacks = {.VMInit = start,
                                      .VMDeath = measure_end,
+                                     .NativeMethodBind = intercept_exit,
                                      .ThreadEnd = measure_thread_end,
                                      .SampledObjectAlloc = measure_sample};
     check((*jvmti)->AddCapabilities(jvmti, &needs));

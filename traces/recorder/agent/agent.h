@@ -14,6 +14,8 @@ void check(jvmtiError error);
 
 /* warmup.c: makes the launcher's call of main into `runs` calls, measure_begin, and one more. */
 void intercept_main(long runs);
+void JNICALL intercept_exit(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
+                            void *code, void **replacement);
 
 /* measure.c. With a `probe_bytes`, it collects that often and prints what is left. */
 void measure_open(JNIEnv *jni, long probe_bytes);

@@ -1,6 +1,6 @@
 /* The launcher calls main through JNI, so replacing that one JNI function repeats any program,
  * however its command line names it. System.exit calls the native Shutdown.beforeHalt before it
- * does anything; during warm-up that is replaced too, and throws. */
+ * does anything; that is replaced too, and throws during warm-up. */
 #include "traces/recorder/agent/agent.h"
 
 #include <stdbool.h>
@@ -24,11 +24,21 @@ static void JNICALL before_halt(JNIEnv *jni, jclass shutdown)
     (*jni)->ThrowNew(jni, (*jni)->FindClass(jni, "java/lang/ThreadDeath"), NULL);
 }
 
-static void catch_exits(JNIEnv *jni)
+static bool is_named(jmethodID method, const char *expected)
 {
-    JNINativeMethod method = {"beforeHalt", "()V", (void *)before_halt};
-    if ((*jni)->RegisterNatives(jni, (*jni)->FindClass(jni, "java/lang/Shutdown"), &method, 1))
-        give_up("this Java VM is not supported: it lacks Shutdown.beforeHalt");
+    char *name;
+    check((*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL));
+    bool matches = strcmp(name, expected) == 0;
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    return matches;
+}
+
+void JNICALL intercept_exit(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
+                            void *code, void **replacement)
+{
+    (void)environment, (void)jni, (void)thread, (void)code;
+    if (is_named(method, "beforeHalt"))
+        *replacement = (void *)before_halt;
 }
 
 static jmethodID method_of(JNIEnv *jni, jobject object, const char *name, const char *signature)
@@ -82,29 +92,18 @@ static void warm_up(JNIEnv *jni, jclass class, jmethodID method, va_list argumen
     jint parameters;
     check((*jvmti)->GetArgumentsSize(jvmti, method, &parameters));
     jobject strings = parameters ? va_arg(arguments, jobject) : NULL;
-    catch_exits(jni);
     warming_thread = jni;
     for (long run = 0; run < warmup_runs; run++)
         run_once(jni, class, method, strings);
     warming_thread = NULL;
 }
 
-static bool is_first_call_of_main(jmethodID method)
-{
-    static bool has_been_called;
-    char *name;
-    if (has_been_called)
-        return false;
-    check((*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL));
-    has_been_called = strcmp(name, "main") == 0;
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
-    return has_been_called;
-}
-
 static void JNICALL call_static_void_method(JNIEnv *jni, jclass class, jmethodID method, ...)
 {
+    static bool has_called_main;
     va_list arguments;
-    if (is_first_call_of_main(method)) {
+    if (!has_called_main && is_named(method, "main")) {
+        has_called_main = true;
         va_start(arguments, method);
         warm_up(jni, class, method, arguments);
         va_end(arguments);
@@ -119,6 +118,8 @@ void intercept_main(long runs)
 {
     jniNativeInterface *functions;
     warmup_runs = runs;
+    check((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_NATIVE_METHOD_BIND,
+                                             NULL));
     check((*jvmti)->GetJNIFunctionTable(jvmti, &functions));
     call_static_method = functions->CallStaticVoidMethodV;
     functions->CallStaticVoidMethod = call_static_void_method;

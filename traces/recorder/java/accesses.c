@@ -69,7 +69,7 @@ static bool write_heap(Addr address, SizeT bytes, const void *data)
 {
     uint32_t number = object_at(address);
     if (!number) {
-        running_nursery->missed_store |= in_range(running_nursery->unnamed, address);
+        note_early_store(running_nursery, (struct range){address, bytes});
         return false;
     }
     SizeT offset = address - objects[number].start;
@@ -121,13 +121,13 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
     return traced;
 }
 
-void runtime_kernel_read(Addr address, SizeT bytes)
+void runtime_read(Addr address, SizeT bytes)
 {
     if (running_nursery)
         read_heap(address, bytes);
 }
 
-void runtime_kernel_write(Addr address, SizeT bytes)
+void runtime_write(Addr address, SizeT bytes)
 {
     if (running_nursery && in_heap(address))
         write_heap(address, bytes, (const void *)address);

@@ -16,7 +16,7 @@ static uint32_t name(struct nursery *nursery)
     *nursery = (struct nursery){.top = nursery->top,
                                 .newest = number,
                                 .has_links = nursery->missed_store,
-                                .unzeroed_bytes = (Long)(taken.bytes - HEADER_BYTES)};
+                                .unzeroed_bytes = (Long)taken.bytes};
     return number;
 }
 
@@ -27,7 +27,17 @@ static bool has_header(const struct nursery *nursery)
 
 uint32_t name_newest(struct nursery *nursery)
 {
-    return has_header(nursery) && !is_unfinished_mirror(nursery->unnamed.start) ? name(nursery) : 0;
+    if (nursery->over_filler || !has_header(nursery) ||
+        is_unfinished_mirror(nursery->unnamed.start))
+        return 0;
+    return name(nursery);
+}
+
+void note_early_store(struct nursery *nursery, struct range stored)
+{
+    nursery->missed_store |= in_range(nursery->unnamed, stored.start);
+    if (in_range(stored, nursery->unnamed.start + KLASS_OFFSET))
+        nursery->over_filler = false;
 }
 
 static void take(struct nursery *nursery, struct range taken)

@@ -39,8 +39,10 @@ bool runtime_enter_thread(ThreadId identity)
     if (!is_watching)
         return false;
     struct java_thread *thread = &threads[identity];
-    if (!thread->buffer_top && (thread->buffer_top = find_buffer_top()))
+    if (!thread->buffer_top && (thread->buffer_top = find_buffer_top())) {
         thread->nursery.top = FIELD(Addr, thread->buffer_top, 0);
+        thread->nursery.over_filler = thread->nursery.top != 0;
+    }
     running_nursery = &thread->nursery;
     watched_top = thread->buffer_top;
     return !works_for_the_vm();

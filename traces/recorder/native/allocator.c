@@ -108,7 +108,7 @@ static UWord serve_realloc(const struct call *call)
         return 0;
     forget_pointers_to(old);
     announce(call, block, 0, old->object);
-    VG_(memcpy)((void *)block->start, (void *)old->start, SMALLER(old->bytes, block->bytes));
+    heap_copy(block, old);
     bequeath_pointers(old, block);
     heap_free(old);
     return block->start;
@@ -131,7 +131,7 @@ static UWord serve_posix_memalign(const struct call *call)
     if (start == DECLINED)
         return DECLINED;
     *(Addr *)call->first = start;
-    runtime_kernel_write(call->first, sizeof(Addr));
+    runtime_write(call->first, sizeof(Addr));
     return 0;
 }
 

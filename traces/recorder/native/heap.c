@@ -16,6 +16,8 @@ enum {
     QUARANTINE_BLOCKS = 1024
 };
 
+typedef uint64_t grain __attribute__((vector_size(GRAIN)));
+
 struct chunk *chunks;
 
 static Addr unused = HEAP_START + CHUNK_BYTES;
@@ -77,7 +79,6 @@ static bool refill(UInt size_class)
 
 static void clear(Addr start, SizeT bytes)
 {
-    typedef uint64_t grain __attribute__((vector_size(GRAIN)));
     for (grain *next = (grain *)start; (Addr)next < start + bytes; next++)
         *next = (grain){0};
 }
@@ -97,6 +98,14 @@ struct block *heap_allocate(SizeT bytes, SizeT alignment)
     if (block->object && spacing_of(size_class) <= LARGEST_CLEARED_BYTES)
         clear(block->start, bytes);
     return block;
+}
+
+void heap_copy(const struct block *to, const struct block *from)
+{
+    const grain *source = (const grain *)from->start;
+    for (SizeT index = 0; index * GRAIN < SMALLER(to->bytes, from->bytes); index++)
+        if (source[index][0] | source[index][1])
+            ((grain *)to->start)[index] = source[index];
 }
 
 static void make_reusable(struct block *block)

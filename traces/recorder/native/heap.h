@@ -37,6 +37,9 @@ void heap_open(void);
 struct block *heap_allocate(SizeT bytes, SizeT alignment);
 void heap_free(struct block *block);
 
+/* Copies what fits into a new block. Pages that were never written still cost no memory. */
+void heap_copy(const struct block *to, const struct block *from);
+
 /* The block, free or not, in whose place an address of the heap lies; null if there is none. */
 ALWAYS_INLINE struct block *block_near(Addr address)
 {

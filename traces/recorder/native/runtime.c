@@ -84,7 +84,7 @@ static bool translate(const struct access *access)
     if (!block && in_heap(access->address))
         report_stray_access(access);
     else if (access->tag.kind == ACCESS_LOAD)
-        runtime_kernel_read(access->address, bytes);
+        runtime_read(access->address, bytes);
     else
         write_memory(block, access->address, bytes,
                      access->tag.kind == ACCESS_STORE ? access->data : NULL);
@@ -126,7 +126,7 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
     return traced;
 }
 
-void runtime_kernel_read(Addr address, SizeT bytes)
+void runtime_read(Addr address, SizeT bytes)
 {
     const struct block *block = block_at(address);
     if (block)
@@ -134,7 +134,7 @@ void runtime_kernel_read(Addr address, SizeT bytes)
              .bytes = clipped(block, address, bytes));
 }
 
-void runtime_kernel_write(Addr address, SizeT bytes)
+void runtime_write(Addr address, SizeT bytes)
 {
     struct block *block = block_at(address);
     if (block)

@@ -1,0 +1,257 @@
+"""What the recorder sees of native programs, and how they behave under it."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+class Recording:
+    """A trace that passed validation. Objects are known by their size."""
+
+    def __init__(self, heapsim, path, result):
+        self.output, self.errors = result.stdout, result.stderr
+        self.info = heapsim.json("info", path)
+        self.events = [line.split() for line in heapsim("dump", path).stdout.splitlines()]
+
+    def of_kind(self, *kinds):
+        return [event for event in self.events if event[0] in kinds]
+
+    def birth(self, size):
+        (event,) = (event for event in self.of_kind("new", "realloc") if event[2] == str(size))
+        return event
+
+    def on(self, size, *kinds):
+        number = self.birth(size)[1]
+        return [event for event in self.of_kind(*kinds) if event[1] == number]
+
+    def outline(self):
+        """Each event but `work`, without sites."""
+        kept = self.of_kind("new", "realloc", "load", "store", "link", "root", "forget", "free")
+        return [
+            " ".join(word for word in event if word.isdigit() or word == event[0]) for event in kept
+        ]
+
+
+def build(folder, source, *flags):
+    program = folder / Path(source).stem
+    compiler = "c++" if source.endswith(".cpp") else "cc"
+    command = [compiler, "-g", "-w", "-pthread", *flags, "-o", program, PROGRAMS / source]
+    subprocess.run(command, check=True)
+    return program
+
+
+def place_of(comment):
+    lines = (PROGRAMS / "scenarios.c").read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, 1) if comment in line)
+    return f"(scenarios.c:{number})"
+
+
+@pytest.fixture(scope="module")
+def scenarios(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("programs"), "scenarios.c")
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return tmp_path / "a trace.hst"
+
+
+@pytest.fixture
+def record(heapsim, scenarios, trace):
+    def run(*arguments, program=scenarios, **options):
+        result = heapsim("record", "-o", trace, "--", program, *arguments, **options)
+        return Recording(heapsim, trace, result)
+
+    return run
+
+
+def test_every_event_of_a_small_program(record):
+    recording = record("basics")
+    assert recording.outline() == [
+        *("new 1 41", "new 2 43", "store 2 3 1", "link 1 8 2 5", "root 0 1", "load 2 3 1"),
+        *("link 1 16 2", "store 1 16 8", "forget 1 8", "free 2", "root 0 0", "free 1"),
+    ]
+    assert recording.info["notes"]["forgotten_pointers"] == 2
+    assert recording.errors == ""
+
+
+def test_sites_are_call_stacks(record):
+    recording = record("basics")
+    sites = [" ".join(recording.birth(size)[3:]) for size in (41, 43)]
+    callers = [place_of(f"wrapper({size})") for size in (41, 43)]
+    for site, caller in zip(sites, callers, strict=True):
+        assert site.startswith(f"wrapper {place_of('return malloc')} < basics {caller} < main (")
+
+
+def test_the_allocators_instructions_are_left_out(record):
+    work = [int(event[1]) for event in record("churn").of_kind("work")]
+    # The loop is eight instructions, and each of its two calls passes through one more.
+    assert max(work[3:-1]) == min(work[3:-1]) <= 10
+
+
+def test_the_malloc_family(record):
+    recording = record("family")
+    sizes = [int(event[2]) for event in recording.of_kind("new")]
+    assert sizes == [51, 53, 55, 57, 59, 1, 61]
+    classes = [" ".join(event[2:]) for event in recording.of_kind("class")]
+    assert classes == ["zeroed", "align 256", "align 1048576", "align 4096"]
+    assert recording.on(61, "free")
+
+
+def test_new_and_delete(record, tmp_path):
+    recording = record(program=build(tmp_path, "operators.cpp"))
+    for size in 97, 384:
+        assert recording.birth(size)[3] == "main"
+        assert recording.on(size, "free")
+    assert ["class", "1", "align", "128"] in recording.events
+
+
+def test_each_copied_pointer_is_one_link(record):
+    recording = record("copies")
+    for size, pointers in (800009, 100001), (65, 8):
+        offsets = sorted(int(event[2]) for event in recording.on(size, "link"))
+        assert set(offsets) == set(range(0, 8 * pointers, 8))
+        assert len(offsets) <= pointers * 1.001  # a long copy writes its ends twice
+
+
+def test_realloc_carries_pointers_and_forgets_stale_ones(record):
+    assert record("growth").outline() == [
+        *("new 1 67", "new 2 69", "link 1 0 2", "link 1 8 1", "forget 1 8", "realloc 3 71 1"),
+        *("load 3 0 8", "forget 3 0", "free 2"),
+    ]
+
+
+def test_string_routines_stay_inside_their_block(record):
+    recording = record("strings")
+    assert [event[2:] for event in recording.on(5, "load")] == [["0", "5"]]
+    assert not recording.on(7, "load")
+    assert recording.errors == ""
+
+
+def test_thread_local_and_mapped_roots(record):
+    assert record("other_roots").outline() == [
+        *("new 1 73", "root 0 1", "new 2 75", "root 1 2", "new 3 77", "root 1 0", "new 4 79")
+    ]
+
+
+def test_a_huge_block_costs_only_what_is_touched(heapsim, scenarios, trace):
+    process = subprocess.Popen([heapsim.path, "record", "-o", trace, "--", scenarios, "huge"])
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    assert (
+        usage.ru_maxrss < 1 << 20
+    )  # KB; it counts this process too, which the child was forked from
+    assert heapsim.json("info", trace)["allocated_bytes"] == 9 << 30
+
+
+def test_standard_streams_and_system_calls(record, trace):
+    recording = record("echo", 7, input="secret words", status=7, env={"HIDDEN": "variable"})
+    assert recording.output == "secret words"
+    assert recording.outline() == ["new 1 81", "store 1 0 12", "load 1 0 12"]
+    assert not re.search("secret|HIDDEN|variable|/", str(recording.events))
+    notes = recording.info["notes"]
+    assert (notes["source"], notes["program"], notes["exit_status"]) == ("native", "scenarios", 7)
+
+
+def test_unseen_memory_is_reported(record):
+    notes = record("basics").info["notes"]
+    assert notes["accesses_seen"] == 5
+    for key in "accesses_unseen", "unseen_static_bytes", "unseen_stack_bytes":
+        assert 1000 < notes[key] < 1_000_000
+
+
+def test_each_thread_has_its_own_number(record):
+    thread, allocators = "0", []
+    for event in record("threads").of_kind("thread", "new"):
+        if event[0] == "thread":
+            thread = event[1]
+        elif event[2] == "83":
+            allocators.append(thread)
+    assert len(set(allocators) - {"0"}) == len(allocators) == 600
+
+
+def test_children_run_but_are_not_recorded(record):
+    recording = record("forks")
+    assert [event[2] for event in recording.of_kind("new")] == ["87"]
+    assert "child processes (2)" in recording.errors
+
+
+def test_exec_is_an_error_that_names_the_new_program(heapsim, scenarios, trace):
+    line = heapsim.error("record", "-o", trace, "--", "env", scenarios, "basics")
+    assert f"record {scenarios} directly" in line
+    assert not trace.exists()
+
+
+def test_a_failed_exec_changes_nothing(record):
+    assert record("failed_exec").birth(89)
+
+
+def test_the_program_may_close_every_descriptor(record):
+    assert record("closes").info["objects"] == 100000
+
+
+def test_a_crash_leaves_a_sound_trace(record, tmp_path):
+    recording = record("crash", status=128 + signal.SIGSEGV, cwd=tmp_path)
+    assert recording.birth(91)
+    assert "a signal ended the program" in recording.errors
+
+
+@pytest.mark.parametrize(
+    ("scenario", "comment"), [("use_after_free", "the use"), ("double_free", "the second free")]
+)
+def test_memory_errors_are_reported_with_their_place(record, scenario, comment):
+    recording = record(scenario)
+    (line,) = recording.errors.splitlines()
+    assert f"{scenario.replace('_', ' ')} at {scenario} {place_of(f'/* {comment} */')}" in line
+    assert recording.info["notes"]["memory_errors"] == 1
+
+
+@pytest.mark.parametrize(
+    ("victim", "number", "status", "output"),
+    [
+        ("heapsim", signal.SIGKILL, -signal.SIGKILL, b""),
+        ("heapsim", signal.SIGTERM, -signal.SIGTERM, b"handled\n"),
+        ("program", signal.SIGKILL, 128 + signal.SIGKILL, b""),
+    ],
+)
+def test_a_kill_spares_the_earlier_trace(heapsim, scenarios, trace, victim, number, status, output):
+    trace.write_text("earlier")
+    command = [heapsim.path, "record", "-o", trace, "--", scenarios, "waits"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        program = int(process.stdout.readline())
+        os.kill(process.pid if victim == "heapsim" else program, number)
+        assert process.stdout.read() == output  # it ends only when the program has gone too
+    assert process.returncode == status
+    assert list(trace.parent.iterdir()) == [trace]
+    assert trace.read_text() == "earlier"
+
+
+def test_a_full_disk_is_an_error(heapsim, scenarios):
+    assert "No space left" in heapsim.error("record", "-o", "/dev/full", "--", scenarios, "churn")
+
+
+def test_a_static_program_is_an_error_that_says_why(heapsim, tmp_path, trace):
+    program = build(tmp_path, "scenarios.c", "-static")
+    assert "linked statically" in heapsim.error("record", "-o", trace, "--", program, "basics")
+    assert not trace.exists()
+
+
+def test_bad_usage(heapsim, scenarios, trace):
+    assert "no such program" in heapsim.error("record", "-o", trace, "--", "no-such-program")
+    assert "-o FILE" in heapsim.error("record", "--", scenarios, status=2)
+    assert "--warmup" in heapsim.error("record", "-o", trace, "--warmup=1", "--", "true", status=2)
+    assert "both an input" in heapsim.error("record", "-o", scenarios, "--", scenarios, status=2)
+
+
+@pytest.mark.parametrize("scenario", ["copies", "growth", "threads"])
+def test_counts_equal_dhats(record, scenarios, scenario):
+    dhat = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null", "--max-threads=700"]
+    report = subprocess.run([*dhat, scenarios, scenario], capture_output=True, text=True).stderr
+    info = record(scenario).info
+    assert f"{info['allocated_bytes']:,} bytes in {info['objects']:,} blocks" in report

@@ -1,0 +1,109 @@
+"""Recording Java programs, on each supported VM that is installed."""
+
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+NODES = 80_000
+LAUNCHERS = sorted(
+    {
+        (release.parent / "bin/java").resolve()
+        for release in Path("/usr/lib/jvm").glob("*/release")
+        if re.search(r'JAVA_VERSION="(17|25)\b', release.read_text())
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    source = ROOT / "tests/programs/Chain.java"
+    subprocess.run(["javac", "--release", "17", "-d", folder, source], check=True)
+    return folder
+
+
+def events_on_measured_nodes(dump):
+    """Counts each kind of event, with its offset, on the nodes that are made after `begin`."""
+    nodes, threads, counts, thread = set(), set(), Counter(), "0"
+    for kind, *fields in map(str.split, dump.split("\nbegin\n")[1].splitlines()):
+        if kind == "thread":
+            (thread,) = fields
+        elif kind == "new" and fields[1:] == ["24", "Chain$Node"]:
+            nodes.add(fields[0])
+            threads.add(thread)
+        elif kind in ("store", "link") and fields[0] in nodes and fields[2] != "0":
+            counts[kind, int(fields[1])] += 1
+    return len(nodes), len(threads), counts
+
+
+@pytest.mark.parametrize("java", LAUNCHERS, ids=lambda path: path.parts[-3])
+def test_a_warm_threaded_program_that_exits(heapsim, classes, tmp_path, java):
+    trace = tmp_path / "chain.hst"
+    command = [java, "-cp", classes, "Chain", 3]
+    result = heapsim("record", "-o", trace, "--warmup=2", "--", *command, status=3)
+    assert (result.stdout, result.stderr) == ("1\n2\n3\n", "")
+
+    info = heapsim.json("info", trace)
+    assert (info["header_bytes"], info["pointer_bytes"], info["warm"]) == (12, 4, True)
+    counted = info["notes"]["vm_allocated_bytes"]
+    assert info["measured"]["allocated_bytes"] == pytest.approx(counted, rel=0.01)
+
+    dump = heapsim("dump", trace).stdout
+    assert len(re.findall(r"^new \d+ 24 Chain\$Node$", dump.split("\nbegin\n")[0], re.M)) == NODES
+    # The header and the zeroing are the manager's, so only the two fields are written.
+    assert events_on_measured_nodes(dump) == (
+        *(NODES, 4),
+        {("link", 12): NODES - 4, ("store", 16): NODES},
+    )
+
+
+def test_locals_and_weak_references_against_real_collections(heapsim):
+    script = [sys.executable, ROOT / "scripts/validate_recorder.py", "--heapsim", heapsim.path]
+    result = subprocess.run(
+        [*script, "--warmup=1", "Locals", "Weak"], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "| `Locals` |" in result.stdout and "| `Weak` |" in result.stdout
+
+
+def test_the_agent_warms_up_without_the_recorder(heapsim, classes):
+    agent = f"-agentpath:{heapsim.path.parent}/recorder/agent.so=warmup=1"
+    result = subprocess.run(
+        ["java", agent, "-cp", classes, "Chain", "0"], capture_output=True, text=True
+    )
+    assert result.stdout == "1\n2\n"
+    (allocated,) = re.findall(r"measured cpu_seconds=[\d.]+ allocated_bytes=(\d+)", result.stderr)
+    assert int(allocated) == pytest.approx(24 * NODES, rel=0.01)
+
+
+@pytest.mark.parametrize("flag", ["-XX:+UseG1GC", "-Xmx1g", "-XX:-UseCompressedOops"])
+def test_conflicting_flags_are_refused_by_name(heapsim, tmp_path, flag):
+    command = ["java", "-cp", ".", flag, "Chain"]
+    assert flag in heapsim.error("record", "-o", tmp_path / "t.hst", "--", *command, status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        (["Chain", "0"], {"_JAVA_OPTIONS": "-XX:-UseTLAB"}, "flag UseTLAB conflicts"),
+        (["Missing"], {}, "before the measured call"),
+        (["Chain", "no number"], {}, "exception during warm-up"),
+    ],
+)
+def test_failures_leave_no_trace(heapsim, classes, tmp_path, arguments, variables, cause):
+    command = ["--warmup=1", "--", "java", "-cp", classes, *arguments]
+    result = heapsim("record", "-o", tmp_path / "t.hst", *command, status=1, env=variables)
+    assert cause in result.stderr.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_unsupported_vm_is_refused_by_name(heapsim, tmp_path):
+    java = tmp_path / "java"
+    java.write_text("#!/bin/sh\necho 'OpenJDK 64-Bit Server VM (11.0.2+9) for linux-amd64'\n")
+    java.chmod(0o755)
+    assert "(11.0.2+9)" in heapsim.error("record", "-o", tmp_path / "t.hst", "--", java, "Main")
