@@ -93,6 +93,7 @@ def test_conflicting_flags_are_refused_by_name(heapsim, tmp_path, flag):
         (["Chain", "0"], {"_JAVA_OPTIONS": "-XX:-UseTLAB"}, "flag UseTLAB conflicts"),
         (["Missing"], {}, "before the measured call"),
         (["Chain", "no number"], {}, "exception during warm-up"),
+        (["Chain", "0", "close"], {}, "closes System.out"),
     ],
 )
 def test_failures_leave_no_trace(heapsim, classes, tmp_path, arguments, variables, cause):

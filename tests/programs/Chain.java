@@ -1,4 +1,4 @@
-/** Threads build lists of known length. It exits with the status given. */
+/** Threads build lists of known length. The arguments are a status, and a request to close. */
 public class Chain {
     static final class Node {
         long value;
@@ -27,6 +27,7 @@ public class Chain {
         }
         for (Thread builder : builders) builder.join();
         System.out.println(++runs);
+        if (arguments.length > 1) System.out.close();
         System.exit(Integer.parseInt(arguments[0]));
     }
 }

@@ -38,7 +38,8 @@ static uintptr_t offset_of(const char *type, const char *name)
 
 void measure_open(JNIEnv *jni, long probe_bytes)
 {
-    probe_interval = next_probe = probe_bytes;
+    probe_interval = probe_bytes;
+    next_probe = probe_bytes;
     is_recorded = VALGRIND_DO_CLIENT_REQUEST_EXPR(
         0, REQUEST_DESCRIBE, vm_table("gHotSpotVMStructs"), vm_table("gHotSpotVMTypes"), 0, 0, 0);
     native_thread =

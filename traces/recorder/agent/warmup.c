@@ -66,6 +66,18 @@ static bool join_a_thread(JNIEnv *jni)
     return found;
 }
 
+/* A closed PrintStream discards its text quietly, so later runs would do less work. */
+static void require_open_output(JNIEnv *jni)
+{
+    jclass system = (*jni)->FindClass(jni, "java/lang/System");
+    jobject out = (*jni)->GetStaticObjectField(
+        jni, system, (*jni)->GetStaticFieldID(jni, system, "out", "Ljava/io/PrintStream;"));
+    jclass filter = (*jni)->FindClass(jni, "java/io/FilterOutputStream");
+    jfieldID destination = (*jni)->GetFieldID(jni, filter, "out", "Ljava/io/OutputStream;");
+    if (out && !(*jni)->GetObjectField(jni, out, destination))
+        give_up("warm-up cannot repeat a program that closes System.out; have it write a file");
+}
+
 /* Main may change its arguments, so each run gets a copy. */
 static void run_once(JNIEnv *jni, jclass class, jmethodID method, jobject arguments)
 {
@@ -83,15 +95,20 @@ static void run_once(JNIEnv *jni, jclass class, jmethodID method, jobject argume
     (*jni)->ExceptionClear(jni);
     while (!has_exited && join_a_thread(jni))
         continue;
+    require_open_output(jni);
     (*jni)->PopLocalFrame(jni, NULL);
     measure_after_warmup_run();
 }
 
-static void warm_up(JNIEnv *jni, jclass class, jmethodID method, va_list arguments)
+static bool takes_arguments(jmethodID method)
 {
     jint parameters;
     check((*jvmti)->GetArgumentsSize(jvmti, method, &parameters));
-    jobject strings = parameters ? va_arg(arguments, jobject) : NULL;
+    return parameters > 0;
+}
+
+static void warm_up(JNIEnv *jni, jclass class, jmethodID method, jobject strings)
+{
     warming_thread = jni;
     for (long run = 0; run < warmup_runs; run++)
         run_once(jni, class, method, strings);
@@ -105,7 +122,7 @@ static void JNICALL call_static_void_method(JNIEnv *jni, jclass class, jmethodID
     if (!has_called_main && is_named(method, "main")) {
         has_called_main = true;
         va_start(arguments, method);
-        warm_up(jni, class, method, arguments);
+        warm_up(jni, class, method, takes_arguments(method) ? va_arg(arguments, jobject) : NULL);
         va_end(arguments);
         measure_begin(jni);
     }
