@@ -129,8 +129,8 @@ def test_realloc_carries_pointers_and_forgets_stale_ones(record):
 
 def test_string_routines_stay_inside_their_block(record):
     recording = record("strings")
-    assert [event[2:] for event in recording.on(5, "load")] == [["0", "5"]]
-    assert not recording.on(7, "load")
+    strings = {event[1] for event in recording.of_kind("new") if event[2] == "5"}
+    assert {event[1] for event in recording.of_kind("load")} == strings
     assert recording.errors == ""
 
 

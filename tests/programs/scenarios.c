@@ -79,12 +79,17 @@ static void growth(void)
     free(block[0]);
 }
 
+/* Near the end of a page, the routines take paths that read furthest from the string. */
 static void strings(void)
 {
-    char *first = malloc(5);
-    require(malloc(7) != NULL);
-    memcpy(first, "four", 5);
-    require(strlen(first) == 4);
+    static char others[8192];
+    for (int index = 0; index < 4096; index++) {
+        char *text = malloc(5);
+        require(malloc(7) != NULL);
+        memcpy(text, "four", 5);
+        memcpy(others + index, "four", 5);
+        require(strlen(text) == 4 && strcmp(text, others + index) == 0);
+    }
 }
 
 static void other_roots(void)

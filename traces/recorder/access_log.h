@@ -31,11 +31,12 @@ struct access {
     uint64_t data[5];  /* what a store wrote: up to 32 bytes, in a record of one cache line */
 };
 
-/* The first part fits the processor's L1 cache; the rest is room to finish any block of code. */
-enum { LOG_RECORDS = 256, LOG_SLACK_RECORDS = 4096 };
+/* The log counts as full while it still fits the processor's L1 cache. It has room for all that can
+ * come before Valgrind next stops the thread, after 100,000 blocks, so few blocks need to check. */
+enum { LOG_RECORDS = 192, LOG_ROOM_RECORDS = 1 << 28 };
 
 struct access_log {
-    struct access records[LOG_RECORDS + LOG_SLACK_RECORDS];
+    struct access *records;
     struct access *next;
     /* Instructions + 2^32 x accesses, so that one addition counts both. Only differences count. */
     uint64_t progress;

@@ -6,7 +6,7 @@
 
 #define ONE_ACCESS (UINT64_C(1) << 32)
 
-struct access_log access_log __attribute__((aligned(64))) = {.next = access_log.records};
+struct access_log access_log;
 
 IRExpr *assign(struct rewriter *rewriter, IRExpr *expression)
 {
@@ -222,6 +222,19 @@ static void watch_statement(struct rewriter *rewriter, const IRStmt *statement)
     }
 }
 
+/* Whether the block returns or jumps backwards, as one of every loop or recursion does. */
+static bool may_repeat_code(const IRSB *block, Addr start)
+{
+    for (Int index = 0; index < block->stmts_used; index++) {
+        const IRStmt *statement = block->stmts[index];
+        if (statement->tag == Ist_Exit && statement->Ist.Exit.dst->Ico.U64 <= start)
+            return true;
+    }
+    if (block->jumpkind != Ijk_Boring)
+        return block->jumpkind == Ijk_Ret;
+    return block->next->tag != Iex_Const || block->next->Iex.Const.con->Ico.U64 <= start;
+}
+
 IRSB *instrument_block(const IRSB *in, Addr start)
 {
     struct rewriter rewriter = {
@@ -233,10 +246,8 @@ IRSB *instrument_block(const IRSB *in, Addr start)
         addStmtToIRSB(rewriter.out, in->stmts[index++]);
     runtime_enter_block(&rewriter, start);
 
-    /* The call goes first, where it spills no registers, and comes out if nothing is logged. */
-    Int drain_start = rewriter.out->stmts_used;
-    drain_if_full(&rewriter);
-    Int drain_end = rewriter.out->stmts_used;
+    if (may_repeat_code(in, start))
+        drain_if_full(&rewriter); /* first, where the call spills no registers */
     for (; index < in->stmts_used; index++) {
         if (in->stmts[index]->tag == Ist_Exit)
             prepare_exit(&rewriter);
@@ -244,8 +255,6 @@ IRSB *instrument_block(const IRSB *in, Addr start)
         watch_statement(&rewriter, in->stmts[index]);
     }
     prepare_exit(&rewriter);
-    while (!rewriter.record && drain_start < drain_end)
-        rewriter.out->stmts[drain_start++] = IRStmt_NoOp();
     VG_(free)(rewriter.on_stack);
     return rewriter.out;
 }

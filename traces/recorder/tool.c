@@ -31,6 +31,7 @@ static void start(void)
         VG_(exit)(2);
     }
     emit_open(ring_descriptor, socket_descriptor);
+    access_log.next = access_log.records = reserve_table(LOG_ROOM_RECORDS * sizeof(struct access));
     runtime_start();
 }
 

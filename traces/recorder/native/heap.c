@@ -8,10 +8,9 @@ enum {
     SIZE_CLASSES = 160,
     LARGEST_SMALL_BYTES = CHUNK_BYTES / 2,
     LARGEST_CLEARED_BYTES = 1 << 20, /* a larger block is zeroed by giving its pages back */
-    /* String routines read a vector past a short string's end, and four past a long one's. A gap
-     * after each block keeps them from seeming to use the next. */
-    SHORT_GAP = 32,
-    LONG_GAP = 128,
+    /* String routines read up to four vectors before or past even a short string. A gap after
+     * each block keeps them from seeming to use a neighbour. */
+    GAP_BYTES = 128,
     /* A block is not reused while it is among the last ones freed, so that a use of it shows. */
     QUARANTINE_BLOCKS = 1024
 };
@@ -40,8 +39,6 @@ static SizeT spacing_of(UInt size_class)
 
 static UInt class_of(SizeT spacing)
 {
-    if (spacing <= spacing_of(0))
-        return 0;
     SizeT grains = (spacing - 1) / GRAIN;
     UInt doublings = 61 - __builtin_clzl(grains);
     return doublings * STEPS_A_DOUBLING + (grains >> doublings) - STEPS_A_DOUBLING + 1;
@@ -87,7 +84,7 @@ struct block *heap_allocate(SizeT bytes, SizeT alignment)
 {
     if (bytes > MAX_OBJECT_BYTES || alignment > MAX_ALIGNMENT)
         return NULL;
-    UInt size_class = class_of(bytes + (bytes < LONG_GAP ? SHORT_GAP : LONG_GAP));
+    UInt size_class = class_of(bytes + GAP_BYTES);
     while (alignment_of(size_class) < alignment)
         size_class++;
     if (!free_lists[size_class] && !refill(size_class))

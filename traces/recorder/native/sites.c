@@ -13,6 +13,7 @@ enum { SITE_FRAMES = 12, FRAME_TEXT_BYTES = 600, BUCKET_BITS = 18 };
 struct frame {
     Addr return_address;
     const struct frame *callee;
+    struct frame *last_caller; /* nearly always the next one too */
     struct frame *next_in_bucket;
     uint32_t bytes_to_caller;
     uint32_t site; /* set in the outermost frame */
@@ -24,6 +25,7 @@ struct call_stack {
     Addr stack_pointers[SITE_FRAMES + 1];
 };
 
+static struct frame allocator_frame; /* the root */
 static struct frame *buckets[1 << BUCKET_BITS];
 static HChar description[SITE_FRAMES * (FRAME_TEXT_BYTES + sizeof " < ")];
 
@@ -107,7 +109,7 @@ ALWAYS_INLINE struct frame **find_frame(const struct frame *callee, Addr return_
 static uint32_t learn_site(void)
 {
     struct call_stack stack = unwind();
-    struct frame *callee = NULL;
+    struct frame *callee = &allocator_frame;
     for (UInt index = 1; index < stack.depth; index++) {
         Addr return_address = stack.instructions[index] + 1; /* Valgrind points into the call */
         struct frame **frame = find_frame(callee, return_address);
@@ -115,21 +117,22 @@ static uint32_t learn_site(void)
             *frame = VG_(perm_malloc)(sizeof **frame, sizeof(Addr));
             **frame = (struct frame){.return_address = return_address, .callee = callee};
         }
-        if (callee)
-            callee->bytes_to_caller = stack.stack_pointers[index] - stack.stack_pointers[index - 1];
+        callee->bytes_to_caller = stack.stack_pointers[index] - stack.stack_pointers[index - 1];
         callee = *frame;
     }
-    if (callee && !callee->site)
+    if (!callee->site)
         callee->site = emit_site(describe_stack(&stack));
-    return callee ? callee->site : 0;
+    return callee->site;
 }
 
 uint32_t calling_site(Addr stack_pointer)
 {
-    const struct frame *frame = NULL;
+    struct frame *frame = &allocator_frame;
     for (Addr place = stack_pointer; in_range(mutator.stack, place);
          place += frame->bytes_to_caller) {
-        frame = *find_frame(frame, *(Addr *)place);
+        if (!frame->last_caller || frame->last_caller->return_address != *(Addr *)place)
+            frame->last_caller = *find_frame(frame, *(Addr *)place);
+        frame = frame->last_caller;
         if (!frame)
             break;
         if (frame->site)
