@@ -105,6 +105,16 @@ INLINE void touch_range(struct arena *arena, address start, uint64_t bytes)
         machine_touch_range(&arena->machine, start, bytes);
 }
 
+/* Speeds the simulator up, and changes nothing in the model. */
+INLINE void expect_access(const struct arena *arena, address at)
+{
+    if (SIMULATED) {
+        __builtin_prefetch(arena->memory + at);
+        __builtin_prefetch(arena->memory + at + 64);
+        __builtin_prefetch(&arena->machine.entries[at >> arena->machine.line_shift]);
+    }
+}
+
 /* One word is in turn a link, a header and a pair of fields. */
 typedef uint64_t __attribute__((may_alias)) raw64;
 typedef uint32_t __attribute__((may_alias)) raw32;

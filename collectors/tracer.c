@@ -68,6 +68,7 @@ INLINE address visit(struct tracer tracer, address object)
                                        : large_mark(&collector->large, object)) {
         count_one(tracer.arena, MARK);
         collector->survivors++;
+        expect_access(tracer.arena, object);
         push(tracer.arena, &collector->gray, object);
     }
     return object;

@@ -28,9 +28,9 @@ endef
 $(BUILD)/traces/%.hst:
 	@mkdir -p $(@D)
 	@echo "recording $*"
-	@$(WORKLOAD) prepare $* $(BUILD)/inputs/$*
-	@$(WORKLOAD) run $* $(BUILD)/inputs/$* $(HEAPSIM) record -o $(abspath $@) \
-	    $(if $(filter $*,$(JAVA_WORKLOADS)),--warmup $(WARM_UP_RUNS)) --
+	@$(WORKLOAD) prepare $(*F) $(BUILD)/inputs/$(*F)
+	@$(WORKLOAD) run $(*F) $(BUILD)/inputs/$(*F) $(HEAPSIM) record -o $(abspath $@) \
+	    $(if $(filter $(*F),$(JAVA_WORKLOADS)),--warmup $(WARM_UP_RUNS)) --
 
 demo:
 	$(call set_up,the demo,,$(NATIVE_WORKLOADS))
@@ -54,7 +54,7 @@ test-optimised:
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
-TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c tests/*.c tests/programs/*.c traces/workloads/*/*.c)
+TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
 $(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
@@ -76,4 +76,34 @@ calibrate:
 	$(MEASURE).calibrate
 	+@$(AGAIN) -s all
 
-.PHONY: demo test test-optimised test-sanitized lint calibrate
+ALL_WORKLOADS = $(NATIVE_WORKLOADS) $(JAVA_WORKLOADS)
+define record_all
+$(call set_up,$1,python3-scipy,$(ALL_WORKLOADS))
++@$(AGAIN) -s $(NATIVE_TRACES) $(JAVA_TRACES)
+endef
+
+study:
+	$(call record_all,the study)
+	+@$(AGAIN) -s $(JAVA_WORKLOADS:%=$(BUILD)/traces/again/%.hst)
+	$(MEASURE).study
+
+bench:
+	$(call record_all,the benchmark)
+	$(MEASURE).bench $(WORKLOADS)
+
+bench-scale: $(BUILD)/steady_trace
+	$(call set_up,the benchmark,,gawk)
+	+@$(AGAIN) -s $(BUILD)/traces/gawk.hst
+	$(MEASURE).bench_scale
+
+$(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -I. -o $@ $<
+
+VALIDATIONS = validate-costs validate-malloc validate-time
+validate-malloc: $(BUILD)/malloc_replay
+$(VALIDATIONS):
+	$(call record_all,validation)
+	$(MEASURE).$(subst -,_,$@)
+
+.PHONY: study bench bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate

@@ -1,6 +1,7 @@
 /* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
  * up just before the manager touches anything, so they run in long loops and in the true order. */
 #include "allocators/barrier.h"
+#include "native/touch.h"
 #include "sim/run.h"
 
 struct position {
@@ -12,13 +13,6 @@ struct position {
 INLINE address probe_address(const uint64_t *windows, probe at)
 {
     return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
-}
-
-/* The arena holds no data of the program's, so a native touch writes back what it reads. */
-INLINE void touch_natively(char *memory, address at)
-{
-    volatile char *byte = memory + at;
-    *byte = *byte;
 }
 
 INLINE void play_probes(struct run *run, struct position *position, const probe *end)

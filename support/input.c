@@ -121,7 +121,8 @@ char *input_line(struct input *input)
             *ending = 0;
             input->next = ending + 1;
             /* Not only on line 1: joining files carries their marks along. */
-            return g_str_has_prefix(line, BYTE_ORDER_MARK) ? line + strlen(BYTE_ORDER_MARK) : line;
+            bool marked = line[0] == BYTE_ORDER_MARK[0] && g_str_has_prefix(line, BYTE_ORDER_MARK);
+            return marked ? line + strlen(BYTE_ORDER_MARK) : line;
         }
         if (!read_ahead(input))
             return NULL;

@@ -44,29 +44,33 @@ static inline int quoted_length(const char *text)
     return length < 40 ? length : 40;
 }
 
-/* 16 if the letter is no digit. It has no branches: which digits are letters is unpredictable. */
-static inline unsigned digit_value(char letter)
+/* Each digit's value plus one. A table, because which digits are letters is unpredictable. */
+static const uint8_t digit_ranks[256] = {
+    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+
+static inline __attribute__((always_inline)) char *scan_digits(char *text, unsigned base,
+                                                               uint64_t *value)
 {
-    unsigned digit = (unsigned char)letter - '0';
-    unsigned hexadecimal = ((unsigned char)letter | 0x20) - 'a';
-    return 16 - (digit < 10) * (16 - digit) - (hexadecimal < 6) * (6 - hexadecimal);
+    char *first = text;
+    uint64_t sum = 0;
+    for (unsigned digit; (digit = digit_ranks[(uint8_t)*text] - 1U) < base; text++) {
+        if (__builtin_expect(sum >= UINT64_MAX / base, 0) && sum > (UINT64_MAX - digit) / base)
+            return NULL;
+        sum = sum * base + digit;
+    }
+    *value = sum;
+    return text == first ? NULL : text;
 }
 
 /* Reads digits in `base`, or hexadecimal ones after 0x. Returns their end, or null if there are
  * none or they exceed 64 bits. */
-static inline char *scan_number(char *text, unsigned base, uint64_t *value)
+static inline __attribute__((always_inline)) char *scan_number(char *text, unsigned base,
+                                                               uint64_t *value)
 {
-    if (text[0] == '0' && (text[1] | 0x20) == 'x') {
-        text += 2;
-        base = 16;
-    }
-    char *first = text;
-    uint64_t sum = 0;
-    for (unsigned digit; (digit = digit_value(*text)) < base; text++)
-        if (__builtin_mul_overflow(sum, base, &sum) || __builtin_add_overflow(sum, digit, &sum))
-            return NULL;
-    *value = sum;
-    return text == first ? NULL : text;
+    if ((text[0] == '0') & ((text[text[0] != 0] | 0x20) == 'x'))
+        return scan_digits(text + 2, 16, value);
+    return scan_digits(text, base, value);
 }
 
 #endif

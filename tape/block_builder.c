@@ -1,7 +1,5 @@
 #include "tape/block_builder.h"
 
-enum { LOOK_BACK = 2 }; /* unused probes at the start, for block_add_probe to read */
-
 static void restart_counts(struct block_builder *block)
 {
     block->step_probe = block->write_probe = block->next_probe;
@@ -16,7 +14,7 @@ struct block_builder *block_builder_start(struct frame_writer *frames, struct ta
     block->frames = frames;
     block->summary = summary;
     block->grain_words = grain / WORD_BYTES;
-    block->next_probe = block->probes + LOOK_BACK;
+    block->next_probe = block->probes;
     restart_counts(block);
     return block;
 }
@@ -42,16 +40,16 @@ static void append_step(struct block_builder *block, union step step)
 static void flush(struct block_builder *block)
 {
     append_step(block, (union step){.kind = STEP_END});
-    size_t probes = block->next_probe - block->probes - LOOK_BACK;
+    size_t probes = block->next_probe - block->probes;
     write_stream(block, block->steps);
     write_stream(block, block->writes);
-    frame_write(block->frames, block->probes + LOOK_BACK, probes * sizeof(probe));
+    frame_write(block->frames, block->probes, probes * sizeof(probe));
     write_stream(block, block->holds);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         write_stream(block, block->frees[oracle]);
     block->summary->blocks++;
     block->summary->probes += probes;
-    block->next_probe = block->probes + LOOK_BACK;
+    block->next_probe = block->probes;
     restart_counts(block);
 }
 

@@ -13,6 +13,7 @@
 enum {
     MAX_PROBE_ACCESS_BYTES = 256,
     BLOCK_PROBES = (1 << STEP_PROBE_BITS) - 64,
+    NO_STRIDE = 1 << 30, /* longer than any object's probes span */
     BLOCK_STEPS = 1 << 15,
     BLOCK_WRITES = 1 << 16
 };
@@ -21,7 +22,8 @@ struct block_builder {
     probe *next_probe;
     probe *step_probe, *write_probe; /* next_probe at the last step, and last step or write */
     uint32_t run_slot;               /* of the last probe; 0 if it may not be looked back at */
-    uint32_t run_length;             /* probes of that slot in a row */
+    probe last_probe;
+    uint32_t last_stride; /* in words and signed, from the probe before if that is in the run */
     uint32_t grain_words;
     uint32_t hold_clock;
     uint64_t work; /* since the last step */
@@ -62,21 +64,19 @@ static inline void block_add_free(struct block_builder *block, enum oracle oracl
 /* No branches: whether a probe can go is unpredictable. */
 static inline void block_add_probe(struct block_builder *block, uint32_t slot, uint32_t word)
 {
-    probe *next = block->next_probe;
     probe new = slot *WINDOW_WORDS + word;
-    uint32_t length = slot == block->run_slot ? block->run_length : 0;
-    int64_t second_stride = (int64_t) new - next[-1];
-    int64_t first_stride = (int64_t)next[-1] - next[-2];
-    bool repeats = (length >= 1) & (second_stride == 0);
-    bool passes =
-        (length >= 2) & ((first_stride ^ second_stride) >= 0) &
-        ((uint64_t)(first_stride + second_stride + block->grain_words) <= 2 * block->grain_words);
-    bool replaces = (repeats | passes) & (block->grain_words > 1);
-    next -= replaces;
+    uint32_t stride = new - block->last_probe;
+    uint32_t span = stride + block->last_stride;
+    bool follows = slot == block->run_slot;
+    bool passes = ((int32_t)(stride ^ block->last_stride) >= 0) &
+                  (span + block->grain_words <= 2 * block->grain_words);
+    uint32_t replaces = follows & ((stride == 0) | passes) & (block->grain_words > 1);
+    probe *next = block->next_probe - replaces;
     *next = new;
     block->next_probe = next + 1;
+    block->last_probe = new;
+    block->last_stride = follows ? stride + (block->last_stride & -replaces) : NO_STRIDE;
     block->run_slot = slot;
-    block->run_length = length + !replaces;
 }
 
 static inline void block_add_access(struct block_builder *block, uint32_t slot, uint64_t offset,

@@ -40,7 +40,8 @@ RUNS = [
 ]
 RESULT_COLUMNS = (
     "trace,manager,oracle,heap,status,machine,heap_bytes,minimum_heap_bytes,footprint_bytes,"
-    "cycles,mutator_cycles,manager_cycles,collection_cycles,mutator_stall_cycles,later_column"
+    "cycles,mutator_cycles,manager_cycles,collection_cycles,manager_stall_cycles,"
+    "mutator_stall_cycles,later_column"
 )
 
 
@@ -67,9 +68,9 @@ def describe_trace(name, native):
 def result_cells(heap, heap_size, footprint, cycles):
     sizes = ["g5", heap_size * MIB, heap_size * MIB // int(heap[:-1]) if heap else ""]
     if cycles is None:
-        return ["heap-too-small", *sizes, *[""] * 7]
+        return ["heap-too-small", *sizes, *[""] * 8]
     pauses = cycles - 450 if heap else 0
-    return ["ok", *sizes, footprint * MIB, cycles, 400, cycles - 400, pauses, 100, "x"]
+    return ["ok", *sizes, footprint * MIB, cycles, 400, cycles - 400, pauses, 20, 100, "x"]
 
 
 def write_csv(path, header, rows):
@@ -243,7 +244,7 @@ def test_a_byte_order_mark_and_empty_rows_change_nothing(folder, sweep):
         ("results.csv", ",6550,", ",6601,", "results.csv:6: collection_cycles exceeds"),
         ("results.csv", ",100,x", ",401,x", "results.csv:2: mutator_stall_cycles exceeds"),
         ("results.csv", ",2097152,1000", ",0,1000", "results.csv:2: a finished run has no"),
-        ("results.csv", ",100,x", "", "results.csv:2: 13 cells under a header of 15"),
+        ("results.csv", ",100,x", "", "results.csv:2: 14 cells under a header of 16"),
         ("results.csv", "heap-too-small", "crashed", "results.csv:11: unknown status 'crashed'"),
         ("results.csv", "a,lea,live", "a,lea,reach", "results.csv:3: a second row for lea (reach)"),
         ("results.csv", "a,lea,live", "a,lea,", "results.csv:3: a run needs"),

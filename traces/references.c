@@ -6,8 +6,8 @@
 
 enum { MAX_REFERENCE_BYTES = 1 << 16 };
 
-static inline char *take_number(struct input *input, char *text, unsigned base, uint64_t *value,
-                                const char *role)
+static inline __attribute__((always_inline)) char *
+take_number(struct input *input, char *text, unsigned base, uint64_t *value, const char *role)
 {
     char *end = scan_number(skip_blanks(text), base, value);
     if (!end || !(at_word_end(end) || *end == ','))

@@ -30,16 +30,14 @@ static void emit(struct parser *parser, const struct event *event)
 
 static int take_keyword(struct parser *parser)
 {
-    char word[sizeof *keywords] = {0};
-    int length = word_length(parser->rest);
-    if (length < (int)sizeof word) {
-        for (int index = 0; index < length; index++)
-            word[index] = (char)(parser->rest[index] | 0x20);
-        for (int keyword = 0; keyword < EVENT_KINDS; keyword++) {
-            if (memcmp(word, keywords[keyword], sizeof word) == 0) {
-                parser->rest = skip_blanks(parser->rest + length);
-                return keyword;
-            }
+    uint64_t word = 0; /* its letters as they would lie in memory */
+    unsigned length = 0;
+    for (; length < sizeof word && !at_word_end(parser->rest + length); length++)
+        word |= (uint64_t)(uint8_t)(parser->rest[length] | 0x20) << 8 * length;
+    for (int keyword = 0; keyword < EVENT_KINDS; keyword++) {
+        if (memcmp(&word, keywords[keyword], sizeof word) == 0) {
+            parser->rest = skip_blanks(parser->rest + length);
+            return keyword;
         }
     }
     refuse(parser, "unknown event '%.*s'", quoted_length(parser->rest), parser->rest);

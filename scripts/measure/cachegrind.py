@@ -55,6 +55,16 @@ def manager_share(profile: Profile) -> Counter[str]:
     return share
 
 
+def file_share(profile: Profile, *endings: str) -> Counter[str]:
+    """The counts of the source files whose paths end so."""
+    share = Counter[str]()
+    for sources in profile.values():
+        for source, counts in sources.items():
+            if str(source).endswith(endings):
+                share.update(counts)
+    return share
+
+
 def native_profile(run: Sequence[object], options: Sequence[str] = ("--cache-sim=no",)) -> Profile:
     """`run` is the arguments of `heapsim run`, with the heap in bytes."""
     return profile_of([HEAPSIM, "run", *run, "--native-only"], options)

@@ -8,13 +8,18 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
+
+from report.loading import load_sweep
+from report.sweep import Sweep
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 HEAPSIM = BUILD / "heapsim"
 WORKLOAD = ROOT / "traces/workloads/workload"
 RESULTS = ROOT / "results"
+VALIDATION = ROOT / "docs/validation.md"
+PERFORMANCE = ROOT / "docs/performance.md"
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -37,12 +42,20 @@ def heapsim_json(*arguments: object) -> Any:
     return json.loads(output_of(HEAPSIM, *arguments, "--json"))
 
 
-def usage_of(*command: object, cache: Path | None = None) -> Usage:
+def sweep(traces: Sequence[Path], folder: Path, *options: object) -> Sweep:
+    """Sweeps that share a folder share their finished points."""
+    command = [str(word) for word in (HEAPSIM, "sweep", *traces, "-o", folder, *options)]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return load_sweep(folder)
+
+
+def usage_of(*command: object, cache: Path | None = None, source: IO[bytes] | None = None) -> Usage:
     """Of the command and its children, whose output is dropped."""
     environment = os.environ | ({"HEAPSIM_CACHE": str(cache)} if cache else {})
     start = time.monotonic()
     child = subprocess.Popen(
         [str(word) for word in command],
+        stdin=source,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=environment,

@@ -111,6 +111,7 @@ def _read_run(row: Row, setting: Setting) -> Run:
         manager_cycles=row.count("manager_cycles"),
         collection_cycles=row.count("collection_cycles"),
         mutator_stall_cycles=row.count("mutator_stall_cycles"),
+        manager_stall_cycles=row.count("manager_stall_cycles"),
         paged_cycles={},
     )
     if not run.cycles or not run.footprint_bytes or (setting.heap and not run.heap_bytes):

@@ -42,6 +42,7 @@ class Run:
     manager_cycles: int
     collection_cycles: int
     mutator_stall_cycles: int
+    manager_stall_cycles: int
     paged_cycles: dict[int, int]
 
 

@@ -1,0 +1,174 @@
+"""Speed, as ratios of CPU time to Valgrind's tools on the same programs. Run it on an idle machine.
+
+With workloads named, it measures only those and leaves docs/performance.md alone.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from .tools import (
+    BUILD,
+    HEAPSIM,
+    PERFORMANCE,
+    Usage,
+    heapsim_json,
+    publish,
+    run_workload,
+    table,
+    trace_of,
+    usage_of,
+    workloads,
+)
+
+SCRATCH = BUILD / "bench"
+CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=/dev/null"]
+CACHEGRIND += ["--D1=32768,2,128", "--LL=524288,8,128"]
+DHAT = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"]
+SWEEP_POINTS = 13
+
+
+class Times(NamedTuple):
+    """CPU seconds, but for the first three."""
+
+    events: int
+    trace_bytes: int
+    replay_bytes: int
+    cachegrind: float
+    dhat: float | None
+    recording: float | None
+    oracle: float
+    search: float
+    replay: float
+    modern_replay: float
+    sweep: float
+
+
+def heapsim(*arguments: object) -> Usage:
+    return usage_of(HEAPSIM, *arguments, cache=SCRATCH / "cache")
+
+
+def fresh_sweep(trace: Path, *options: object) -> Usage:
+    shutil.rmtree(SCRATCH / "sweep", ignore_errors=True)
+    return heapsim("sweep", trace, "-o", SCRATCH / "sweep", *options)
+
+
+def best(measure: Callable[[], Usage]) -> Usage:
+    return min(measure() for _ in range(3))
+
+
+def java_cachegrind_seconds(workload: str, warm_up_runs: int) -> float:
+    """Of the measured run alone, which the recorder's agent times when no recorder is present."""
+    flags = f"@{BUILD}/recorder/vm.flags -agentpath:{BUILD}/recorder/agent.so=warmup={warm_up_runs}"
+    command = run_workload(workload, "env", f"JDK_JAVA_OPTIONS={flags}", *CACHEGRIND)
+    log = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stderr
+    return float(re.findall(r"measured cpu_seconds=([\d.]+)", log)[0])
+
+
+def measure(workload: str) -> Times:
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+    SCRATCH.mkdir()
+    trace = SCRATCH / "trace.hst"
+    warm_up_runs = heapsim_json("info", trace_of(workload))["notes"].get("warmup")
+    if warm_up_runs is None:
+        cachegrind = usage_of(*run_workload(workload, *CACHEGRIND)).cpu_seconds
+        dhat = usage_of(*run_workload(workload, *DHAT)).cpu_seconds
+        recording = usage_of(
+            *run_workload(workload, HEAPSIM, "record", "-o", trace, "--")
+        ).cpu_seconds
+    else:
+        cachegrind, dhat, recording = java_cachegrind_seconds(workload, warm_up_runs), None, None
+        trace = trace_of(workload)
+
+    oracle = heapsim("oracle", trace)
+    run = ["run", trace, "--manager", "genms", "--heap", "3x"]
+    first = heapsim(*run)
+    replay = best(lambda: heapsim(*run))
+    print(f"measured {workload}", file=sys.stderr)
+    return Times(
+        events=heapsim_json("info", trace_of(workload))["events"],
+        trace_bytes=trace.stat().st_size,
+        replay_bytes=replay.peak_bytes,
+        cachegrind=cachegrind,
+        dhat=dhat,
+        recording=recording,
+        oracle=oracle.cpu_seconds,
+        search=first.cpu_seconds - replay.cpu_seconds,
+        replay=replay.cpu_seconds,
+        modern_replay=heapsim(*run, "--machine", "modern").cpu_seconds,
+        sweep=fresh_sweep(trace, "--managers", "genms", "-j", 1).cpu_seconds,
+    )
+
+
+class Column(NamedTuple):
+    title: str
+    value: Callable[[Times], float | None]
+    form: str
+    target: float | None = None
+
+
+def over(numerator: float | None, denominator: float | None) -> float | None:
+    return numerator / denominator if numerator and denominator else None
+
+
+REPLAY_COLUMNS = [
+    Column("Events, M", lambda times: times.events / 1e6, ".0f"),
+    Column("Cachegrind, s", lambda times: times.cachegrind, ".1f"),
+    Column("`run`", lambda times: times.replay / times.cachegrind, ".3f", 0.25),
+    Column("`run` on `modern`", lambda times: times.modern_replay / times.cachegrind, ".3f", 0.25),
+    Column(
+        "Sweep, a point", lambda times: times.sweep / SWEEP_POINTS / times.cachegrind, ".3f", 0.1
+    ),
+    Column("Search, replays", lambda times: times.search / times.replay, ".1f", 3),
+    Column("Memory, MB", lambda times: times.replay_bytes / 1e6, ".0f", 500),
+]
+TRACE_COLUMNS = [
+    Column("Bytes an event", lambda times: times.trace_bytes / times.events, ".2f", 1),
+    Column("DHAT, s", lambda times: times.dhat, ".1f"),
+    Column("Recording / DHAT", lambda times: over(times.recording, times.dhat), ".2f", 0.5),
+    Column("Oracle pass, s", lambda times: times.oracle, ".1f"),
+    Column("Oracle pass / recording", lambda times: over(times.oracle, times.recording), ".2f", 1),
+]
+
+
+def ratio_table(columns: list[Column], measured: dict[str, Times]) -> str:
+    """A figure that misses its target is in bold."""
+
+    def cell(column: Column, value: float | None) -> str:
+        text = "" if value is None else format(value, column.form)
+        return f"**{text}**" if value and column.target and value > column.target else text
+
+    rows = [
+        [name, *(cell(each, each.value(times)) for each in columns)]
+        for name, times in measured.items()
+    ]
+    worst = [max(column.value(times) or 0 for times in measured.values()) for column in columns]
+    rows.append(
+        [
+            "*worst*",
+            *(
+                cell(each, value if each.target else None)
+                for each, value in zip(columns, worst, strict=True)
+            ),
+        ]
+    )
+    rows.append(["*target*", *(cell(each, each.target) for each in columns)])
+    return table(["Workload", *(column.title for column in columns)], rows)
+
+
+def main() -> None:
+    chosen = sys.argv[1:]
+    measured = {name: measure(name) for name in chosen or workloads("native") + workloads("java")}
+    for name, columns in (("replay", REPLAY_COLUMNS), ("traces", TRACE_COLUMNS)):
+        if chosen:
+            print(ratio_table(columns, measured), end="\n\n")
+        else:
+            publish(PERFORMANCE, name, ratio_table(columns, measured))
+
+
+if __name__ == "__main__":
+    main()

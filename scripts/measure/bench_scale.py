@@ -1,0 +1,128 @@
+"""How each command's time and memory grow with a trace's length and live size, and the speed of the
+commands that `make bench` does not time. Run it on an idle machine."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from .bench import SCRATCH, best, fresh_sweep, heapsim
+from .tools import (
+    BUILD,
+    HEAPSIM,
+    PERFORMANCE,
+    Usage,
+    heapsim_json,
+    publish,
+    run_workload,
+    table,
+    trace_of,
+    usage_of,
+)
+
+# Live objects and events. The live size grows tenfold with the length, so that it is reached.
+SIZES = {
+    "base": (100_000, 20_000_000),
+    "long": (100_000, 200_000_000),
+    "large": (1_000_000, 200_000_000),
+    "longest": (100_000, 2_000_000_000),
+}
+LACKEY_LINES = 40_000_000
+DINERO_REFERENCES_A_SECOND = 14e6
+
+
+def generate(trace: Path, live_objects: int, events: int) -> Usage:
+    command = [str(word) for word in (BUILD / "steady_trace", live_objects, events)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
+        return usage_of(HEAPSIM, "import", "-", "-o", trace, source=generator.stdout)
+
+
+def every_command(live_objects: int, events: int) -> dict[str, Usage]:
+    trace = SCRATCH / "trace.hst"
+    run = ["run", trace, "--manager", "genms", "--heap", "3live"]
+    return {
+        "`import`": generate(trace, live_objects, events),
+        "`dump`": heapsim("dump", trace),
+        "`oracle`, first use": heapsim("oracle", trace),
+        "`oracle --csv`": heapsim("oracle", trace, "--csv"),
+        "`info`": heapsim("info", trace),
+        "`run`": best(lambda: heapsim(*run)) if events < 1e9 else heapsim(*run),
+        "`sweep`, 4 points": fresh_sweep(
+            trace, "--managers", "lea,genms", "--heaps", "3live,4live", "-j", 1
+        ),
+        "`report`": heapsim("report", SCRATCH / "sweep"),
+    }
+
+
+def growth_table() -> str:
+    usages = {name: every_command(*size) for name, size in SIZES.items()}
+    header = [
+        "Command",
+        *(
+            f"{live / 1e6:g} M live, {events / 1e6:,.0f} M events"
+            for live, events in SIZES.values()
+        ),
+    ]
+    rows = [
+        [
+            command,
+            *(
+                f"{each[command].cpu_seconds:.2f} s, {each[command].peak_bytes / 1e6:,.0f} MB"
+                for each in usages.values()
+            ),
+        ]
+        for command in usages["base"]
+    ]
+    return table(header, rows)
+
+
+def cache_rows() -> list[list[str]]:
+    """On the data references with which gawk starts, in both formats."""
+    lackey, din = SCRATCH / "lackey", SCRATCH / "din"
+    tracer = run_workload("gawk", "valgrind", "--tool=lackey", "--trace-mem=yes", "--log-fd=3")
+    script = f'"${{@:3}}" 3>&1 | head -n {LACKEY_LINES} | grep "^ [LSM]" | tee "$1" | tr LSM, "011 " | cut -d" " -f2,3 >"$2"'
+    usage_of("bash", "-c", script, "-", lackey, din, *tracer)
+    rows = []
+    for path in (din, lackey):
+        command = ["cache", path, "--l1", "32K,8,64", "--l2", "1M,16,64"]
+        rate = heapsim_json(*command)["references"] / min(
+            heapsim(*command).cpu_seconds for _ in range(3)
+        )
+        rows.append(
+            [
+                f"`cache` on {path.name}",
+                f"{rate / 1e6:.0f} M references a second, {rate / DINERO_REFERENCES_A_SECOND:.1f} x 14 M",
+            ]
+        )
+    return rows
+
+
+def variant_rows() -> list[list[str]]:
+    trace = trace_of("gawk")
+    run = ["run", trace, "--manager", "genms", "--heap", "3x"]
+    plain = best(lambda: heapsim(*run)).cpu_seconds
+    rows = []
+    for options in ("--machine modern", "--machine host", "--ram 8M", "--ram 1M", "--check"):
+        seconds = min(heapsim(*run, *options.split()).cpu_seconds for _ in range(2))
+        rows.append([f"`run {options}` on gawk", f"{seconds / plain:.2f} x a plain run"])
+    for label, options in (("one manager", ["--managers", "genms"]), ("all managers", [])):
+        heapsim("sweep", trace, "-o", SCRATCH / "minima", "--heaps", "4x", *options)
+        one, two = (fresh_sweep(trace, *options, "-j", jobs).wall_seconds for jobs in (1, 2))
+        rows.append(
+            [
+                f"`sweep -j 2` on gawk, {label}",
+                f"{one / two:.2f} x as fast as `-j 1` by the wall clock",
+            ]
+        )
+    return rows
+
+
+def main() -> None:
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+    SCRATCH.mkdir()
+    publish(PERFORMANCE, "others", table(["Command", "Speed"], cache_rows() + variant_rows(), 2))
+    publish(PERFORMANCE, "growth", growth_table())
+    shutil.rmtree(SCRATCH)
+
+
+if __name__ == "__main__":
+    main()

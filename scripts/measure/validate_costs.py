@@ -1,0 +1,68 @@
+"""Sets each manager's predicted instructions and misses beside Cachegrind's for its native build."""
+
+import re
+from itertools import product
+from typing import NamedTuple
+
+from .cachegrind import file_share, manager_share, native_profile
+from .calibrate import COSTS
+from .tools import BUILD, VALIDATION, heapsim_json, in_parallel, managers, publish, table, trace_of
+
+# Two of each kind, for the time that Cachegrind takes. None is a calibration trace.
+WORKLOADS = ["gcbench", "sqlite", "fop", "xalan"]
+# Roomier than g5's, since under Cachegrind the replay's own tape passes through them too.
+CACHES = ["--cache-sim=yes", "--D1=49152,12,64", "--LL=4194304,16,64"]
+MACHINE = BUILD / "validation.machine"
+SETTINGS = "base = g5\nl1 = 48K,12,64\nl2 = 4M,16,64\n"
+
+
+class Comparison(NamedTuple):
+    """Predicted over measured."""
+
+    instructions: float
+    first_level: float
+    last_level: float
+
+
+def compare(pair: tuple[str, str]) -> Comparison:
+    manager, workload = pair
+    costs = dict(re.findall(r"OPERATION_(\w+)\] = ([\d.]+)", COSTS.read_text()))
+    run = [trace_of(workload), "--manager", manager]
+    simulated = heapsim_json("run", *run, "--machine", MACHINE)
+    run += ["--heap", simulated["heap_bytes"] or "1x"]
+    operations = heapsim_json("run", *run, "--operations")["operations"]
+    profile = native_profile(run, CACHES)
+    measured = manager_share(profile)
+    misses = measured + file_share(profile, "native/touch.h")
+    return Comparison(
+        sum(count * float(costs[name]) for name, count in operations.items()) / measured["Ir"],
+        simulated["misses"]["l1"] / (misses["D1mr"] + misses["D1mw"]),
+        simulated["misses"]["l2"] / (misses["DLmr"] + misses["DLmw"]),
+    )
+
+
+def main() -> None:
+    MACHINE.write_text(SETTINGS)
+    names = managers("allocator") + managers("collector")
+    pairs = list(product(names, WORKLOADS))
+    found = dict(zip(pairs, in_parallel(compare, pairs), strict=True))
+    instructions = [
+        [f"`{name}`", *(f"{found[name, each].instructions - 1:+.1%}" for each in WORKLOADS)]
+        for name in names
+    ]
+    misses = [
+        [
+            f"`{name}`",
+            *(
+                f"{found[name, each].first_level:.2f} / {found[name, each].last_level:.2f}"
+                for each in WORKLOADS
+            ),
+        ]
+        for name in names
+    ]
+    publish(VALIDATION, "instructions", table(["Manager", *WORKLOADS], instructions))
+    publish(VALIDATION, "misses", table(["Manager", *WORKLOADS], misses))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Sets `lea` beside its descendant, glibc's malloc, on the calls that real programs made."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .cachegrind import file_share, manager_share, native_profile, profile_of
+from .tools import (
+    BUILD,
+    HEAPSIM,
+    VALIDATION,
+    heapsim_json,
+    in_parallel,
+    output_of,
+    publish,
+    table,
+    trace_of,
+    workloads,
+)
+
+REPLAY = BUILD / "malloc_replay"
+CALLS = '$1 == "new" { print $1, $2, $3 } $1 == "realloc" { print $1, $2, $3, $4 } $1 == "free"'
+# glibc's footprint is the memory that it holds, so every byte is touched for lea's to match.
+TOUCHED = '{ print } $1 != "free" { print "store", $2, 0, $3 }'
+
+
+def write_traces(workload: str, calls: Path, touched: Path) -> None:
+    script = (
+        '"$1" dump "$2" | grep -E "^(new|realloc|free) " | awk "$3" | tee "$4" | awk "$5" >"$6"'
+    )
+    output_of(
+        "bash",
+        "-o",
+        "pipefail",
+        "-c",
+        script,
+        "-",
+        HEAPSIM,
+        trace_of(workload),
+        CALLS,
+        calls,
+        TOUCHED,
+        touched,
+    )
+
+
+def compare(workload: str) -> list[object]:
+    with tempfile.TemporaryDirectory() as folder:
+        calls, touched = Path(folder) / "calls", Path(folder) / "touched"
+        write_traces(workload, calls, touched)
+        run = ["--manager", "lea", "--oracle", "program"]
+        objects = heapsim_json("info", calls)["objects"]
+        ours = heapsim_json("run", touched, *run)["footprint_bytes"]
+        theirs = int(subprocess.check_output(REPLAY, input=calls.read_bytes()))
+        lea = native_profile([calls, *run])
+        glibc = profile_of(
+            ["sh", "-c", 'exec "$0" <"$1"', REPLAY, calls],
+            ["--cache-sim=no", "--trace-children=yes"],
+        )
+    lea.pop("arena_mimic_copy", None)  # as memcpy is left out of glibc's
+    glibc.pop("malloc_usable_size", None)
+    our_work = manager_share(lea)["Ir"] / objects
+    their_work = file_share(glibc, "malloc/malloc.c", "malloc/arena.c")["Ir"] / objects
+    return [
+        workload,
+        f"{ours / 1e6:.2f}",
+        f"{theirs / 1e6:.2f}",
+        f"{ours / theirs - 1:+.1%}",
+        f"{our_work:.0f}",
+        f"{their_work:.0f}",
+        f"{our_work / their_work - 1:+.0%}",
+    ]
+
+
+def main() -> None:
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
+    header = ["Workload", "`lea`, MB", "glibc, MB", "Gap", "`lea`, instructions", "glibc's", "Gap"]
+    publish(VALIDATION, "malloc", table(header, in_parallel(compare, workloads("native"))))
+
+
+if __name__ == "__main__":
+    main()
