@@ -33,6 +33,6 @@ public class Locals {
         System.out.println(holdThenCompare(5));
         Object[] held = build(400);
         for (int round = 0; round < 100; round++) holdBriefly();
-        Reference.reachabilityFence(held);
+        // No fence: main is interpreted, and so its frame holds `held` to the end.
     }
 }

@@ -82,7 +82,7 @@ static bool write_heap(Addr address, SizeT bytes, const void *data)
 }
 
 /* No collection can come between two allocations, so one use there says all. */
-ALWAYS_INLINE void use_reloaded(Addr value)
+void use_reference(Addr value)
 {
     uint32_t number = *owner_of(value);
     struct object *object = &objects[number];
@@ -111,7 +111,7 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
         if (tag.kind == ACCESS_LOAD)
             traced += read_heap(address, tag.bytes);
         else if (tag.kind == ACCESS_RELOAD)
-            use_reloaded(address);
+            use_reference(address);
         else if (in_heap(address))
             traced += write_heap(address, tag.bytes,
                                  tag.kind == ACCESS_STORE ? access->data : (void *)address);

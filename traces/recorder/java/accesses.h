@@ -13,4 +13,7 @@ extern SizeT late_survivor_bytes;
 /* The object that holds an address, which may be anything; 0 if there is none. */
 uint32_t find_object(Addr address);
 
+/* Emits a use if an object starts at this address of the heap. */
+void use_reference(Addr value);
+
 #endif

@@ -1,9 +1,10 @@
 /* Recording a Java VM: nothing is instrumented until the agent says that the measured run begins.
  *
- * The roots are the loaded classes, and whatever the VM holds at the end. Stacks are not scanned:
- * a trace holds an object until its last use, and reloading a reference from a frame is a use. */
+ * The roots are the loaded classes, and whatever the VM holds at the end. Frames are not roots:
+ * a trace holds an object until its last use, and a reference in a frame shows as a use. */
 #include "traces/recorder/emit.h"
 #include "traces/recorder/java/accesses.h"
+#include "traces/recorder/java/frames.h"
 #include "traces/recorder/java/survivors.h"
 #include "traces/recorder/java/watch.h"
 #include "traces/recorder/mutator.h"
@@ -83,6 +84,12 @@ static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
     default:
         return False;
     }
+}
+
+void runtime_resume_thread(void)
+{
+    if (running_nursery && mutator.counts)
+        use_interpreted_locals();
 }
 
 void runtime_configure(void)

@@ -95,6 +95,9 @@ static void describe_classes(void)
 
 static void describe_threads(void)
 {
+    Addr code = FIELD(Addr, field("AbstractInterpreter", "_code"), 0);
+    vm.interpreter = (struct range){FIELD(Addr, code, field("StubQueue", "_stub_buffer")),
+                                    FIELD(Int, code, field("StubQueue", "_buffer_limit"))};
     vm.thread_list = field("ThreadsSMRSupport", "_java_thread_list");
     vm.list_length = field("ThreadsList", "_length");
     vm.list_threads = field("ThreadsList", "_threads");

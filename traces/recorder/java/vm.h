@@ -17,7 +17,8 @@ enum {
 
 struct vm {
     struct range heap;
-    Addr heap_top; /* the variable that a thread advances to take memory from the heap */
+    struct range interpreter; /* its code */
+    Addr heap_top;            /* the variable that a thread advances to take memory from the heap */
     Addr reference_base, klass_base;
     UInt reference_shift, klass_shift;
     Addr thread_list, first_loader; /* variables */

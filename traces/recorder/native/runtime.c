@@ -36,8 +36,12 @@ const HChar *runtime_finish(void)
 bool runtime_enter_thread(ThreadId thread)
 {
     (void)thread;
-    settle_pointers();
     return true;
+}
+
+void runtime_resume_thread(void)
+{
+    settle_pointers();
 }
 
 void runtime_exit_thread(ThreadId thread)
