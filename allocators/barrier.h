@@ -10,4 +10,12 @@ INLINE bool barrier_applies(const struct manager *manager, address object, addre
     return object < manager->barrier_objects_below && target >= manager->barrier_targets_from;
 }
 
+enum { WATCHED = 2 }; /* a header flag: the next write to the object runs the barrier */
+
+INLINE bool is_watched(struct arena *arena, address object)
+{
+    touch(arena, object);
+    return *(raw64 *)(arena->memory + object) & WATCHED;
+}
+
 #endif

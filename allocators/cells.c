@@ -106,6 +106,8 @@ void cell_free_elsewhere(struct cell_space *space, struct size_class *class, add
     struct arena *arena = space->blocks.arena;
     count_one(arena, CELL_FREE_ELSEWHERE);
     uint32_t state = load32(arena, block + BLOCK_FREE);
+    if (state == UNSWEPT)
+        return; /* the sweep will find it, as the caller has unmarked it */
     uint32_t count = (state >> COUNT_SHIFT) + 1;
     store64(arena, cell, state ? block + (state & OFFSET_MASK) : 0);
     store32(arena, block + BLOCK_FREE, count << COUNT_SHIFT | (cell - block));
@@ -122,7 +124,7 @@ void cells_clear_marks(struct cell_space *space)
     space->marks = space->spare_marks;
 }
 
-/* Counts the block's new marks, and clears its old ones. */
+/* Counts the block's new marks, and clears any old ones. */
 static unsigned survey(struct cell_space *space, address block, unsigned shift)
 {
     struct arena *arena = space->blocks.arena;
@@ -131,13 +133,15 @@ static unsigned survey(struct cell_space *space, address block, unsigned shift)
     unsigned marked = 0;
     for (address span = block; span < block + (1 << shift); span += MARK_WORD_SPAN) {
         marked += __builtin_popcount(load32(arena, mark_word(space, space->marks, span)));
-        store32(arena, mark_word(space, space->swept_marks, span), 0);
+        if (space->swept_marks != space->marks)
+            store32(arena, mark_word(space, space->swept_marks, span), 0);
     }
     return marked;
 }
 
-void cells_release_unmarked(struct cell_space *space)
+uint64_t cells_release_unmarked(struct cell_space *space)
 {
+    uint64_t free_bytes = 0;
     struct block_space *blocks = &space->blocks;
     for (struct size_class *class = space->classes; class < space->classes + SIZE_CLASSES; class ++)
         class->free = class->current = class->waiting = 0;
@@ -151,8 +155,13 @@ void cells_release_unmarked(struct cell_space *space)
         } else if (marked < class->cells_per_block) {
             store32(blocks->arena, block + BLOCK_FREE, UNSWEPT);
             block_list_push(blocks, &class->waiting, block);
+            free_bytes += (class->cells_per_block - marked) * class->cell_bytes;
+        } else {
+            store32(blocks->arena, block + BLOCK_FREE, 0);
         }
     }
-    space->spare_marks = space->swept_marks;
+    if (space->swept_marks != space->marks)
+        space->spare_marks = space->swept_marks;
     space->swept_marks = space->marks;
+    return free_bytes;
 }

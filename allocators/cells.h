@@ -39,9 +39,11 @@ bool cells_refill(struct cell_space *space, struct size_class *class, bool overd
 void cell_free_elsewhere(struct cell_space *space, struct size_class *class, address block,
                          address cell);
 
-/* Around the marking of a full collection. */
+/* Before the marking of a full collection. */
 void cells_clear_marks(struct cell_space *space);
-void cells_release_unmarked(struct cell_space *space);
+
+/* Makes every unmarked cell free. Returns the bytes of those that are left in blocks. */
+uint64_t cells_release_unmarked(struct cell_space *space);
 
 INLINE struct size_class *class_for(struct cell_space *space, uint64_t bytes)
 {
@@ -90,6 +92,12 @@ INLINE bool cell_mark(struct arena *arena, struct cell_space *space, address cel
         return false;
     store32(arena, at, word | mark_bit(cell));
     return true;
+}
+
+INLINE void cell_unmark(struct arena *arena, struct cell_space *space, address cell)
+{
+    address at = mark_word(space, space->marks, cell);
+    store32(arena, at, load32(arena, at) & ~mark_bit(cell));
 }
 
 #endif

@@ -58,15 +58,22 @@ bool large_mark(struct large_space *space, address object)
     return true;
 }
 
-void large_sweep(struct large_space *space)
+void large_clear_marks(struct large_space *space)
+{
+    struct arena *arena = space->region.pool->arena;
+    for (address object = space->first; object; object = load64(arena, object - NEXT))
+        store64(arena, object - MARK, false);
+}
+
+void large_sweep(struct large_space *space, bool keeps_marks)
 {
     struct arena *arena = space->region.pool->arena;
     for (address object = space->first, next; object; object = next) {
         count_one(arena, LARGE_SWEEP);
         next = load64(arena, object - NEXT);
-        if (load64(arena, object - MARK))
-            store64(arena, object - MARK, false);
-        else
+        if (!load64(arena, object - MARK))
             large_free(space, object);
+        else if (!keeps_marks)
+            store64(arena, object - MARK, false);
     }
 }

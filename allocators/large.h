@@ -23,7 +23,9 @@ void large_free(struct large_space *space, address object);
 /* Returns whether it was unmarked. */
 bool large_mark(struct large_space *space, address object);
 
-/* Frees the unmarked objects and unmarks the rest. */
-void large_sweep(struct large_space *space);
+void large_clear_marks(struct large_space *space);
+
+/* Frees the unmarked objects. */
+void large_sweep(struct large_space *space, bool keeps_marks);
 
 #endif

@@ -6,8 +6,8 @@
  * borders the end of the heap, or from a mapping of its own.
  *
  * Left out: the kernel's time in sbrk and mmap, and the cap on the number of mappings. */
-#include "allocators/allocators.h"
 #include "allocators/lea_chunks.h"
+#include "allocators/manager.h"
 #include "allocators/pages.h"
 
 #include <glib.h>

@@ -7,6 +7,8 @@
 struct manager_setup {
     struct arena *arena; /* planned, not yet open */
     struct mutator *mutator;
+    const struct manager_type *type;
+    struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
     uint64_t heap_bytes;
     bool warms_up; /* the heap's size does not bind until `begin` */
 };
@@ -29,10 +31,15 @@ struct manager {
     /* The write barrier, if not null. It runs before the write, when its test passes. */
     void (*write)(struct manager *manager, address object, address field, address target);
     address barrier_objects_below, barrier_targets_from;
+    bool watches_headers; /* the test is of the object's header, not of these */
 
     /* Collectors only: the least share of the heap that such an object takes while it lives. */
     uint64_t (*least_room)(struct manager *manager, const struct shape *shape);
     bool never_fragments; /* so the shares, and a few pages, are also enough */
+
+    /* May be null. For the checker, so not charged: the object's reference count just after a
+     * collection, or UINT64_MAX if that has stuck. */
+    uint64_t (*count_of)(const struct manager *manager, address object);
 
     /* May be null. Makes the starting heap; the replay does not charge it. */
     void (*begin)(struct manager *manager);
@@ -41,11 +48,24 @@ struct manager {
 
 enum manager_kind { ALLOCATOR, COLLECTOR };
 
+enum { MAX_OPTIONS = 8, MAX_CHOICES = 10 };
+
+/* Written after a manager's name, as in rc:bits=3. */
+struct manager_option {
+    const char *key;
+    const char *choices[MAX_CHOICES]; /* end with null */
+};
+
 struct manager_type {
     const char *name;
     enum manager_kind kind;
     const char *summary;
     struct manager *(*create)(const struct manager_setup *setup);
+
+    const struct manager_option *options; /* may be null; ends with a null key */
+    uint8_t chosen[MAX_OPTIONS];          /* for each, the index of its choice */
+    const char *(*conflict)(
+        const uint8_t *chosen); /* returns null, or why they cannot go together */
 };
 
 /* The header word: flags in the low bits, then the shape, then the slot. */

@@ -8,6 +8,7 @@
 
 struct collection {
     const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
+    bool is_complete;      /* it leaves no garbage */
     uint64_t live_objects; /* left in the heap */
     uint64_t used_bytes;   /* of pages, afterwards */
 };
@@ -20,6 +21,12 @@ struct mutator {
 
     /* The slots of the objects that the program holds, each once. */
     size_t (*find_roots)(struct mutator *mutator, const uint32_t **slots);
+
+    /* For a manager that counts its roots, at each allocation: each call gives the slot of one more
+     * object that the program has taken hold of, or let go of, since the last; then 0. */
+    uint32_t (*next_held)(struct mutator *mutator);
+    uint32_t (*next_let_go)(struct mutator *mutator);
+
     void (*pause)(struct mutator *mutator);
     void (*resume)(struct mutator *mutator, const struct collection *collection);
 };

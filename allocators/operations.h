@@ -47,7 +47,34 @@
     X(MARK)                                                                                        \
     X(FORWARD_TEST)                                                                                \
     X(EVACUATE)                                                                                    \
-    X(EVACUATE_TO_CELL) /* extra, if it goes to a size class */
+    X(EVACUATE_TO_CELL) /* extra, if it goes to a size class */                                    \
+    X(LINE_ALLOCATE)                                                                               \
+    X(LINE_MISS) /* an object does not fit the current hole */                                     \
+    X(HOLE)                                                                                        \
+    X(LINE_SEARCH) /* a line is passed in looking for a hole, or its end */                        \
+    X(LINE_COUNT)                                                                                  \
+    X(LINE_MARK_TEST)                                                                              \
+    X(LINE_MARK)                                                                                   \
+    X(LINE_BLOCK_CLEAR)                                                                            \
+    X(LINE_BLOCK_SURVEY)                                                                           \
+    X(HEADER_BARRIER) /* the test of the header at each pointer write */                           \
+    X(LOG)            /* an object is logged */                                                    \
+    X(WATCH)          /* and watched again */                                                      \
+    X(WATCH_SURVIVOR)                                                                              \
+    X(COUNT_BIRTH)   /* a new object is given a count, unless it is born dead */                   \
+    X(COUNT_BARRIER) /* a pointer write is counted at once */                                      \
+    X(COUNT_ROOT)    /* a root is counted at once */                                               \
+    X(ENQUEUE)       /* a decrement is buffered, and later applied */                              \
+    X(INCREMENT)                                                                                   \
+    X(FIRST_INCREMENT) /* extra, if the object is not counted yet */                               \
+    X(RECOUNT)         /* an increment in a backup trace */                                        \
+    X(DECREMENT)                                                                                   \
+    X(DOOM) /* a count has reached zero */                                                         \
+    X(RECLAIM)                                                                                     \
+    X(OVERFLOW) /* a look in the table of large counts */                                          \
+    X(TRIAL_CANDIDATE)                                                                             \
+    X(TRIAL_OBJECT)                                                                                \
+    X(TRIAL_EDGE)
 
 enum operation {
 #define X(name) OPERATION_##name,

@@ -8,7 +8,7 @@
 
 #include "allocators/arena.h"
 
-enum { MAX_REGIONS = 16, HINTED_RUN_PAGES = 16 };
+enum { MAX_REGIONS = 20, HINTED_RUN_PAGES = 16 };
 
 enum region_use {
     REGION_METADATA,

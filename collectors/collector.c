@@ -8,19 +8,26 @@
 /* Appel's nursery takes all the room there is. With less than this, the next collection is full. */
 enum { SMALLEST_NURSERY_BYTES = 256 << 10 };
 
-enum { TRIED_YOUNG = 1, TRIED_ALL };
+enum { TRIED_YOUNG = 1, TRIED_ALL, TRIED_LAST_RESORT };
+
+/* What the program can allocate before the next collection. */
+static int64_t room_for_young(const struct collector *collector)
+{
+    int64_t room = pool_room(&collector->pool) * PAGE_BYTES;
+    return collector->plan->parts & NURSERY ? room / 2 : room + (int64_t)collector->reusable_bytes;
+}
 
 static void collect(struct collector *collector, bool full)
 {
     struct mutator *mutator = collector->manager.mutator;
     mutator->pause(mutator);
     count_one(collector->manager.arena, COLLECTION);
-    collector->survivors = 0;
+    collector->kind = full ? "full" : "nursery";
     (full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
-    collector->old_objects = collector->survivors + (full ? 0 : collector->old_objects);
-    collector->next_is_full = pool_room(&collector->pool) / 2 < SMALLEST_NURSERY_BYTES / PAGE_BYTES;
-    mutator->resume(mutator, &(struct collection){.kind = full ? "full" : "nursery",
-                                                  .live_objects = collector->old_objects,
+    collector->next_is_full = room_for_young(collector) < SMALLEST_NURSERY_BYTES;
+    mutator->resume(mutator, &(struct collection){.kind = collector->kind,
+                                                  .is_complete = full,
+                                                  .live_objects = collector->survivors,
                                                   .used_bytes = collector->pool.used * PAGE_BYTES});
 }
 
@@ -34,20 +41,22 @@ static void grow_for_warm_up(struct page_pool *pool)
 unsigned collect_for_request(struct collector *collector, unsigned failures)
 {
     struct page_pool *pool = &collector->pool;
-    if (failures == TRIED_ALL) {
+    unsigned most = collector->plan->parts & LINES ? TRIED_LAST_RESORT : TRIED_ALL;
+    if (failures == most) {
         if (!collector->warming_up)
             arena_exhausted(pool->arena);
         pool->limit += pool->limit / 4;
         return failures;
     }
-    bool full =
-        failures == TRIED_YOUNG || collector->next_is_full || !collector->plan->collect_young;
+    bool full = failures || collector->next_is_full || !collector->plan->collect_young;
+    collector->is_last_resort = failures == TRIED_ALL;
     collect(collector, full);
-    if (full && collector->warming_up)
+    if (!full)
+        return TRIED_YOUNG;
+    if (collector->warming_up)
         grow_for_warm_up(pool);
-    if (full && pool_room(pool) < 0)
-        arena_exhausted(pool->arena);
-    return full ? TRIED_ALL : TRIED_YOUNG;
+    failures = MAX(failures + 1, TRIED_ALL);
+    return pool_room(pool) < 0 ? collect_for_request(collector, failures) : failures;
 }
 
 static void begin(struct manager *manager)
@@ -65,61 +74,77 @@ static uint64_t least_room(struct manager *manager, const struct shape *shape)
     uint64_t bytes = object_bytes(collector, shape);
     if (bytes > MAX_SMALL_BYTES)
         return large_pages(bytes) * PAGE_BYTES;
-    if (collector->plan->spaces & SEMISPACES)
+    if (collector->plan->parts & SEMISPACES)
         return 2 * bytes;
+    if (collector->plan->parts & LINES)
+        return bytes;
     const struct size_class *class = class_for(&collector->cells, bytes);
     return (1U << class->block_shift) / class->cells_per_block;
 }
 
-static void destroy(struct manager *manager)
+void collector_destroy(struct manager *manager)
 {
     pool_free(&((struct collector *)manager)->pool);
     g_free(manager);
 }
 
 /* The nursery lies above all other objects, so the barrier's test is two comparisons. */
-static void start_spaces(struct collector *collector, unsigned spaces)
+static void start_spaces(struct collector *collector, unsigned parts)
 {
     struct page_pool *pool = &collector->pool;
     large_start(&collector->large, pool);
-    if (spaces & SEMISPACES) {
+    if (parts & SEMISPACES) {
         bump_start(&collector->semispaces[0], pool, REGION_COPIED, 1);
         bump_start(&collector->semispaces[1], pool, REGION_COPIED, 1);
         collector->eden = collector->destination = &collector->semispaces[0];
     }
-    if (spaces & CELLS)
+    if (parts & CELLS)
         cells_start(&collector->cells, pool, true);
-    if (spaces & NURSERY) {
+    if (parts & LINES)
+        lines_start(&collector->lines, pool);
+    if (parts & NURSERY) {
         bump_start(&collector->nursery, pool, REGION_COPIED, 1);
         collector->eden = &collector->nursery;
     }
     bump_start(&collector->gray, pool, REGION_METADATA, 1);
-    if (collector->plan->collect_young)
-        remembered_start(collector);
+    remembered_start(collector);
 }
 
-struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan)
+void collector_start(struct collector *collector, const struct manager_setup *setup,
+                     const struct plan *plan)
 {
     enum { FIRST_WARM_UP_PAGES = 1024 };
-    struct collector *collector = g_new0(struct collector, 1);
     collector->manager =
         (struct manager){.arena = setup->arena,
                          .mutator = setup->mutator,
                          .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
                          .allocate = plan->allocate,
                          .least_room = least_room,
-                         .never_fragments = plan->spaces & SEMISPACES,
+                         .never_fragments = plan->parts & SEMISPACES,
                          .begin = begin,
-                         .destroy = destroy};
+                         .destroy = collector_destroy};
     collector->plan = plan;
+    collector->mark_colour = COLOUR_UNIT;
     collector->heap_pages = setup->heap_bytes / PAGE_BYTES;
     collector->warming_up = setup->warms_up;
     collector->pool =
         (struct page_pool){.arena = setup->arena,
                            .limit = setup->warms_up ? FIRST_WARM_UP_PAGES : collector->heap_pages,
                            .most_idle = UINT64_MAX};
-    start_spaces(collector, plan->spaces);
+    start_spaces(collector, plan->parts);
+}
+
+struct manager *collector_open(struct collector *collector)
+{
     pool_open(&collector->pool);
-    bump_resize(&collector->gray, 1); /* its first page is always in the budget */
+    finish_collection(
+        collector); /* which leaves the stack its first page, and Immix its headroom */
     return &collector->manager;
+}
+
+struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan)
+{
+    struct collector *collector = g_new0(struct collector, 1);
+    collector_start(collector, setup, plan);
+    return collector_open(collector);
 }

@@ -1,5 +1,5 @@
-/* What every collector is made of. A plan picks its spaces, says where new objects and survivors
- * go, and names its barrier; the tracer, the trigger and the accounts are shared.
+/* What every collector is made of. A plan picks its spaces and its barrier, and says how it
+ * allocates and collects; the tracer, the trigger and the accounts are shared.
  *
  * The heap's size is a budget of pages for all spaces, their metadata, and a reserve as large as
  * the spaces that a collection copies. A collection starts when an allocation would overdraw it. */
@@ -8,23 +8,42 @@
 
 #include "allocators/bump.h"
 #include "allocators/cells.h"
-#include "allocators/manager.h"
+#include "allocators/lines.h"
+#include "collectors/header.h"
 
-/* The large-object space is always there. */
-enum space { SEMISPACES = 1, CELLS = 2, NURSERY = 4 };
+/* A plan has one of the first three, and the large-object space besides. */
+enum part {
+    SEMISPACES = 1,
+    CELLS = 2,
+    LINES = 4,
+    NURSERY = 8,
+    REMEMBERS_FIELDS = 16, /* a barrier for the fields that come to point into the nursery */
+    STICKY_MARKS = 32,     /* marks outlast a collection, and tell the old from the young */
+    LOGS_OBJECTS = 64      /* a barrier for the old objects that are written to */
+};
 
 /* What the tracer does with an object, by the space that it is in. */
-enum treatment { IGNORE, COPY, COPY_TO_CELL, COPY_TO_MARKED_CELL, MARK_CELL, MARK_LARGE };
+enum treatment {
+    IGNORE,
+    COPY,
+    COPY_TO_CELL,
+    COPY_TO_MARKED_CELL,
+    MARK_CELL,
+    MARK_LARGE,
+    COPY_TO_LINES,
+    MARK_LINES,
+    DEFRAGMENT_LINES, /* copy out of the chosen blocks, while there is room */
+    COMPACT_LINES     /* copy whatever is unmarked, while there is room */
+};
 
 struct collector;
 
 struct plan {
-    unsigned spaces;
+    unsigned parts;
     address (*allocate)(struct manager *manager, const struct shape *shape, uint64_t identity);
     void (*collect_all)(struct collector *collector);
-
-    /* Null unless it is generational, in which case the barrier remembers fields for it. */
-    void (*collect_young)(struct collector *collector);
+    void (*collect_young)(struct collector *collector); /* null if every collection is full */
+    uint64_t largest_nursery;                           /* in bytes; 0 for no bound */
 };
 
 struct collector {
@@ -32,24 +51,35 @@ struct collector {
     const struct plan *plan;
     struct bump_space *eden;        /* where bump allocation goes */
     struct bump_space *destination; /* of the treatment COPY: the semispace in use */
-    uint64_t survivors;             /* objects that this collection has marked or copied */
-    uint64_t old_objects;           /* outside the nursery, dead or alive */
+    uint64_t survivors;             /* old objects, dead or alive; a full trace counts them anew */
+    uint64_t mark_colour;           /* of marked objects in lines */
     struct bump_space gray;         /* objects whose fields are yet to be traced */
     uint8_t treatments[MAX_GRANULES];
 
     struct bump_space nursery, semispaces[2];
     struct cell_space cells;
+    struct line_space lines;
     struct large_space large;
-    struct bump_space remembered;
+    struct bump_space remembered, logged;
     uint64_t remembered_limit; /* in bytes; past it, repeats are removed */
 
     struct page_pool pool;
     uint64_t heap_pages;
+    uint64_t reusable_bytes; /* free inside blocks, as of the last collection */
+    uint64_t headroom;       /* pages of the reserve that are for copying within lines */
+    uint64_t pages_before;   /* of lines, as a young collection starts; else UINT64_MAX */
+    const char *kind;        /* of the collection under way, as its log will have it */
     bool warming_up;
     bool next_is_full;
+    bool is_last_resort; /* a full collection has just failed to make room */
 };
 
-enum { FORWARDED = 1 }; /* a header with this flag is the address of the object's copy */
+/* For a collector that is the start of a larger struct. It opens no arena yet, so the caller may
+ * add regions before collector_open. */
+void collector_start(struct collector *collector, const struct manager_setup *setup,
+                     const struct plan *plan);
+struct manager *collector_open(struct collector *collector);
+void collector_destroy(struct manager *manager);
 
 struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan);
 
@@ -69,6 +99,21 @@ unsigned collect_for_request(struct collector *collector, unsigned failures);
 /* For a plan's `allocate`. */
 address allocate_by_bumping(struct manager *manager, const struct shape *shape, uint64_t identity);
 address allocate_in_cells(struct manager *manager, const struct shape *shape, uint64_t identity);
+address allocate_in_lines(struct manager *manager, const struct shape *shape, uint64_t identity);
+
+/* A collection is one of these, then a trace, then finish_collection. The first has the trace keep
+ * all that it reaches. The second has it keep the young, and take the old to be alive. */
+void prepare_all(struct collector *collector);
+void prepare_young(struct collector *collector);
+void trace(struct collector *collector);
+void finish_collection(struct collector *collector);
+
+/* For a plan's `collect_all` and `collect_young`: just those three steps. */
+void trace_all(struct collector *collector);
+void trace_young(struct collector *collector);
+
+/* Between preparing and tracing, overrides what the trace does with the objects of a region. */
+void treat(struct collector *collector, const struct region *region, enum treatment treatment);
 
 INLINE uint64_t object_bytes(const struct collector *collector, const struct shape *shape)
 {

@@ -37,17 +37,33 @@ static void remember(struct manager *manager, address object, address field, add
     push(manager->arena, &collector->remembered, field);
 }
 
+void log_object(struct manager *manager, address object, address field, address target)
+{
+    (void)field, (void)target;
+    count_one(manager->arena, LOG);
+    store64(manager->arena, object, load64(manager->arena, object) - WATCHED);
+    push(manager->arena, &((struct collector *)manager)->logged, object);
+}
+
 void remembered_start(struct collector *collector)
 {
-    bump_start(&collector->remembered, &collector->pool, REGION_METADATA, 4);
-    collector->remembered_limit = FIRST_LIMIT_BYTES;
-    collector->manager.write = remember;
-    collector->manager.barrier_objects_below = collector->nursery.region.base;
-    collector->manager.barrier_targets_from = collector->nursery.region.base;
+    struct manager *manager = &collector->manager;
+    if (collector->plan->parts & REMEMBERS_FIELDS) {
+        bump_start(&collector->remembered, &collector->pool, REGION_METADATA, 4);
+        manager->write = remember;
+        manager->barrier_objects_below = manager->barrier_targets_from =
+            collector->nursery.region.base;
+    }
+    if (collector->plan->parts & LOGS_OBJECTS) {
+        bump_start(&collector->logged, &collector->pool, REGION_METADATA, 1);
+        manager->write = log_object;
+        manager->watches_headers = true;
+    }
 }
 
 void remembered_clear(struct collector *collector)
 {
     bump_clear(&collector->remembered);
+    bump_clear(&collector->logged);
     collector->remembered_limit = FIRST_LIMIT_BYTES;
 }

@@ -1,5 +1,5 @@
-/* The generational barrier: it remembers each field outside the nursery that is made to point into
- * it, in a sequential store buffer. */
+/* The generational barriers. One remembers each field outside the nursery that is made to point
+ * into it. The other logs each old object once, as it is first written to after a collection. */
 #ifndef COLLECTORS_REMEMBERED_H
 #define COLLECTORS_REMEMBERED_H
 
@@ -7,5 +7,6 @@
 
 void remembered_start(struct collector *collector);
 void remembered_clear(struct collector *collector);
+void log_object(struct manager *manager, address object, address field, address target);
 
 #endif

@@ -17,7 +17,8 @@ struct command {
 };
 
 extern const struct command record_command, import_command, dump_command, info_command,
-    oracle_command, run_command, sweep_command, report_command, cache_command, list_command;
+    oracle_command, run_command, sweep_command, report_command, cache_command, counts_command,
+    list_command;
 
 /* Text options are raw bytes, so that paths survive any locale. */
 #define TEXT_OPTION(name, letter, variable, value, help)                                           \

@@ -13,6 +13,33 @@ static json_t *add_entry(json_t *list, const char *name, const char *summary)
     return entry;
 }
 
+/* Each option lists its choices, the default first. */
+static void add_manager(json_t *list, const struct manager_type *type)
+{
+    json_t *entry = add_entry(list, type->name, type->summary);
+    put(entry, "kind", json_string(kind_name(type->kind)));
+    json_t *options = put(entry, "options", json_object());
+    for (int index = 0; type->options && type->options[index].key; index++) {
+        json_t *choices = put(options, type->options[index].key, json_array());
+        for (size_t choice = 0; type->options[index].choices[choice]; choice++)
+            json_array_insert_new(choices, choice == type->chosen[index] ? 0 : choice,
+                                  json_string(type->options[index].choices[choice]));
+    }
+}
+
+static void print_options(json_t *options)
+{
+    const char *key;
+    json_t *choices;
+    json_object_foreach(options, key, choices)
+    {
+        printf("%17s:%s", "", key);
+        for (size_t index = 0; index < json_array_size(choices); index++)
+            printf("%c%s", index ? '/' : '=', json_string_value(json_array_get(choices, index)));
+        putchar('\n');
+    }
+}
+
 static void print_lists(json_t *lists)
 {
     const char *heading;
@@ -25,6 +52,7 @@ static void print_lists(json_t *lists)
             json_unpack(json_array_get(list, index), "{sssss?s}", "name", &name, "summary",
                         &summary, "kind", &kind);
             printf("  %-12s %s%s%s\n", name, kind ? kind : "", kind ? ": " : "", summary);
+            print_options(json_object_get(json_array_get(list, index), "options"));
         }
     }
     json_decref(lists);
@@ -36,8 +64,7 @@ static int list(char **operands)
     json_t *lists = json_object();
     json_t *managers = put(lists, "managers", json_array());
     for (const struct manager_type *const *type = manager_types; *type; type++)
-        put(add_entry(managers, (*type)->name, (*type)->summary), "kind",
-            json_string(kind_name((*type)->kind)));
+        add_manager(managers, *type);
     json_t *machines = put(lists, "machines", json_array());
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++)
         add_entry(machines, preset->name, preset->summary);

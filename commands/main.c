@@ -6,8 +6,8 @@
 #include <locale.h>
 
 static const struct command *const commands[] = {
-    &record_command, &import_command, &info_command,   &oracle_command, &dump_command,
-    &run_command,    &sweep_command,  &report_command, &cache_command,  &list_command,
+    &record_command, &import_command, &info_command,   &oracle_command, &dump_command, &run_command,
+    &sweep_command,  &report_command, &counts_command, &cache_command,  &list_command,
 };
 
 static void print_overview(void)

@@ -20,19 +20,6 @@ static uint64_t parse_ram_pages(const char *text)
     return bytes / PAGE_BYTES;
 }
 
-static _Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
-                                  const struct run_result *result)
-{
-    if (options->type->kind == ALLOCATOR)
-        fail("%s: %s ran out of simulated addresses at allocation %u", tape->name,
-             options->type->name, result->clock + 1);
-    fail_with(STATUS_HEAP_TOO_SMALL,
-              "%s: a heap of %lu bytes is too small for %s at allocation %u (peak reachable: %s); "
-              "--heap 1x is the least that fits",
-              tape->name, options->heap_bytes, options->type->name, result->clock + 1,
-              format_size(tape_peak(tape, ORACLE_REACH)).text);
-}
-
 static double best_seconds(const struct tape *tape, const struct run_options *options, bool idle)
 {
     double best = INFINITY;

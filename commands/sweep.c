@@ -16,11 +16,8 @@ static GPtrArray *parse_managers(const char *text)
 {
     GPtrArray *types = g_ptr_array_new();
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
-    for (char **name = names; *name; name++) {
-        const struct manager_type *type = find_manager(g_strstrip(*name));
-        if (!g_ptr_array_find(types, type, NULL))
-            g_ptr_array_add(types, (void *)type);
-    }
+    for (char **name = names; *name; name++)
+        add_managers(types, g_strstrip(*name));
     if (!types->len)
         fail_usage("the list of managers is empty");
     return types;

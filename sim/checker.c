@@ -209,6 +209,29 @@ void check_collection(struct checker *checker, bool full, uint64_t live_objects)
              checker->type->name, *checker->clock, live_objects, checker->live_objects);
 }
 
+/* Garbage that the collection left may still point to live objects, and raise their counts. */
+void check_counts(struct checker *checker, const uint32_t *roots, size_t root_count,
+                  uint64_t live_objects)
+{
+    g_autofree uint64_t *degrees = g_new0(uint64_t, checker->highest_slot + 1);
+    for (size_t index = 0; index < root_count; index++)
+        degrees[roots[index]]++;
+    for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
+        const uint64_t *targets = checker->objects[slot].expected;
+        const struct shape *shape = targets ? shape_of(checker, slot) : NULL;
+        for (uint64_t field = targets ? field_index(checker, shape, shape->bytes) : 0; field--;)
+            degrees[targets[field]]++;
+    }
+    for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
+        if (!checker->objects[slot].start)
+            continue;
+        uint64_t count = checker->manager->count_of(checker->manager, reference_to(checker, slot));
+        bool is_exact = count != UINT64_MAX && live_objects == checker->live_objects;
+        if (count < degrees[slot] || (is_exact && count > degrees[slot]))
+            refute(checker, slot, "has a wrong reference count");
+    }
+}
+
 void checker_finish(struct checker *checker, bool completed)
 {
     if (completed)

@@ -17,6 +17,10 @@ void check_birth(struct checker *checker, uint32_t slot, uint32_t shape);
 void check_write(struct checker *checker, uint32_t slot, uint64_t offset, uint32_t target);
 void check_collection(struct checker *checker, bool full, uint64_t live_objects);
 
+/* For a manager that counts references, after check_collection. */
+void check_counts(struct checker *checker, const uint32_t *roots, size_t root_count,
+                  uint64_t live_objects);
+
 /* The two halves of a death: the object was intact, and its memory may be used again. */
 void check_contents(struct checker *checker, uint32_t slot);
 void check_vacated(struct checker *checker, uint32_t slot);

@@ -5,11 +5,18 @@
 #include "allocators/manager.h"
 #include "oracle/oracle.h"
 
+#include <glib.h>
+
 /* Ends with null. */
 extern const struct manager_type *const manager_types[];
 
-/* These two refuse an unknown name as bad usage. */
-const struct manager_type *find_manager(const char *name);
+/* These refuse what they do not know as bad usage. A manager is NAME[:KEY=VALUE]...; the same
+ * variant is always the same object. */
+const struct manager_type *find_manager(const char *text);
+
+/* Also takes KEY=A/B/C, for every combination. Leaves out those that `types` has. */
+void add_managers(GPtrArray *types, const char *text);
+
 enum oracle find_oracle(const char *name);
 
 static inline const char *kind_name(enum manager_kind kind)

@@ -2,12 +2,15 @@
 
 #include "sim/run.h"
 #include "support/cache_folder.h"
+#include "support/fail.h"
 #include "support/fingerprints.h"
 
 enum {
     STEPS_TO_PEAK = 50,
     MOST_ROUNDING_BYTES = 12 * PAGE_BYTES /* of a heap that never fragments, to whole pages */
 };
+
+#define MOST_HEAP_BYTES (UINT64_C(1) << 44)
 
 struct bound {
     uint64_t bytes;
@@ -68,8 +71,11 @@ static uint64_t search(const struct tape *tape, const struct manager_type *type)
         return heap_at(tape, fails + 1);
 
     uint64_t stride = bound.is_tight ? 1 : 4;
-    for (; !fits(tape, type, fails + stride); stride *= 2)
+    for (; !fits(tape, type, fails + stride); stride *= 2) {
         fails += stride;
+        if (heap_at(tape, fails) > MOST_HEAP_BYTES)
+            fail("%s: %s fits in no heap", tape->name, type->name);
+    }
     while (stride /= 2)
         if (!fits(tape, type, fails + stride))
             fails += stride;

@@ -59,8 +59,19 @@ static void play_range(struct run *run, address start, uint64_t bytes)
 
 /* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
 struct mode {
-    bool touches, frees, writes, checks;
+    bool touches, frees, writes, checks, watches;
 };
+
+/* It costs nothing, but a manager that counts references has to hear of it. */
+static OUT_OF_LINE void forget(struct run *run, address object, address field)
+{
+    struct manager *manager = run->manager;
+    if (manager->watches_headers && !(*(raw64 *)(run->arena.memory + object) & WATCHED))
+        return;
+    run_stop_accounts(run);
+    manager->write(manager, object, field, 0);
+    run_resume_accounts(run);
+}
 
 INLINE void play_writes(struct run *run, struct position *position, uint32_t count,
                         struct mode mode)
@@ -74,13 +85,24 @@ INLINE void play_writes(struct run *run, struct position *position, uint32_t cou
         reached += write->probes;
         if (mode.frees && write->forgotten)
             continue; /* being no use of its object, it may come after the free */
-        if (manager->write) {
+        address object = payload - manager->payload_offset;
+        if (mode.watches) {
+            if (mode.touches)
+                play_probes(run, position, reached);
+            count_many(&run->arena, HEADER_BARRIER, !write->forgotten);
+            if (unlikely(write->forgotten))
+                forget(run, object, payload + write->offset);
+            else if (unlikely(is_watched(&run->arena, object)))
+                manager->write(manager, object, payload + write->offset, target);
+        } else if (manager->write) {
             count_many(&run->arena, BARRIER, !write->forgotten);
             if (unlikely(barrier_applies(manager, payload, target))) {
                 if (mode.touches)
                     play_probes(run, position, reached);
-                manager->write(manager, payload - manager->payload_offset, payload + write->offset,
-                               target);
+                if (write->forgotten)
+                    forget(run, object, payload + write->offset);
+                else
+                    manager->write(manager, object, payload + write->offset, target);
             }
         }
         poke_reference(&run->arena,
@@ -210,10 +232,13 @@ static OUT_OF_LINE void play_block(struct run *run)
 {
     bool touches = needs_probes(&run->options);
     bool frees = run->options.type->kind == ALLOCATOR;
+    bool watches = run->manager->watches_headers;
     if (run->checker)
-        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true});
+        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches});
     else if (frees)
         play_steps(run, (struct mode){touches, .frees = true});
+    else if (watches)
+        play_steps(run, (struct mode){touches, .writes = true, .watches = true});
     else if (touches)
         play_steps(run, (struct mode){.touches = true, .writes = true});
     else

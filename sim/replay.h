@@ -13,8 +13,9 @@ struct run_options {
         *machine; /* null to leave out all accesses, on which no decision depends */
     struct paging_options paging;
     bool checks;
-    uint64_t address_mask; /* in a native build, applied to the program's accesses */
-    FILE *collection_log;  /* may be null */
+    uint64_t address_mask;               /* in a native build, applied to the program's accesses */
+    struct count_statistics *statistics; /* may be null */
+    FILE *collection_log;                /* may be null */
 };
 
 /* What has been done since `begin`. */

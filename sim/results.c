@@ -2,6 +2,8 @@
 
 #include "sim/costs.h"
 #include "sim/managers.h"
+#include "support/fail.h"
+#include "support/sizes.h"
 
 static void put_figures(json_t *run, const struct machine_spec *machine,
                         const struct run_result *result)
@@ -65,4 +67,17 @@ json_t *describe_operations(const struct run_options *options, const struct run_
         put_count(operations, operation_names[operation], result->all_operations[operation]);
     return json_pack("{soso}", "heap_bytes", json_count(options->heap_bytes), "operations",
                      operations);
+}
+
+void fail_to_fit(const struct tape *tape, const struct run_options *options,
+                 const struct run_result *result)
+{
+    if (options->type->kind == ALLOCATOR)
+        fail("%s: %s ran out of simulated addresses at allocation %u", tape->name,
+             options->type->name, result->clock + 1);
+    fail_with(STATUS_HEAP_TOO_SMALL,
+              "%s: a heap of %lu bytes is too small for %s at allocation %u (peak reachable: %s); "
+              "--heap 1x is the least that fits",
+              tape->name, options->heap_bytes, options->type->name, result->clock + 1,
+              format_size(tape_peak(tape, ORACLE_REACH)).text);
 }

@@ -14,4 +14,8 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
 /* Over the whole trace, as Cachegrind would see them. */
 json_t *describe_operations(const struct run_options *options, const struct run_result *result);
 
+/* Ends the program, for a run that did not fit. */
+_Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
+                           const struct run_result *result);
+
 #endif

@@ -1,6 +1,7 @@
 /* A run's set-up, and its accounts at pauses, at `begin` and at the end. */
 #include "sim/run.h"
 
+#include "collectors/count_statistics.h"
 #include "sim/costs.h"
 #include "support/fail.h"
 
@@ -60,12 +61,12 @@ static struct ledger *current_ledger(struct run *run)
 }
 
 /* Leaves all that has been done since `ledger` was current out of the accounts. */
-static void return_to(struct run *run, struct ledger ledger)
+static void return_to(struct run *run, const struct ledger *ledger)
 {
-    run->result.ledger = ledger;
+    run->result.ledger = *ledger;
     for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
         run->unmeasured_operations[operation] =
-            run->arena.operations[operation] - ledger.operations[operation];
+            run->arena.operations[operation] - ledger->operations[operation];
 }
 
 static bool is_timed(const struct run *run)
@@ -78,6 +79,18 @@ static size_t find_roots(struct mutator *mutator, const uint32_t **slots)
     struct run *run = (struct run *)mutator;
     *slots = run->root_slots;
     return tape_held_slots(run->reader, run->result.clock, run->root_slots);
+}
+
+static uint32_t next_held(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    return next_hold_started(&run->holds, run->reader, run->result.clock);
+}
+
+static uint32_t next_let_go(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    return next_hold_ended(&run->holds, run->result.clock);
 }
 
 static void pause_mutator(struct mutator *mutator)
@@ -103,9 +116,14 @@ static void account_for_pause(struct run *run, const struct collection *collecti
 static void resume_mutator(struct mutator *mutator, const struct collection *collection)
 {
     struct run *run = (struct run *)mutator;
-    bool full = g_str_equal(collection->kind, "full");
+    bool full = collection->is_complete;
     if (run->checker)
         check_collection(run->checker, full, collection->live_objects);
+    if (run->checker && run->manager->count_of) {
+        const uint32_t *roots;
+        size_t count = find_roots(mutator, &roots);
+        check_counts(run->checker, roots, count, collection->live_objects);
+    }
     if (run->phase == MEASURING) {
         run->result.collections++;
         run->result.full_collections += full;
@@ -133,6 +151,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                              MIN(totals->header_bytes, totals->lowest_pointer_offset) >= WORD_BYTES,
                          .windows = memory_reserve(slots * sizeof(uint64_t)),
                          .find_roots = find_roots,
+                         .next_held = next_held,
+                         .next_let_go = next_let_go,
                          .pause = pause_mutator,
                          .resume = resume_mutator};
     memory_prefer_huge_pages(run->mutator.windows, slots * sizeof(uint64_t));
@@ -146,6 +166,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->manager =
         options->type->create(&(struct manager_setup){.arena = &run->arena,
                                                       .mutator = &run->mutator,
+                                                      .type = options->type,
+                                                      .statistics = options->statistics,
                                                       .heap_bytes = options->heap_bytes,
                                                       .warms_up = run->phase == WARMING_UP});
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */
@@ -160,7 +182,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
 void run_begin(struct run *run)
 {
     run->phase = BEGINNING;
-    return_to(run, (struct ledger){0});
+    return_to(run, &(struct ledger){0});
     machine_forget_faults(&run->arena.machine);
 }
 
@@ -170,13 +192,20 @@ void run_stop_accounts(struct run *run)
     run->arena.machine.counts_depths = false;
 }
 
+void run_resume_accounts(struct run *run)
+{
+    run->arena.machine.counts_depths = true;
+    return_to(run, &run->stopped_ledger);
+}
+
 void run_make_starting_heap(struct run *run)
 {
     if (run->manager->begin)
         run->manager->begin(run->manager);
-    run->arena.machine.counts_depths = true;
     run->arena.machine.peak_pages = run->arena.machine.touched_pages;
-    return_to(run, run->stopped_ledger);
+    run_resume_accounts(run);
+    if (run->options.statistics)
+        *run->options.statistics = (struct count_statistics){0};
     run->result.seconds = -native_seconds(); /* the block's end adds the time then */
     run->phase = MEASURING;
 }
@@ -199,6 +228,7 @@ struct run_result run_finish(struct run *run)
     arena_close(&run->arena);
     memory_release(run->mutator.windows, slots * sizeof(uint64_t));
     memory_release(run->root_slots, (slots + 1) * sizeof(uint32_t));
+    array_free(run->holds.open);
     g_free(run);
     return result;
 }

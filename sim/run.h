@@ -4,7 +4,7 @@
 
 #include "sim/checker.h"
 #include "sim/replay.h"
-#include "tape/reader.h"
+#include "tape/hold_follower.h"
 
 enum phase {
     WARMING_UP,
@@ -22,6 +22,7 @@ struct run {
     const struct tape *tape;
     const struct tape_reader *reader;
     uint32_t *root_slots;
+    struct hold_follower holds;
     enum phase phase;
     uint64_t cycles_at_pause;
     struct ledger stopped_ledger;
@@ -33,9 +34,12 @@ struct run_result run_finish(struct run *run);
 
 void run_begin(struct run *run);
 
-/* At the allocation or the end that follows `begin`. What is done between the two is not charged.
- */
+/* What is done between these two is not charged. */
 void run_stop_accounts(struct run *run);
+void run_resume_accounts(struct run *run);
+
+/* At the allocation or the end that follows `begin`. The accounts have been stopped; it resumes
+ * them. */
 void run_make_starting_heap(struct run *run);
 
 /* The thread's CPU time; 0 in the simulator, whose results do not depend on a clock. */

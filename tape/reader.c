@@ -13,11 +13,6 @@ void tape_reader_close(struct tape_reader *reader)
     array_free(reader->carried);
 }
 
-static size_t block_hold_count(const struct tape_reader *reader)
-{
-    return reader->streams[STREAM_HOLDS].count / sizeof(struct tape_hold);
-}
-
 static size_t keep_unfinished(struct tape_hold *to, const struct tape_hold *from, size_t count,
                               uint32_t clock)
 {

@@ -25,6 +25,11 @@ static inline const void *tape_stream(const struct tape_reader *reader, enum str
     return reader->streams[stream].items;
 }
 
+static inline size_t block_hold_count(const struct tape_reader *reader)
+{
+    return reader->streams[STREAM_HOLDS].count / sizeof(struct tape_hold);
+}
+
 /* Writes the slots that the program holds at a clock within the current block, in the order that it
  * took them, and returns their number. `slots` needs room for one more than the tape has. */
 size_t tape_held_slots(const struct tape_reader *reader, uint32_t clock, uint32_t *slots);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Every object starts on a word, and takes a whole number of them. */
-enum { WORD_BYTES = 8, SHAPE_BITS = 26, SLOT_BITS = 26 };
+enum { WORD_BYTES = 8, SHAPE_BITS = 24, SLOT_BITS = 26 };
 
 /* Adjacent pointer fields, as offsets in bytes. */
 struct pointer_run {

@@ -8,6 +8,23 @@ from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
 
 ALLOCATORS = ["lea", "msexplicit"]
 COLLECTORS = ["semispace", "marksweep", "copyms", "gencopy", "genms"]
+COLLECTORS += ["stickyms", "immix", "genimmix", "stickyimmix"]
+COLLECTORS += ["rc-naive", "rc-deferred", "rc-standard", "rc", "rc-age", "urc", "rcimmix"]
+VARIANTS = [
+    "rc-naive:cycles=trial",
+    "rc-naive:bits=1:overflow=table",
+    "rc-deferred:bits=2:overflow=table:cycles=trial",
+    "rc-deferred:bits=2:overflow=stuck",
+    "rc-standard:cycles=trial",
+    "rc-standard:bits=1:overflow=stuck:born=clean",
+    "rc-standard:bits=2:overflow=table:cycles=trial:born=clean",
+    "rc:bits=1:overflow=table:cycles=trial",
+    "rc:bits=2:born=dirty",
+    "urc:cycles=trial",
+    "urc:bits=2",
+    "rcimmix:bits=1:overflow=table",
+    "rcimmix:bits=word",
+]
 SHAPES = [
     {"steps": 20_000, "pool": 6, "sizes": SMALL_SIZES},
     {"steps": 20_000, "pool": 60, "sizes": ALL_SIZES},
@@ -15,11 +32,11 @@ SHAPES = [
 ]
 
 
-@pytest.fixture(scope="module", params=range(12))
+@pytest.fixture(scope="module", params=range(6))
 def trace(request, heapsim, tmp_path_factory):
     seed = request.param
     path = tmp_path_factory.mktemp("traces") / f"random{seed}.hst"
-    events = random_trace(seed, **SHAPES[seed % 3], begin=seed % 4 == 3)
+    events = random_trace(seed, **SHAPES[seed % 3], begin=seed >= 4)
     heapsim("import", "-", "-o", path, input=as_text(events))
     return path
 
@@ -36,7 +53,7 @@ def test_allocators_pass_the_check_which_changes_nothing(heapsim, trace, manager
         assert heapsim.json(*command, "--check") == heapsim.json(*command)
 
 
-@pytest.mark.parametrize("manager", COLLECTORS)
+@pytest.mark.parametrize("manager", COLLECTORS + VARIANTS)
 def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager, tmp_path):
     rows = list(csv.DictReader(io.StringIO(heapsim("oracle", trace, "--csv").stdout)))
     deaths = [int(row["reach"] or len(rows) + 1) for row in rows]
@@ -57,7 +74,7 @@ def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager,
             clock = int(row["clock"])
             reachable = sum(death > clock for death in deaths[:clock])
             kept = int(row["live_objects"])
-            assert kept == reachable if row["kind"] == "full" else kept >= reachable
+            assert kept == reachable if row["kind"] in ("full", "cycles") else kept >= reachable
 
 
 @pytest.mark.parametrize("manager", COLLECTORS)

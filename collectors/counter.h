@@ -1,0 +1,90 @@
+/* What the reference-counting collectors are made of, and the counts themselves.
+ *
+ * Just after a collection, an object's count is the number of roots and of fields of objects in the
+ * heap that point to it, unless it has stuck at the largest that its bits hold. An object is in the
+ * heap while its mark is set, or its lines count it; to free it is to undo that. */
+#ifndef COLLECTORS_COUNTER_H
+#define COLLECTORS_COUNTER_H
+
+#include "collectors/count_statistics.h"
+#include "collectors/overflow_table.h"
+#include "collectors/tracer.h"
+
+enum timing {
+    IMMEDIATE, /* every write and every root is counted as it happens */
+    DEFERRED,  /* writes are; roots only at collections */
+    COALESCING /* an object's fields are counted out at its first write, and in at the collection */
+};
+
+enum overflow { OVERFLOW_TABLE, OVERFLOW_STUCK, OVERFLOW_RESTORED };
+
+struct counter {
+    struct collector collector;
+    struct plan plan;
+    enum timing timing;
+    uint64_t count_mask; /* of the header; 0 if the count is the word after it */
+    enum overflow overflow;
+    bool born_clean; /* a new object's fields are not counted unless it gets an increment */
+    bool born_dead;  /* nor is it in the heap until then */
+    bool tries_deletion;
+
+    struct bump_space overwritten, born, *roots; /* decrements for the next collection */
+    struct bump_space root_buffers[2];
+    struct bump_space doomed;     /* objects whose count has been zero, and may be still */
+    struct bump_space candidates; /* objects whose count has fallen, but not to zero */
+    struct overflow_table table;
+    struct tally tally;
+};
+
+INLINE struct counter *counter_of(struct tracer tracer)
+{
+    return (struct counter *)tracer.collector;
+}
+
+INLINE bool tallies(const struct counter *counter)
+{
+    return SIMULATED && unlikely(counter->tally.totals);
+}
+
+/* `header` is what the object's header is to be, apart from the count. */
+INLINE void count_up(struct tracer tracer, address object, uint64_t header)
+{
+    struct counter *counter = counter_of(tracer);
+    if (!counter->count_mask)
+        store64(tracer.arena, object + WORD_BYTES, load64(tracer.arena, object + WORD_BYTES) + 1);
+    else if (likely(~header & counter->count_mask))
+        header += COUNT_UNIT;
+    else if (counter->overflow == OVERFLOW_TABLE)
+        overflow_add(&counter->table, object, 1);
+    store64(tracer.arena, object, header);
+}
+
+/* Updates `header` too, and leaves it for the caller to store. Returns whether the count is zero.
+ */
+INLINE bool count_down(struct tracer tracer, address object, uint64_t *header)
+{
+    struct counter *counter = counter_of(tracer);
+    if (!counter->count_mask) {
+        uint64_t count = load64(tracer.arena, object + WORD_BYTES) - 1;
+        store64(tracer.arena, object + WORD_BYTES, count);
+        return !count;
+    }
+    if (likely(~*header & counter->count_mask) ||
+        (counter->overflow == OVERFLOW_TABLE && !overflow_add(&counter->table, object, -1)))
+        *header -= COUNT_UNIT;
+    return !(*header & counter->count_mask);
+}
+
+INLINE bool is_referenced(struct tracer tracer, address object, uint64_t header)
+{
+    uint64_t mask = counter_of(tracer)->count_mask;
+    return mask ? header & mask : load64(tracer.arena, object + WORD_BYTES);
+}
+
+/* Takes the object out of the heap. Its fields are the caller's business. */
+void counter_free_object(struct counter *counter, address object, uint64_t header);
+
+/* Frees the garbage cycles that the candidates lead to. No increment or decrement is pending. */
+void delete_cycles(struct counter *counter);
+
+#endif

@@ -1,0 +1,89 @@
+/* Synchronous trial deletion (Bacon and Rajan, 2001), with stacks in place of recursion.
+ *
+ * A garbage cycle is reachable from an object whose count fell without reaching zero. Take away the
+ * counts that are due to pointers among all that those candidates reach. What still has a count is
+ * held from outside, and gets its pointers counted again; the rest is garbage. */
+#include "collectors/counter.h"
+
+enum { BLACK = 0, GRAY = COLOUR_UNIT };
+
+INLINE uint64_t coloured(uint64_t header, uint64_t colour)
+{
+    return (header & ~(uint64_t)COLOUR_MASK) | colour;
+}
+
+/* The table of zero counts is empty now, so it lists what has turned gray. */
+INLINE void turn_gray(struct tracer tracer, address object, uint64_t header)
+{
+    store64(tracer.arena, object, coloured(header, GRAY));
+    if (!(header & GRAY)) {
+        push(tracer.arena, &tracer.collector->gray, object);
+        push(tracer.arena, &counter_of(tracer)->doomed, object);
+    }
+}
+
+INLINE address take_away(struct tracer tracer, address object)
+{
+    if (object) {
+        count_one(tracer.arena, TRIAL_EDGE);
+        uint64_t header = load64(tracer.arena, object);
+        count_down(tracer, object, &header);
+        turn_gray(tracer, object, header);
+    }
+    return object;
+}
+
+INLINE address give_back(struct tracer tracer, address object)
+{
+    if (object) {
+        count_one(tracer.arena, TRIAL_EDGE);
+        uint64_t header = load64(tracer.arena, object);
+        count_up(tracer, object, coloured(header, BLACK));
+        if (header & GRAY)
+            push(tracer.arena, &tracer.collector->gray, object);
+    }
+    return object;
+}
+
+/* A candidate that counting has since found dead was left in the heap for this moment. */
+static void subtract_inner_pointers(struct tracer tracer)
+{
+    struct counter *counter = counter_of(tracer);
+    while (!is_empty(&counter->candidates)) {
+        address object = pop(tracer.arena, &counter->candidates);
+        uint64_t header = load64(tracer.arena, object) & ~(uint64_t)CANDIDATE;
+        if (header & COUNTED)
+            turn_gray(tracer, object, header);
+        else
+            counter_free_object(counter, object, header);
+        drain(tracer, take_away);
+    }
+}
+
+static void restore_what_is_held(struct tracer tracer)
+{
+    const struct bump_space *reached = &counter_of(tracer)->doomed;
+    for (address at = reached->region.base; at < reached->cursor; at += WORD_BYTES) {
+        count_one(tracer.arena, TRIAL_OBJECT);
+        address object = load64(tracer.arena, at);
+        uint64_t header = load64(tracer.arena, object);
+        if (header & GRAY && is_referenced(tracer, object, header)) {
+            store64(tracer.arena, object, coloured(header, BLACK));
+            push(tracer.arena, &tracer.collector->gray, object);
+            drain(tracer, give_back);
+        }
+    }
+}
+
+void delete_cycles(struct counter *counter)
+{
+    struct tracer tracer = tracer_of(&counter->collector);
+    subtract_inner_pointers(tracer);
+    restore_what_is_held(tracer);
+    while (!is_empty(&counter->doomed)) {
+        address object = pop(tracer.arena, &counter->doomed);
+        uint64_t header = load64(tracer.arena, object);
+        if (header & GRAY)
+            counter_free_object(counter, object, header);
+    }
+}
