@@ -188,7 +188,7 @@ def java_row(heapsim: Path, program: Program, warmup: int) -> list[str]:
         f"{min(reachable) / 1e6:.1f}-{max(reachable) / 1e6:.1f}",
         *(deviation(min(errors), 0.02), deviation(max(errors), 0.02)),
         f"{recording.cpu_seconds:.0f}",
-        # A test program is over before Valgrind has earned back its translation of the VM.
+        # The limit is for workloads: a test program takes less time than translating the VM does.
         judged(f"{slowdown:.0f}", slowdown <= 30 or program.command[-1] in TEST_PROGRAMS),
     ]
 

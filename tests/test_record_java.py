@@ -22,8 +22,8 @@ LAUNCHERS = sorted(
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
-    source = ROOT / "tests/programs/Chain.java"
-    subprocess.run(["javac", "--release", "17", "-d", folder, source], check=True)
+    sources = [ROOT / f"tests/programs/{name}.java" for name in ("Chain", "Locked")]
+    subprocess.run(["javac", "--release", "17", "-d", folder, *sources], check=True)
     return folder
 
 
@@ -69,6 +69,14 @@ def test_locals_and_weak_references_against_real_collections(heapsim):
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "| `Locals` |" in result.stdout and "| `Weak` |" in result.stdout
+
+
+def test_the_vms_housekeeping_is_no_use_of_an_object(heapsim, classes, tmp_path):
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedAsyncDeflationInterval=300"]
+    heapsim("record", "-o", tmp_path / "t.hst", "--", "java", *flags, "-cp", classes, "Locked")
+    rows = [row.split(",") for row in heapsim("oracle", tmp_path / "t.hst", "--csv").stdout.split()]
+    (death,) = (int(row[3]) for row in rows if row[1] == "1000024")
+    assert death < min(int(row[0]) for row in rows if row[1] == "1000016")
 
 
 def test_the_agent_warms_up_without_the_recorder(heapsim, classes):

@@ -177,6 +177,7 @@ static void say_handled(int number)
 {
     (void)number;
     require(write(STDOUT_FILENO, "handled\n", 8) == 8);
+    _exit(0);
 }
 
 static void waits(void)

@@ -11,6 +11,8 @@ static uint32_t find_unnamed(Addr address)
 {
     if (running_nursery && in_range(running_nursery->unnamed, address))
         return name_newest(running_nursery);
+    if (running_nursery && !mutator.counts) /* the VM's housekeeping visits dead objects too */
+        return 0;
     nominate_survivor(address);
     late_survivor_bytes += adopt_survivors();
     return *owner_of(address);
@@ -73,6 +75,8 @@ static bool write_heap(Addr address, SizeT bytes, const void *data)
         return false;
     }
     SizeT offset = address - objects[number].start;
+    if (!mutator.counts && offset < HEADER_BYTES) /* as when it retires a dead object's lock */
+        return false;
     bytes = SMALLER(bytes, objects[number].bytes - offset);
     if (number == running_nursery->newest &&
         discount_initialisation(running_nursery, offset, bytes, data))

@@ -56,6 +56,10 @@ static void end(ULong vm_allocated_bytes)
     visit_vm_roots(hold_for_ever);
     emit_note("vm_allocated_bytes", vm_allocated_bytes);
     emit_note("late_survivor_bytes", late_survivor_bytes);
+    if (late_survivor_bytes > LARGER(vm_allocated_bytes / 100, VKI_PAGE_SIZE))
+        tell(MESSAGE_WARNING,
+             "%lu bytes of older objects were found again after warm-up, and count as allocated",
+             late_survivor_bytes);
     has_ended = true;
 }
 

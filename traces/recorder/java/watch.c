@@ -24,8 +24,9 @@ void watch_threads(bool watching)
 
 static bool works_for_the_vm(void)
 {
-    static const HChar *const prefixes[] = {"C1 Compiler", "C2 Compiler", "VM Thread",
-                                            "VM Periodic", "Sweeper thread"};
+    static const HChar *const prefixes[] = {"C1 Compiler", "C2 Compiler",    "VM Thread",
+                                            "VM Periodic", "Sweeper thread", "Service Thread",
+                                            "Monitor Defl"};
     HChar name[THREAD_NAME_BYTES];
     VG_(prctl)(VKI_PR_GET_NAME, (ULong)name, 0, 0, 0);
     for (SizeT index = 0; index < COUNT_OF(prefixes); index++)
