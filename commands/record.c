@@ -7,7 +7,7 @@
 static char *trace_path;
 static int warmup_runs;
 
-static const GOptionEntry options[] = {
+static const struct command_option options[] = {
     TEXT_OPTION("output", 'o', &trace_path, "FILE", "Write the trace here"),
     NUMBER_OPTION("warmup", 0, &warmup_runs, "Run a Java program N times first, in the same VM"),
     {0},

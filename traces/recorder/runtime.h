@@ -32,9 +32,6 @@ const HChar *runtime_finish(void);
 
 /* Called before a thread runs or its system call is reported. Says whether it is a mutator. */
 bool runtime_enter_thread(ThreadId thread);
-
-/* Called as the entered thread starts a time slice. */
-void runtime_resume_thread(void);
 void runtime_exit_thread(ThreadId thread);
 
 /* Hooks of the rewriter. Each may add code; runtime_wants_store returns a condition. */

@@ -64,7 +64,6 @@ static void start_running(ThreadId thread, ULong blocks_run)
 {
     (void)blocks_run;
     enter_thread(thread);
-    runtime_resume_thread();
 }
 
 static void stop_running(ThreadId thread, ULong blocks_run)

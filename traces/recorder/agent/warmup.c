@@ -122,6 +122,7 @@ static void JNICALL call_static_void_method(JNIEnv *jni, jclass class, jmethodID
     if (!has_called_main && is_named(method, "main")) {
         has_called_main = true;
         va_start(arguments, method);
+        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start after one file */
         warm_up(jni, class, method, takes_arguments(method) ? va_arg(arguments, jobject) : NULL);
         va_end(arguments);
         measure_begin(jni);

@@ -71,7 +71,7 @@ static bool write_heap(Addr address, SizeT bytes, const void *data)
 {
     uint32_t number = object_at(address);
     if (!number) {
-        note_early_store(running_nursery, (struct range){address, bytes});
+        note_early_store(running_nursery, (struct range){address, bytes}, data);
         return false;
     }
     SizeT offset = address - objects[number].start;
@@ -106,10 +106,10 @@ static void move_top(const struct access *access)
         move_buffer_top(running_nursery, access->data[0]);
 }
 
-SizeT runtime_translate(const struct access *access, const struct access *end)
+SizeT translate_accesses(const struct access *access, const struct access *end)
 {
     SizeT traced = 0;
-    for (; running_nursery && access < end; access++) {
+    for (; access < end; access++) {
         Addr address = access->address;
         union access_tag tag = access->tag;
         if (tag.kind == ACCESS_LOAD)

@@ -16,4 +16,7 @@ uint32_t find_object(Addr address);
 /* Emits a use if an object starts at this address of the heap. */
 void use_reference(Addr value);
 
+/* Returns how many records were accesses to objects. */
+SizeT translate_accesses(const struct access *access, const struct access *end);
+
 #endif

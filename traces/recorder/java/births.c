@@ -14,6 +14,7 @@ static uint32_t name(struct nursery *nursery)
     if (nursery->missed_store)
         link_references(taken.start);
     *nursery = (struct nursery){.top = nursery->top,
+                                .sampled_top = nursery->sampled_top,
                                 .newest = number,
                                 .has_links = nursery->missed_store,
                                 .unzeroed_bytes = (Long)taken.bytes};
@@ -33,9 +34,19 @@ uint32_t name_newest(struct nursery *nursery)
     return name(nursery);
 }
 
-void note_early_store(struct nursery *nursery, struct range stored)
+static bool is_zero(const UChar *data, SizeT bytes)
 {
-    nursery->missed_store |= in_range(nursery->unnamed, stored.start);
+    UChar bits = 0;
+    for (SizeT index = 0; index < bytes; index++)
+        bits |= data[index];
+    return !bits;
+}
+
+void note_early_store(struct nursery *nursery, struct range stored, const void *data)
+{
+    nursery->missed_store |= in_range(nursery->unnamed, stored.start) &&
+                             stored.start + stored.bytes > nursery->unnamed.start + HEADER_BYTES &&
+                             !is_zero(data, stored.bytes);
     if (in_range(stored, nursery->unnamed.start + KLASS_OFFSET))
         nursery->over_filler = false;
 }
@@ -67,14 +78,6 @@ void move_buffer_top(struct nursery *nursery, Addr top)
         mutator.accesses -= BUMP_ACCESSES;
     }
     nursery->top = in_heap(top) ? top : 0;
-}
-
-static bool is_zero(const UChar *data, SizeT bytes)
-{
-    UChar bits = 0;
-    for (SizeT index = 0; index < bytes; index++)
-        bits |= data[index];
-    return !bits;
 }
 
 bool discount_initialisation(struct nursery *nursery, SizeT offset, SizeT bytes, const void *data)

@@ -10,6 +10,7 @@
 /* One for each thread. */
 struct nursery {
     Addr top;
+    Addr sampled_top;     /* when the thread's frames were last sampled */
     struct range unnamed; /* taken, but not yet in the trace */
     bool may_be_buffer;
     bool over_filler; /* the header there is still that of the filler from the start of recording */
@@ -26,7 +27,7 @@ void move_buffer_top(struct nursery *nursery, Addr top);
 uint32_t name_newest(struct nursery *nursery);
 
 /* For a store to the heap where there is no object yet. */
-void note_early_store(struct nursery *nursery, struct range stored);
+void note_early_store(struct nursery *nursery, struct range stored, const void *data);
 
 /* Whether a store to the newest object writes its header or zeroes it. If so it is discounted. */
 bool discount_initialisation(struct nursery *nursery, SizeT offset, SizeT bytes, const void *data);

@@ -20,11 +20,11 @@ static const Addr *first_local(const Addr *frame)
 /* Compiled frames are stepped over by searching for a return address into the interpreter, below
  * which the callee saved the frame pointer. The VM's own frames have gaps in which dead frames
  * survive whole, so nothing is done while it runs. */
-void use_interpreted_locals(void)
+bool use_interpreted_locals(void)
 {
     const NSegment *code = VG_(am_find_nsegment)(VG_(get_IP)(mutator.thread));
     if (!code || code->kind != SkAnonC)
-        return;
+        return false;
     for (const Addr *slot = (const Addr *)VG_(get_SP)(mutator.thread) + 1;
          in_range(mutator.stack, (Addr)slot); slot++) {
         const Addr *frame = (const Addr *)slot[-1];
@@ -37,4 +37,5 @@ void use_interpreted_locals(void)
                 use_reference(*local);
         slot = frame;
     }
+    return true;
 }

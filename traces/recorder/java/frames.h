@@ -5,7 +5,8 @@
 
 #include "traces/recorder/system.h"
 
-/* Emits a use of each object in a local of the running thread's interpreted callers. */
-void use_interpreted_locals(void);
+/* Emits a use of each object in a local of the running thread's interpreted callers. Returns false
+ * if they cannot be found just now. */
+bool use_interpreted_locals(void);
 
 #endif

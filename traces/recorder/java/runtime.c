@@ -13,6 +13,8 @@
 #include <pub_tool_transtab.h>
 #include <pub_tool_xarray.h>
 
+enum { SAMPLE_BYTES = 64 << 10 };
+
 static XArray *vm_roots;
 static bool has_ended;
 
@@ -90,10 +92,16 @@ static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
     }
 }
 
-void runtime_resume_thread(void)
+SizeT runtime_translate(const struct access *access, const struct access *end)
 {
-    if (running_nursery && mutator.counts)
-        use_interpreted_locals();
+    if (!running_nursery)
+        return 0;
+    SizeT traced = translate_accesses(access, end);
+    /* With the log drained, the trace has caught up with the stack. */
+    if (running_nursery->top - running_nursery->sampled_top >= SAMPLE_BYTES &&
+        use_interpreted_locals())
+        running_nursery->sampled_top = running_nursery->top;
+    return traced;
 }
 
 void runtime_configure(void)

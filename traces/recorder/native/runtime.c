@@ -36,12 +36,8 @@ const HChar *runtime_finish(void)
 bool runtime_enter_thread(ThreadId thread)
 {
     (void)thread;
-    return true;
-}
-
-void runtime_resume_thread(void)
-{
     settle_pointers();
+    return true;
 }
 
 void runtime_exit_thread(ThreadId thread)
