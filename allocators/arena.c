@@ -3,7 +3,12 @@
 #include <glib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_GRANULE_SHIFT = 21, MOST_GRANULES_A_CAPACITY = 16, COPY_STRIDE = 256 };
+enum {
+    SMALLEST_GRANULE_SHIFT = 21,
+    MOST_GRANULES_A_CAPACITY = 16,
+    COPY_STRIDE = 256,
+    SMALL_CAPACITY = 10 << 20
+};
 
 void arena_plan(struct arena *arena, uint64_t capacity)
 {
@@ -27,6 +32,13 @@ void arena_open(struct arena *arena)
     machine_start(&arena->machine, arena->spec, arena->bytes, arena->paging);
     arena->machine.payer = arena->payer;
     arena->memory = memory_reserve(arena->bytes);
+}
+
+/* Huge pages on the host, unless the run is so small that zeroing one would be most of its time. */
+void arena_expect_dense(struct arena *arena, address start, uint64_t bytes)
+{
+    if (arena->capacity > SMALL_CAPACITY)
+        memory_prefer_huge_pages(arena->memory + start, bytes);
 }
 
 void arena_close(struct arena *arena)
@@ -53,10 +65,9 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
         touch_range(arena, from + offset, MIN(COPY_STRIDE, bytes - offset));
         touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
     }
-    const volatile char *source = arena->memory + from;
-    volatile char *destination = arena->memory + to;
     for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += WORD_BYTES) {
-        (void)source[offset];
-        destination[offset] = destination[offset];
+        volatile char *byte = arena->memory + to + offset;
+        (void)*(volatile char *)(arena->memory + from + offset);
+        *byte = *byte;
     }
 }

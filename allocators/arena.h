@@ -57,6 +57,9 @@ address arena_carve(struct arena *arena, unsigned capacities);
 
 /* After the last carve, before the first access. */
 void arena_open(struct arena *arena);
+
+/* For a space whose pages are all used, from its start up. */
+void arena_expect_dense(struct arena *arena, address start, uint64_t bytes);
 void arena_close(struct arena *arena);
 
 /* Ends the run: the heap is too small. */
@@ -87,7 +90,8 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
 INLINE unsigned pointer_bytes(const struct arena *arena)
 {
 #ifdef NATIVE_POINTER_BYTES
-    return NATIVE_POINTER_BYTES + 0 * sizeof arena;
+    (void)arena;
+    return NATIVE_POINTER_BYTES;
 #else
     return arena->pointer_bytes;
 #endif

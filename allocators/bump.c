@@ -24,7 +24,7 @@ bool bump_extend(struct bump_space *space, uint64_t bytes, bool overdraws)
     int64_t affordable = pool_room(region->pool) >> (region->use == REGION_COPIED);
     if (needed > affordable && !overdraws)
         return false;
-    int64_t chunk = region->use == REGION_METADATA ? 1 : MIN(CHUNK_PAGES, affordable);
+    int64_t chunk = region->use < REGION_OBJECTS ? 1 : MIN(CHUNK_PAGES, affordable);
     bump_resize(space, region->used_pages + MAX(MAX(needed, chunk), 0));
     return true;
 }

@@ -257,6 +257,7 @@ static OUT_OF_LINE address take_chunk(struct lea *lea, uint64_t wanted)
             return map_chunk(lea, wanted);
         move_end(lea, wanted);
     }
+    count_one(arena, LEA_TOP);
     chunk = lea->top;
     store_size(arena, chunk, SIZE, wanted | PREVIOUS_IN_USE);
     set_top(lea, chunk + wanted);
@@ -432,7 +433,7 @@ static struct manager *create(const struct manager_setup *setup)
     lea->pool = (struct page_pool){.arena = arena, .limit = INT64_MAX};
     region_start(&lea->mappings, &lea->pool, REGION_LARGE, 3);
     pool_open(&lea->pool);
-    memory_prefer_huge_pages(arena->memory + lea->bins, arena->capacity);
+    arena_expect_dense(arena, lea->bins, arena->capacity);
     for (unsigned index = UNSORTED_BIN; index < BINS; index++) {
         store_link(arena, bin_at(lea, index), FORWARD, bin_at(lea, index));
         store_link(arena, bin_at(lea, index), BACKWARD, bin_at(lea, index));

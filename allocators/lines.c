@@ -2,7 +2,7 @@
 
 /* BLOCK_FREE holds the last survey's holes above its live lines; BLOCK_CLASS, whether the block is
  * being evacuated. */
-enum { HOLES_SHIFT = 16, MOST_HOLES = BLOCK_LINES / 2 };
+enum { HOLES_SHIFT = 16, TOP_RANK = BLOCK_LINES / 2 };
 
 void lines_start(struct line_space *space, struct page_pool *pool)
 {
@@ -72,35 +72,43 @@ static void drop_holes(struct line_space *space)
     space->recyclable = 0;
 }
 
-/* Goes through the blocks with holes, most holes first, until their live lines no longer fit.
- * Returns the holes that it stopped at, and leaves in `spare_lines` the room for such blocks. */
-static unsigned choose_fewest_holes(struct line_space *space, uint64_t *spare_lines)
+/* The higher, the sooner it is evacuated; 0 for never. Even full lines may be mostly dead. */
+static unsigned rank_of(uint32_t state, bool emptiest)
 {
-    uint64_t live_lines[MOST_HOLES + 1] = {0};
+    unsigned free_lines = BLOCK_LINES - (uint16_t)state;
+    return emptiest ? 1 + free_lines * (TOP_RANK - 1) / BLOCK_LINES : state >> HOLES_SHIFT;
+}
+
+/* Goes down the ranks until their blocks' live lines no longer fit. Returns the rank that it
+ * stopped at, and leaves in `spare_lines` the room for such blocks. */
+static unsigned choose_lowest_rank(struct line_space *space, uint64_t *spare_lines, bool emptiest)
+{
+    uint64_t live_lines[TOP_RANK + 1] = {0};
     for (address block = blocks_top(&space->blocks);
          (block = block_below(&space->blocks, block));) {
         uint32_t state = load32(space->blocks.arena, block + BLOCK_FREE);
-        live_lines[state >> HOLES_SHIFT] += (uint16_t)state;
+        live_lines[rank_of(state, emptiest)] += (uint16_t)state;
     }
-    unsigned holes = MOST_HOLES;
-    for (; holes > 1 && live_lines[holes] <= *spare_lines; holes--)
-        *spare_lines -= live_lines[holes];
-    return holes;
+    unsigned rank = TOP_RANK;
+    for (; rank > 1 && live_lines[rank] <= *spare_lines; rank--)
+        *spare_lines -= live_lines[rank];
+    return rank;
 }
 
-void lines_clear(struct line_space *space, uint64_t spare_bytes)
+void lines_clear(struct line_space *space, uint64_t spare_bytes, bool emptiest)
 {
     struct arena *arena = space->blocks.arena;
-    uint64_t spare_lines = spare_bytes / LINE_BYTES;
-    unsigned fewest_holes = spare_lines ? choose_fewest_holes(space, &spare_lines) : MOST_HOLES + 1;
+    uint64_t spare_lines = spare_bytes / LINE_BLOCK_BYTES * BLOCK_LINES;
+    unsigned lowest =
+        spare_lines ? choose_lowest_rank(space, &spare_lines, emptiest) : TOP_RANK + 1;
     drop_holes(space);
     for (address block = blocks_top(&space->blocks);
          (block = block_below(&space->blocks, block));) {
         count_one(arena, LINE_BLOCK_CLEAR);
         uint32_t state = load32(arena, block + BLOCK_FREE);
-        bool just_fits = state >> HOLES_SHIFT == fewest_holes && (uint16_t)state <= spare_lines;
+        bool just_fits = rank_of(state, emptiest) == lowest && (uint16_t)state <= spare_lines;
         spare_lines -= just_fits ? (uint16_t)state : 0;
-        store32(arena, block + BLOCK_CLASS, just_fits || state >> HOLES_SHIFT > fewest_holes);
+        store32(arena, block + BLOCK_CLASS, just_fits || rank_of(state, emptiest) > lowest);
         for (unsigned line = 0; line < BLOCK_LINES; line += WORD_BYTES)
             store64(arena, line_count_at(space, block) + line, 0);
     }

@@ -33,8 +33,8 @@ void lines_start(struct line_space *space, struct page_pool *pool);
 address lines_allocate_slowly(struct line_space *space, uint64_t bytes, bool overdraws);
 
 /* Before a full trace, which can then allocate only in clean blocks. Picks for evacuation the
- * blocks with the most holes whose live lines fit in `spare_bytes`. */
-void lines_clear(struct line_space *space, uint64_t spare_bytes);
+ * blocks with the most holes, or the `emptiest`, whose live lines fit in `spare_bytes`. */
+void lines_clear(struct line_space *space, uint64_t spare_bytes, bool emptiest);
 
 /* Releases the empty blocks and lists the recyclable ones. Returns the bytes of their free lines.
  */

@@ -21,6 +21,7 @@
     X(LEA_SEARCH) /* a look through the later bins */                                              \
     X(LEA_TRY_BIN)                                                                                 \
     X(LEA_STEP) /* along a bin */                                                                  \
+    X(LEA_TOP)  /* a chunk comes off the top */                                                    \
     X(LEA_SPLIT)                                                                                   \
     X(LEA_RESIZE)                                                                                  \
     X(LEA_TRIM)    /* a chunk in use is cut to size */                                             \
@@ -63,6 +64,7 @@
     X(WATCH_SURVIVOR)                                                                              \
     X(COUNT_BIRTH)   /* a new object is given a count, unless it is born dead */                   \
     X(COUNT_BARRIER) /* a pointer write is counted at once */                                      \
+    X(COUNT_POLL)    /* an allocation looks for changes of roots */                                \
     X(COUNT_ROOT)    /* a root is counted at once */                                               \
     X(ENQUEUE)       /* a decrement is buffered, and later applied */                              \
     X(INCREMENT)                                                                                   \
@@ -73,6 +75,7 @@
     X(RECLAIM)                                                                                     \
     X(OVERFLOW) /* a look in the table of large counts */                                          \
     X(TRIAL_CANDIDATE)                                                                             \
+    X(TRIAL_PURGE)                                                                                 \
     X(TRIAL_OBJECT)                                                                                \
     X(TRIAL_EDGE)
 

@@ -30,8 +30,7 @@ void pool_open(struct page_pool *pool)
     for (unsigned index = 0; index < pool->region_count; index++) {
         const struct region *region = pool->regions[index];
         if (region->use == REGION_OBJECTS || region->use == REGION_COPIED)
-            memory_prefer_huge_pages(pool->arena->memory + region->base,
-                                     region->page_count * PAGE_BYTES);
+            arena_expect_dense(pool->arena, region->base, region->page_count * PAGE_BYTES);
     }
 }
 
@@ -78,6 +77,7 @@ static void account(struct region *region, int64_t pages)
     count_one(pool->arena, PAGE_CALL);
     region->used_pages += pages;
     pool->used += pages;
+    pool->buffers += region->use == REGION_BUFFER ? pages : 0;
     pool->copy_reserve += region->use == REGION_COPIED ? pages : 0;
     give_back_down_to(pool, MIN(pool->limit - MIN(pool->used, pool->limit), pool->most_idle));
 }
@@ -125,7 +125,7 @@ void pages_release(struct region *region, address start, uint64_t count)
 {
     struct page_pool *pool = region->pool;
     uint64_t first = (start - region->base) / PAGE_BYTES;
-    if (pool->arena->poisons && region->use != REGION_METADATA)
+    if (pool->arena->poisons && region->use >= REGION_OBJECTS)
         memset(pool->arena->memory + start, POISON,
                (region->use == REGION_LARGE ? 1 : count) * PAGE_BYTES);
     fill_bits(region->used, first, count, false);

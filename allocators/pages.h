@@ -12,6 +12,7 @@ enum { MAX_REGIONS = 20, HINTED_RUN_PAGES = 16 };
 
 enum region_use {
     REGION_METADATA,
+    REGION_BUFFER, /* filled between collections; it draws on the buffer reserve first */
     REGION_OBJECTS,
     REGION_COPIED, /* objects that a collection copies: each page reserves another */
     REGION_LARGE   /* objects that may be mostly untouched */
@@ -32,6 +33,7 @@ struct page_pool {
     struct arena *arena;
     uint64_t limit; /* all in pages */
     uint64_t used, idle, copy_reserve;
+    uint64_t buffers, buffer_reserve;
     uint64_t most_idle;
     struct region *regions[MAX_REGIONS];
     unsigned region_count;
@@ -49,7 +51,9 @@ void pool_give_back_idle(struct page_pool *pool);
 /* Negative once the budget is overdrawn, which a collection may do. */
 static inline int64_t pool_room(const struct page_pool *pool)
 {
-    return (int64_t)(pool->limit - pool->used - pool->copy_reserve);
+    uint64_t unspent =
+        pool->buffer_reserve > pool->buffers ? pool->buffer_reserve - pool->buffers : 0;
+    return (int64_t)(pool->limit - pool->used - pool->copy_reserve - unspent);
 }
 
 /* The lowest free run; the caller minds the budget. A region always gives the same `alignment`, a

@@ -22,9 +22,10 @@ static void collect(struct collector *collector, bool full)
     struct mutator *mutator = collector->manager.mutator;
     mutator->pause(mutator);
     count_one(collector->manager.arena, COLLECTION);
+    collector->next_is_full = false;
     collector->kind = full ? "full" : "nursery";
     (full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
-    collector->next_is_full = room_for_young(collector) < SMALLEST_NURSERY_BYTES;
+    collector->next_is_full |= room_for_young(collector) < SMALLEST_NURSERY_BYTES;
     mutator->resume(mutator, &(struct collection){.kind = collector->kind,
                                                   .is_complete = full,
                                                   .live_objects = collector->survivors,
@@ -42,6 +43,10 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
 {
     struct page_pool *pool = &collector->pool;
     unsigned most = collector->plan->parts & LINES ? TRIED_LAST_RESORT : TRIED_ALL;
+    if (failures == most && pool->buffer_reserve) {
+        pool->buffer_reserve = 0;
+        return failures;
+    }
     if (failures == most) {
         if (!collector->warming_up)
             arena_exhausted(pool->arena);
@@ -50,12 +55,14 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
     }
     bool full = failures || collector->next_is_full || !collector->plan->collect_young;
     collector->is_last_resort = failures == TRIED_ALL;
+    uint64_t used_before = pool->used;
     collect(collector, full);
     if (!full)
         return TRIED_YOUNG;
     if (collector->warming_up)
         grow_for_warm_up(pool);
-    failures = MAX(failures + 1, TRIED_ALL);
+    if (!collector->is_last_resort || pool->used >= used_before) /* else it is worth another go */
+        failures = MAX(failures + 1, TRIED_ALL);
     return pool_room(pool) < 0 ? collect_for_request(collector, failures) : failures;
 }
 

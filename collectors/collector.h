@@ -44,6 +44,7 @@ struct plan {
     void (*collect_all)(struct collector *collector);
     void (*collect_young)(struct collector *collector); /* null if every collection is full */
     uint64_t largest_nursery;                           /* in bytes; 0 for no bound */
+    bool buffers_births; /* each new object takes an entry or two in its buffers */
 };
 
 struct collector {

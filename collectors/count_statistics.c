@@ -31,13 +31,18 @@ bool tally_is_new(const struct tally *tally, address object)
     return tally->objects[object / SMALLEST_OBJECT].epoch == tally->epoch;
 }
 
-void tally_death(struct tally *tally, address object, uint64_t bytes)
+void tally_death(struct tally *tally, address object)
 {
-    bool is_new = tally_is_new(tally, object);
     tally->totals->died_by_counting++;
-    tally->totals->died_new += is_new;
-    tally->totals->died_new_bytes += is_new ? bytes : 0;
-    tally->source = is_new ? NEW_DEATH_DECREMENTS : OLD_DEATH_DECREMENTS;
+    tally->source = tally_is_new(tally, object) ? NEW_DEATH_DECREMENTS : OLD_DEATH_DECREMENTS;
+}
+
+void tally_survivor(struct tally *tally, address object, uint64_t bytes)
+{
+    if (tally_is_new(tally, object)) {
+        tally->totals->survived++;
+        tally->totals->survived_bytes += bytes;
+    }
 }
 
 void tally_operation(struct tally *tally, address object, uint64_t count)
@@ -45,6 +50,8 @@ void tally_operation(struct tally *tally, address object, uint64_t count)
     struct count_statistics *totals = tally->totals;
     struct object_tally *own = &tally->objects[object / SMALLEST_OBJECT];
     totals->operations[tally->source]++;
+    if (count && tally_is_new(tally, object))
+        count--; /* the one that it was born with is no reference */
     for (; own->highest < count && own->highest + 1 < TALLIED_COUNTS; own->highest++) {
         uint32_t reached = own->highest + 1;
         totals->reached[reached]++;

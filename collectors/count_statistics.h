@@ -26,7 +26,7 @@ struct count_statistics {
     uint64_t
         overflow_operations[TALLIED_BITS + 1]; /* by bits: all those on objects that outgrow them */
     uint64_t born, born_bytes;                 /* up to the last collection */
-    uint64_t died_new, died_new_bytes;         /* by counting, at their first collection */
+    uint64_t survived, survived_bytes;         /* reachable at their first collection */
     uint64_t died_by_counting, died_by_tracing;
 };
 
@@ -42,7 +42,8 @@ struct tally {
 void tally_start(struct tally *tally, struct count_statistics *totals, const struct arena *arena);
 void tally_free(struct tally *tally);
 void tally_birth(struct tally *tally, address object, uint64_t bytes);
-void tally_death(struct tally *tally, address object, uint64_t bytes);
+void tally_death(struct tally *tally, address object);
+void tally_survivor(struct tally *tally, address object, uint64_t bytes);
 bool tally_is_new(const struct tally *tally, address object);
 
 /* `count` is what the operation leaves. */

@@ -84,6 +84,9 @@ INLINE bool is_referenced(struct tracer tracer, address object, uint64_t header)
 /* Takes the object out of the heap. Its fields are the caller's business. */
 void counter_free_object(struct counter *counter, address object, uint64_t header);
 
+/* Frees the candidates that counting has found dead, which had to wait for this. */
+void purge_candidates(struct counter *counter);
+
 /* Frees the garbage cycles that the candidates lead to. No increment or decrement is pending. */
 void delete_cycles(struct counter *counter);
 

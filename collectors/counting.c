@@ -141,7 +141,7 @@ static OUT_OF_LINE void free_the_doomed(struct counter *counter)
             continue;
         }
         if (tallies(counter))
-            tally_death(&counter->tally, object, shape_in(tracer.collector, header)->bytes);
+            tally_death(&counter->tally, object);
         if (header & COUNTED)
             scan(tracer, object, header, decrement);
         if (header & CANDIDATE)
@@ -188,6 +188,7 @@ static void count_roots_at_once(struct counter *counter)
 {
     struct tracer tracer = tracer_of(&counter->collector);
     struct manager *manager = &counter->collector.manager;
+    count_one(tracer.arena, COUNT_POLL);
     for (uint32_t slot; (slot = manager->mutator->next_held(manager->mutator));) {
         count_one(tracer.arena, COUNT_ROOT);
         increment(tracer, payload_of(manager->mutator, slot) - manager->payload_offset);
@@ -221,6 +222,8 @@ INLINE address recount(struct tracer tracer, address object)
     struct kept kept = keep_anywhere(tracer, object);
     uint64_t header = load64(tracer.arena, kept.object);
     if (kept.is_first) {
+        if (tallies(counter))
+            tally_survivor(&counter->tally, object, shape_in(tracer.collector, header)->bytes);
         bool stays_stuck = counter->overflow == OVERFLOW_STUCK && !(~header & counter->count_mask);
         header = (header & ~(DOOMED | (stays_stuck ? 0 : counter->count_mask))) | COUNTED | WATCHED;
         if (!counter->count_mask)
@@ -257,10 +260,10 @@ static void count(struct counter *counter, bool deletes_cycles)
     counter->collector.kind = deletes_cycles ? "cycles" : "counting";
     prepare_young(&counter->collector);
     settle_counts(counter);
+    purge_candidates(counter);
     if (deletes_cycles)
         delete_cycles(counter);
     bump_clear(&counter->doomed);
-    bump_cut(&counter->candidates, counter->candidates.cursor);
     finish_collection(&counter->collector);
 }
 
@@ -361,6 +364,7 @@ static void complete_plan(struct counter *counter, bool has_statistics)
 {
     struct plan *plan = &counter->plan;
     plan->parts |= STICKY_MARKS | (counter->timing == COALESCING ? LOGS_OBJECTS : 0);
+    plan->buffers_births = !counter->born_dead && counter->timing != IMMEDIATE;
     plan->allocate = counter->born_dead ? plan->allocate : allocate_counted;
     plan->collect_all = counter->tries_deletion ? collect_with_trial_deletion : trace_for_backup;
     plan->collect_young = counter->timing == IMMEDIATE ? NULL : collect_by_counting;
@@ -382,9 +386,9 @@ struct manager *counter_open(struct counter *counter, const struct manager_setup
     struct bump_space *buffers[] = {&counter->born, &counter->doomed, &counter->candidates,
                                     &counter->root_buffers[0], &counter->root_buffers[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(buffers); index++)
-        bump_start(buffers[index], &counter->collector.pool, REGION_METADATA, 1);
-    bump_start(&counter->overwritten, &counter->collector.pool, REGION_METADATA, 2);
-    region_start(&counter->table.region, &counter->collector.pool, REGION_METADATA, 8);
+        bump_start(buffers[index], &counter->collector.pool, REGION_BUFFER, 1);
+    bump_start(&counter->overwritten, &counter->collector.pool, REGION_BUFFER, 2);
+    region_start(&counter->table.region, &counter->collector.pool, REGION_BUFFER, 8);
     counter->roots = &counter->root_buffers[0];
     tally_start(&counter->tally, setup->statistics, setup->arena);
     return collector_open(&counter->collector);

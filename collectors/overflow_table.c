@@ -33,7 +33,7 @@ static void rebuild(struct overflow_table *table)
 {
     struct arena *arena = table->region.pool->arena;
     const struct entry *entries = (struct entry *)(arena->memory + table->region.base);
-    g_autofree struct entry *kept = g_new(struct entry, table->entries + 1);
+    struct entry *kept = g_new(struct entry, table->entries + 1);
     table->entries = 0;
     for (uint64_t index = 0; index < capacity(table); index++)
         if (entries[index].excess)
@@ -45,6 +45,7 @@ static void rebuild(struct overflow_table *table)
     zero_words(arena, table->region.base, pages * PAGE_BYTES);
     for (uint64_t index = 0; index < table->entries; index++)
         *find(table, kept[index].object, true) = kept[index];
+    g_free(kept);
 }
 
 bool overflow_add(struct overflow_table *table, address object, int change)

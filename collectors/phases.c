@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-enum { HEADROOM_PERCENT = 2 };
+enum { HEADROOM_PERCENT = 2, LEAST_HEADROOM_PAGES = 2 * LINE_BLOCK_BYTES / PAGE_BYTES };
 
 void treat(struct collector *collector, const struct region *region, enum treatment treatment)
 {
@@ -47,9 +47,15 @@ static void set_headroom(struct collector *collector, uint64_t pages)
     collector->headroom = pages;
 }
 
+/* What is kept for defragmenting, which copying the young may not use. */
+static uint64_t least_headroom(const struct collector *collector)
+{
+    return MAX(collector->pool.limit * HEADROOM_PERCENT / 100, LEAST_HEADROOM_PAGES);
+}
+
 void prepare_young(struct collector *collector)
 {
-    set_headroom(collector, 0);
+    set_headroom(collector, MIN(collector->headroom, least_headroom(collector)));
     collector->pages_before = collector->lines.blocks.region.used_pages;
     if (has(collector, STICKY_MARKS))
         treat_by_marks(collector, COMPACT_LINES);
@@ -63,7 +69,7 @@ static enum treatment prepare_lines(struct collector *collector)
     bool defragments = collector->lines.recyclable || collector->is_last_resort;
     set_headroom(collector, 0);
     uint64_t spare_bytes = MAX(pool_room(&collector->pool), 0) * PAGE_BYTES;
-    lines_clear(&collector->lines, defragments ? spare_bytes : 0);
+    lines_clear(&collector->lines, defragments ? spare_bytes : 0, collector->is_last_resort);
     collector->mark_colour ^= COLOUR_MASK;
     return defragments ? DEFRAGMENT_LINES : MARK_LINES;
 }
@@ -105,13 +111,26 @@ static void finish_lines(struct collector *collector)
     uint64_t copied = has(collector, STICKY_MARKS) ? used - MIN(used, collector->pages_before) : 0;
     if (was_treated(collector, &collector->lines.blocks.region))
         collector->reusable_bytes = lines_survey(&collector->lines);
+    set_headroom(collector, 0);
     uint64_t spare = MAX(pool_room(&collector->pool), 0);
-    set_headroom(collector, collector->pool.limit * HEADROOM_PERCENT / 100 +
-                                MIN(copied + copied / 4, spare / 2));
+    uint64_t least = MIN(least_headroom(collector), spare);
+    set_headroom(collector, least + MIN(copied + copied / 4, (spare - least) / 2));
+}
+
+/* Blocks seldom empty, so without a share of the free memory kept for them, the buffers would in
+ * time have no page to grow into, and every few allocations would start a collection. */
+static void reserve_for_buffers(struct collector *collector)
+{
+    struct page_pool *pool = &collector->pool;
+    uint64_t room = MAX(pool_room(pool), 0);
+    uint64_t share = (room + collector->reusable_bytes / PAGE_BYTES) /
+                     (collector->plan->buffers_births ? 4 : 32);
+    pool->buffer_reserve = pool->buffers + MIN(share, room);
 }
 
 void finish_collection(struct collector *collector)
 {
+    collector->pool.buffer_reserve = 0;
     struct bump_space *copied[] = {&collector->nursery, &collector->semispaces[0],
                                    &collector->semispaces[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(copied); index++)
@@ -126,6 +145,8 @@ void finish_collection(struct collector *collector)
         collector->reusable_bytes = cells_release_unmarked(&collector->cells);
     if (has(collector, LINES))
         finish_lines(collector);
+    if (has(collector, STICKY_MARKS) && !has(collector, NURSERY))
+        reserve_for_buffers(collector);
     memset(collector->treatments, IGNORE, sizeof collector->treatments);
 }
 

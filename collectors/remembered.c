@@ -55,7 +55,7 @@ void remembered_start(struct collector *collector)
             collector->nursery.region.base;
     }
     if (collector->plan->parts & LOGS_OBJECTS) {
-        bump_start(&collector->logged, &collector->pool, REGION_METADATA, 1);
+        bump_start(&collector->logged, &collector->pool, REGION_BUFFER, 1);
         manager->write = log_object;
         manager->watches_headers = true;
     }

@@ -45,19 +45,34 @@ INLINE address give_back(struct tracer tracer, address object)
     return object;
 }
 
-/* A candidate that counting has since found dead was left in the heap for this moment. */
+void purge_candidates(struct counter *counter)
+{
+    struct arena *arena = counter->collector.manager.arena;
+    struct bump_space *candidates = &counter->candidates;
+    address kept = candidates->region.base;
+    for (address at = kept; at < candidates->cursor; at += WORD_BYTES) {
+        count_one(arena, TRIAL_PURGE);
+        address object = load64(arena, at);
+        uint64_t header = load64(arena, object);
+        if (header & COUNTED) {
+            store64(arena, kept, object);
+            kept += WORD_BYTES;
+        } else {
+            counter_free_object(counter, object, header);
+        }
+    }
+    bump_cut(candidates, kept);
+}
+
 static void subtract_inner_pointers(struct tracer tracer)
 {
-    struct counter *counter = counter_of(tracer);
-    while (!is_empty(&counter->candidates)) {
-        address object = pop(tracer.arena, &counter->candidates);
-        uint64_t header = load64(tracer.arena, object) & ~(uint64_t)CANDIDATE;
-        if (header & COUNTED)
-            turn_gray(tracer, object, header);
-        else
-            counter_free_object(counter, object, header);
+    struct bump_space *candidates = &counter_of(tracer)->candidates;
+    while (!is_empty(candidates)) {
+        address object = pop(tracer.arena, candidates);
+        turn_gray(tracer, object, load64(tracer.arena, object) & ~(uint64_t)CANDIDATE);
         drain(tracer, take_away);
     }
+    bump_clear(candidates);
 }
 
 static void restore_what_is_held(struct tracer tracer)

@@ -4,6 +4,16 @@
 
 #include <glib.h>
 
+/* Exactly one of the three variables is set. */
+struct command_option {
+    const char *name; /* null ends a list */
+    char letter;      /* may be 0 */
+    const char *value, *help;
+    char **text;
+    int *number;
+    gboolean *flag;
+};
+
 struct command {
     const char *name;
     const char *operands; /* as the usage line shows them */
@@ -12,7 +22,7 @@ struct command {
     int fewest_operands;
     int most_operands;
     gboolean runs_a_program; /* options end at the first operand */
-    const GOptionEntry *options;
+    const struct command_option *options;
     int (*run)(char **operands); /* null-terminated; returns the exit status */
 };
 
@@ -20,20 +30,18 @@ extern const struct command record_command, import_command, dump_command, info_c
     oracle_command, run_command, sweep_command, report_command, cache_command, counts_command,
     list_command;
 
-/* Text options are raw bytes, so that paths survive any locale. */
 #define TEXT_OPTION(name, letter, variable, value, help)                                           \
     {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, value                              \
+        name, letter, value, help, .text = (variable)                                              \
     }
 #define NUMBER_OPTION(name, letter, variable, help)                                                \
     {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_INT, variable, help, "N"                                     \
+        name, letter, "N", help, .number = (variable)                                              \
     }
 #define FLAG_OPTION(name, variable, help)                                                          \
     {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_NONE, variable, help, NULL                                        \
+        name, 0, NULL, help, .flag = (variable)                                                    \
     }
-
 #define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
 
 #define DEFAULT_MACHINE "g5"

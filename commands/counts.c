@@ -47,9 +47,8 @@ static json_t *describe_counts(const struct count_statistics *tallied, uint64_t 
     json_t *counts = json_object();
     put_count(counts, "collections", collections);
     put_count(counts, "objects", tallied->born);
-    put_share(counts, "object_survival", tallied->born - tallied->died_new, tallied->born);
-    put_share(counts, "byte_survival", tallied->born_bytes - tallied->died_new_bytes,
-              tallied->born_bytes);
+    put_share(counts, "object_survival", tallied->survived, tallied->born);
+    put_share(counts, "byte_survival", tallied->survived_bytes, tallied->born_bytes);
     put_share(counts, "cyclic_garbage", tallied->died_by_tracing,
               tallied->died_by_tracing + tallied->died_by_counting);
     uint64_t operations =
@@ -98,9 +97,10 @@ const struct command counts_command = {
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
-        (const GOptionEntry[]){
+        (const struct command_option[]){
             TEXT_OPTION("heap", 0, &heap_text, "SIZE",
                         "The heap of rc-standard, which does the counting (default 2x)"),
-            JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+            JSON_OPTION(&as_json),
+            {0}},
     .run = counts,
 };

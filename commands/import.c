@@ -27,9 +27,9 @@ const struct command import_command = {
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
-        (const GOptionEntry[]){
+        (const struct command_option[]){
             TEXT_OPTION("output", 'o', &output_path, "TRACE", "The binary trace to write"),
             TEXT_OPTION("format", 0, &format_name, "NAME", "The input's format (default: detect)"),
-            G_OPTION_ENTRY_NULL},
+            {0}},
     .run = import,
 };

@@ -19,6 +19,6 @@ const struct command info_command = {
     .examples = "  heapsim info gawk.hst",
     .fewest_operands = 1,
     .most_operands = 1,
-    .options = (const GOptionEntry[]){JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+    .options = (const struct command_option[]){JSON_OPTION(&as_json), {0}},
     .run = info,
 };

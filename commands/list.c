@@ -84,6 +84,6 @@ const struct command list_command = {
     .operands = "",
     .summary = "Name the managers, machines and trace formats",
     .examples = "  heapsim list",
-    .options = (const GOptionEntry[]){JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+    .options = (const struct command_option[]){JSON_OPTION(&as_json), {0}},
     .run = list,
 };

@@ -48,8 +48,9 @@ const struct command oracle_command = {
                 "  heapsim oracle gawk.hst --csv > deaths.csv",
     .fewest_operands = 1,
     .most_operands = 1,
-    .options =
-        (const GOptionEntry[]){FLAG_OPTION("csv", &as_csv, "Print each object's death times"),
-                               JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+    .options = (const struct command_option[]){FLAG_OPTION("csv", &as_csv,
+                                                           "Print each object's death times"),
+                                               JSON_OPTION(&as_json),
+                                               {0}},
     .run = oracle,
 };

@@ -103,7 +103,7 @@ const struct command run_command = {
     .fewest_operands = 1,
     .most_operands = 1,
     .options =
-        (const GOptionEntry[]){
+        (const struct command_option[]){
             TEXT_OPTION("manager", 0, &manager_name, "NAME", "The allocator or collector"),
             TEXT_OPTION("oracle", 0, &oracle_name, "NAME",
                         "Where an allocator frees: live, reach (default) or program"),
@@ -116,6 +116,7 @@ const struct command run_command = {
             FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),
             FLAG_OPTION("native-only", &native_only, "Only replay on real memory, once"),
             FLAG_OPTION("operations", &counts_operations, "Only count the manager's operations"),
-            JSON_OPTION(&as_json), G_OPTION_ENTRY_NULL},
+            JSON_OPTION(&as_json),
+            {0}},
     .run = run,
 };

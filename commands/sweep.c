@@ -69,7 +69,7 @@ const struct command sweep_command = {
     .fewest_operands = 1,
     .most_operands = INT_MAX,
     .options =
-        (const GOptionEntry[]){
+        (const struct command_option[]){
             TEXT_OPTION("output", 'o', &folder, "DIR",
                         "Where results go; finished points there are kept"),
             TEXT_OPTION("managers", 0, &manager_names, "A,B", "Default: " DEFAULT_MANAGERS),
@@ -80,6 +80,6 @@ const struct command sweep_command = {
                 "For allocators (default: live, reach, and program if the trace has frees)"),
             MACHINE_OPTION(&machine_name),
             NUMBER_OPTION("jobs", 'j', &jobs, "Replays at once (default: all cores)"),
-            G_OPTION_ENTRY_NULL},
+            {0}},
     .run = sweep,
 };

@@ -40,8 +40,9 @@ demo:
 
 SANITIZED = $(BUILD)/sanitized
 SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# The recorder, the workloads and the report are programs of their own, which sanitizers do not see.
-SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report.py tests/test_workloads.py,$(wildcard tests/test_*.py))
+# The recorder, the workloads, the report and the tutorial are programs of their own, which sanitizers do not see.
+SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report.py tests/test_workloads.py \
+    tests/test_tutorial.py,$(wildcard tests/test_*.py))
 
 test:
 	$(call set_up,the tests,$(TEST_PACKAGES),$(NATIVE_WORKLOADS))
@@ -87,6 +88,10 @@ study:
 	+@$(AGAIN) -s $(JAVA_WORKLOADS:%=$(BUILD)/traces/again/%.hst)
 	$(MEASURE).study
 
+study-counting:
+	$(call record_all,the study)
+	$(MEASURE).study_counting
+
 bench:
 	$(call record_all,the benchmark)
 	$(MEASURE).bench $(WORKLOADS)
@@ -106,4 +111,4 @@ $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@)
 
-.PHONY: study bench bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate
+.PHONY: study study-counting bench bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate

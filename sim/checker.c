@@ -213,7 +213,7 @@ void check_collection(struct checker *checker, bool full, uint64_t live_objects)
 void check_counts(struct checker *checker, const uint32_t *roots, size_t root_count,
                   uint64_t live_objects)
 {
-    g_autofree uint64_t *degrees = g_new0(uint64_t, checker->highest_slot + 1);
+    uint64_t *degrees = g_new0(uint64_t, checker->highest_slot + 1);
     for (size_t index = 0; index < root_count; index++)
         degrees[roots[index]]++;
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
@@ -230,6 +230,7 @@ void check_counts(struct checker *checker, const uint32_t *roots, size_t root_co
         if (count < degrees[slot] || (is_exact && count > degrees[slot]))
             refute(checker, slot, "has a wrong reference count");
     }
+    g_free(degrees);
 }
 
 void checker_finish(struct checker *checker, bool completed)

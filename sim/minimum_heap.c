@@ -23,7 +23,7 @@ static struct bound find_lower_bound(const struct tape *tape, const struct manag
     enum stream deaths = STREAM_FREES + ORACLE_REACH;
     struct tape_reader reader = tape_reader_open(tape, 1U << STREAM_STEPS | 1U << deaths);
     struct run *run = run_start(&reader, &(struct run_options){.type = type});
-    g_autofree uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
+    uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
     struct bound bound = {.is_tight = run->manager->never_fragments};
     uint64_t held = 0;
     while (tape_reader_next(&reader)) {
@@ -46,6 +46,7 @@ static struct bound find_lower_bound(const struct tape *tape, const struct manag
     bound.is_tight &= bound.bytes > 0; /* else nothing follows `begin`, and its survivors decide */
     run_finish(run);
     tape_reader_close(&reader);
+    g_free(rooms);
     return bound;
 }
 

@@ -269,7 +269,7 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
                  struct run_result *results, size_t count)
 {
     struct tape_reader reader = tape_reader_open(tape, 0);
-    g_autofree struct run **runs = g_new(struct run *, count);
+    struct run **runs = g_new(struct run *, count);
     for (size_t index = 0; index < count; index++) {
         reader.wanted |= streams_for(&options[index]);
         runs[index] = run_start(&reader, &options[index]);
@@ -285,4 +285,5 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
     for (size_t index = 0; index < count; index++)
         results[index] = run_finish(runs[index]);
     tape_reader_close(&reader);
+    g_free(runs);
 }

@@ -7,12 +7,12 @@
 
 struct run_options {
     const struct manager_type *type;
-    enum oracle oracle;  /* for an allocator */
+    enum oracle oracle; /* for an allocator */
+    bool checks;
     uint64_t heap_bytes; /* for a collector */
     const struct machine_spec
         *machine; /* null to leave out all accesses, on which no decision depends */
     struct paging_options paging;
-    bool checks;
     uint64_t address_mask;               /* in a native build, applied to the program's accesses */
     struct count_statistics *statistics; /* may be null */
     FILE *collection_log;                /* may be null */

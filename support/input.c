@@ -110,7 +110,7 @@ static bool read_ahead(struct input *input)
 char *input_line(struct input *input)
 {
     if (!input->buffer)
-        input->buffer = input->next = input->end = g_malloc(MAX_LINE_BYTES + PIECE_BYTES);
+        input->buffer = input->next = input->end = g_malloc0(MAX_LINE_BYTES + PIECE_BYTES);
     input->line_number++;
     for (;;) {
         char *line = input->next;

@@ -11,8 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 class Heapsim:
-    def __init__(self, cache):
-        self.path = Path(os.environ.get("HEAPSIM", ROOT / "build/heapsim")).resolve()
+    def __init__(self, cache, path):
+        self.path = Path(path).resolve()
         self.cache = cache
 
     def __call__(self, *arguments, status=0, input=None, env=None, cwd=None):
@@ -40,4 +40,6 @@ class Heapsim:
 
 @pytest.fixture(scope="session")
 def heapsim(tmp_path_factory):
-    return Heapsim(tmp_path_factory.mktemp("cache"))
+    return Heapsim(
+        tmp_path_factory.mktemp("cache"), os.environ.get("HEAPSIM", ROOT / "build/heapsim")
+    )

@@ -28,7 +28,7 @@ def test_death_times_equal_brute_force(heapsim, seed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_peaks_and_averages_equal_brute_force(heapsim, seed):
-    events = random_trace(seed, 300, begin=seed % 2) + [("new", 1, 16)]
+    events = [*random_trace(seed, 300, begin=seed % 2), ("new", 1, 16)]
     start = events.index(("begin",)) if seed % 2 else 0
     skipped = sum(event[0] in ("new", "realloc") for event in events[:start])
     rows = death_times(events)

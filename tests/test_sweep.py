@@ -59,7 +59,7 @@ def test_each_paging_row_is_what_run_gives_in_that_memory(heapsim, traces, tmp_p
 
 def test_the_same_bytes_at_any_j_resumed_or_side_by_side(heapsim, traces, tmp_path):
     def sweep(folder, jobs):
-        return heapsim("sweep", *traces, "-o", tmp_path / folder, *OPTIONS, "-j", jobs).stderr
+        return heapsim("sweep", *traces, "-o", tmp_path / folder, *OPTIONS, f"-j{jobs}").stderr
 
     sweep("one", 1)
     sweep("many", 5)

@@ -29,6 +29,11 @@ SCRATCH = BUILD / "bench"
 CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=/dev/null"]
 CACHEGRIND += ["--D1=32768,2,128", "--LL=524288,8,128"]
 DHAT = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"]
+# Compiled Java checks for null by faulting, and resumes with the registers that it had.
+EXACT_REGISTERS = [
+    "--px-default=allregs-at-mem-access",
+    "--px-file-backed=unwindregs-at-mem-access",
+]
 SWEEP_POINTS = 13
 
 
@@ -64,7 +69,9 @@ def best(measure: Callable[[], Usage]) -> Usage:
 def java_cachegrind_seconds(workload: str, warm_up_runs: int) -> float:
     """Of the measured run alone, which the recorder's agent times when no recorder is present."""
     flags = f"@{BUILD}/recorder/vm.flags -agentpath:{BUILD}/recorder/agent.so=warmup={warm_up_runs}"
-    command = run_workload(workload, "env", f"JDK_JAVA_OPTIONS={flags}", *CACHEGRIND)
+    command = run_workload(
+        workload, "env", f"JDK_JAVA_OPTIONS={flags}", *CACHEGRIND, *EXACT_REGISTERS
+    )
     log = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stderr
     return float(re.findall(r"measured cpu_seconds=([\d.]+)", log)[0])
 

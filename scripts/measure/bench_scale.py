@@ -27,7 +27,6 @@ SIZES = {
     "longest": (100_000, 2_000_000_000),
 }
 LACKEY_LINES = 40_000_000
-DINERO_REFERENCES_A_SECOND = 14e6
 
 
 def generate(trace: Path, live_objects: int, events: int) -> Usage:
@@ -79,7 +78,8 @@ def cache_rows() -> list[list[str]]:
     """On the data references with which gawk starts, in both formats."""
     lackey, din = SCRATCH / "lackey", SCRATCH / "din"
     tracer = run_workload("gawk", "valgrind", "--tool=lackey", "--trace-mem=yes", "--log-fd=3")
-    script = f'"${{@:3}}" 3>&1 | head -n {LACKEY_LINES} | grep "^ [LSM]" | tee "$1" | tr LSM, "011 " | cut -d" " -f2,3 >"$2"'
+    script = f'"${{@:3}}" 3>&1 | head -n {LACKEY_LINES} | grep "^ [LSM]" | tee "$1"'
+    script += ' | tr LSM, "011 " | cut -d" " -f2,3 >"$2"'
     usage_of("bash", "-c", script, "-", lackey, din, *tracer)
     rows = []
     for path in (din, lackey):
@@ -90,7 +90,7 @@ def cache_rows() -> list[list[str]]:
         rows.append(
             [
                 f"`cache` on {path.name}",
-                f"{rate / 1e6:.0f} M references a second, {rate / DINERO_REFERENCES_A_SECOND:.1f} x 14 M",
+                f"{rate / 1e6:.0f} M references a second",
             ]
         )
     return rows
@@ -104,9 +104,10 @@ def variant_rows() -> list[list[str]]:
     for options in ("--machine modern", "--machine host", "--ram 8M", "--ram 1M", "--check"):
         seconds = min(heapsim(*run, *options.split()).cpu_seconds for _ in range(2))
         rows.append([f"`run {options}` on gawk", f"{seconds / plain:.2f} x a plain run"])
-    for label, options in (("one manager", ["--managers", "genms"]), ("all managers", [])):
-        heapsim("sweep", trace, "-o", SCRATCH / "minima", "--heaps", "4x", *options)
-        one, two = (fresh_sweep(trace, *options, "-j", jobs).wall_seconds for jobs in (1, 2))
+    choices: dict[str, list[str]] = {"one manager": ["--managers", "genms"], "seven managers": []}
+    for label, chosen in choices.items():
+        heapsim("sweep", trace, "-o", SCRATCH / "minima", "--heaps", "4x", *chosen)
+        one, two = (fresh_sweep(trace, *chosen, "-j", jobs).wall_seconds for jobs in (1, 2))
         rows.append(
             [
                 f"`sweep -j 2` on gawk, {label}",

@@ -43,7 +43,7 @@ def profile_of(command: Sequence[object], options: Sequence[str]) -> Profile:
 
 
 def manager_share(profile: Profile) -> Counter[str]:
-    """A function is the manager's, with all that is inlined in it, if a manager's file defines it."""
+    """Of the functions that a manager's file defines, with all that is inlined in them."""
     share = Counter[str]()
     for function, sources in profile.items():
         is_managers = function in COMPILER_HELPERS or any(

@@ -4,6 +4,7 @@ Each manager runs natively under Cachegrind on synthetic traces. The simulator c
 of the same runs, and least squares on the relative error gives their costs.
 """
 
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,7 +18,11 @@ from .synthetic import RECIPES, synthetic_trace
 from .tools import HEAPSIM, ROOT, heapsim_json, in_parallel, managers, output_of, publish, table
 
 COSTS = ROOT / "allocators/costs.inc"
-LEAST_COST = 0.5  # no operation is free, however the fit shares out those that go together
+VARIANTS = ["rc:bits=2:overflow=table", "rc-deferred:cycles=trial"]
+TOO_SMALL = 3
+# Operations that go together can share their price in any way. A faint pull towards a typical price,
+# and a floor, keep the fit from making one of them free.
+TYPICAL_COST, PULL, LEAST_COST = 15, 5e-4, 2
 
 
 class Sample(NamedTuple):
@@ -33,21 +38,34 @@ def write_trace(folder: Path, index: int) -> Path:
     return binary
 
 
-def runs_on(trace: Path) -> list[list[object]]:
+def fitting_heap(trace: Path, manager: str, heap: int) -> int:
+    command = [str(word) for word in (HEAPSIM, "run", trace, "--manager", manager, "--operations")]
+    while subprocess.run([*command, f"--heap={heap}"], capture_output=True).returncode == TOO_SMALL:
+        heap += heap // 2
+    return heap
+
+
+def runs_on(index: int, trace: Path) -> list[list[object]]:
+    """Tight and roomy heaps take turns."""
     runs: list[list[object]] = [
         [trace, "--manager", name, "--oracle", oracle]
         for name in managers("allocator")
         for oracle in ("live", "reach")
     ]
-    for name in managers("collector"):
-        runs += [[trace, "--manager", name, "--heap", heap] for heap in ("1.2x", "3x")]
-    return runs
+    peak = heapsim_json("info", trace)["peak_bytes"]["reach"]
+    for turn, name in enumerate(managers("collector"), index):
+        heap = (peak * 2 + 300_000, peak * 3 + 700_000, peak * 5 + 1_200_000)[turn % 3]
+        runs.append([trace, "--manager", name, "--heap", fitting_heap(trace, name, heap)])
+    tight = peak + peak // 2 + 100_000  # so that cycles have to be collected
+    return runs + [
+        [trace, "--manager", name, "--heap", fitting_heap(trace, name, tight)] for name in VARIANTS
+    ]
 
 
 def take_sample(run: list[object]) -> Sample:
-    counted = heapsim_json("run", *run, "--operations")
-    profile = native_profile([*run, "--heap", counted["heap_bytes"] or "1x"])
-    return Sample(str(run[2]), counted["operations"], manager_share(profile)["Ir"])
+    operations = heapsim_json("run", *run, "--operations")["operations"]
+    instructions = manager_share(native_profile(run))["Ir"]
+    return Sample(str(run[2]).split(":")[0], operations, instructions)
 
 
 def fit(samples: list[Sample]) -> dict[str, float]:
@@ -58,13 +76,10 @@ def fit(samples: list[Sample]) -> dict[str, float]:
     unseen = [name for name, column in zip(names, shares.T, strict=True) if not column.any()]
     if unseen:
         sys.exit(f"no calibration run performs {', '.join(unseen)}; add a recipe that does")
-    scales = shares.max(axis=0)
-    fitted = lsq_linear(
-        shares / scales, numpy.ones(len(samples)), (LEAST_COST * scales, numpy.inf), "bvls"
-    )
-    return {
-        name: round(float(cost), 2) for name, cost in zip(names, fitted.x / scales, strict=True)
-    }
+    equations = numpy.vstack([shares, PULL * numpy.eye(len(names))])
+    wanted = [1.0] * len(samples) + [PULL * TYPICAL_COST] * len(names)
+    fitted = lsq_linear(equations, wanted, (LEAST_COST, numpy.inf), "bvls", tol=1e-14).x
+    return {name: round(float(cost), 2) for name, cost in zip(names, fitted, strict=True)}
 
 
 def errors_by_manager(samples: list[Sample], costs: dict[str, float]) -> dict[str, list[float]]:
@@ -78,7 +93,9 @@ def errors_by_manager(samples: list[Sample], costs: dict[str, float]) -> dict[st
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         traces = [write_trace(Path(folder), index) for index in range(len(RECIPES))]
-        samples = in_parallel(take_sample, [run for trace in traces for run in runs_on(trace)])
+        samples = in_parallel(
+            take_sample, [run for each in enumerate(traces) for run in runs_on(*each)]
+        )
     costs = fit(samples)
     lines = [f"[OPERATION_{name}] = {cost},\n" for name, cost in costs.items()]
     COSTS.write_text(

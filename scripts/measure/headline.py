@@ -1,4 +1,4 @@
-"""The study's headline, GenMS's time at a multiple of Lea's footprint, and what-if changes to a sweep."""
+"""Readings off a curve of time against footprint, and what-if changes to a sweep."""
 
 import math
 from collections.abc import Callable
@@ -16,13 +16,24 @@ def genms_curve(study: Sweep, baseline: Series = LEA_REACH) -> dict[str, Point]:
     return {setting.heap: point for setting, point in points.items()}
 
 
-def time_at(points: list[Point], footprint: float) -> float | None:
-    """Interpolated on logarithmic axes; None outside the curve."""
-    for low, high in pairwise(points):
-        if low.footprint <= footprint <= high.footprint:
-            share = math.log(footprint / low.footprint) / math.log(high.footprint / low.footprint)
-            return float(low.time * (high.time / low.time) ** share)
+def interpolate(pairs: list[tuple[float, float]], wanted: float) -> float | None:
+    """On logarithmic axes, the second value where the first reaches `wanted`, if it does."""
+    for (start, before), (end, after) in pairwise(pairs):
+        if min(start, end) <= wanted <= max(start, end) and start != end:
+            return float(
+                before * (after / before) ** (math.log(wanted / start) / math.log(end / start))
+            )
     return None
+
+
+def time_at(points: list[Point], footprint: float) -> float | None:
+    return interpolate([(each.footprint, each.time) for each in points], footprint)
+
+
+def footprint_at(points: list[Point], time: float) -> float | None:
+    if points[0].time <= time:
+        return points[0].footprint
+    return interpolate([(each.time, each.footprint) for each in points], time)
 
 
 def with_runs(study: Sweep, change: Callable[[Trace, Setting, Run], Run]) -> Sweep:

@@ -15,21 +15,24 @@ class Recipe(NamedTuple):
     java: bool = False  # headers, 4-byte pointers, zeroing and declared fields
     resizes: float = 0.0
     in_order: bool = False  # the kept die oldest first, and all at once
+    cycles: float = 0.0  # the chance that a pair points to each other
     rooted: bool = False  # the kept are in root slots, not in a table
 
 
 RECIPES = [
-    Recipe(60_000, (16,), 8_000, 0.2, 1),
+    Recipe(60_000, (16,), 8_000, 0.2, 1, cycles=0.5),
     Recipe(60_000, (8, 24), 20_000, 0.9, 0, in_order=True, rooted=True),
-    Recipe(60_000, (16, 16, 32), 6_000, 0.05, 2, java=True),
+    Recipe(60_000, (16, 16, 32), 6_000, 0.05, 2, java=True, cycles=0.6),
     Recipe(40_000, (16, 24, 60), 10_000, 0.6, 6, java=True, in_order=True),
     Recipe(40_000, (16, 16, 16, 200), 5_000, 0.3, 0, java=True, rooted=True),
-    Recipe(30_000, (40, 100), 3_000, 0.4, 4, resizes=0.3),
+    Recipe(30_000, (40, 100), 3_000, 0.4, 4, resizes=0.3, cycles=0.3),
     Recipe(30_000, (12, 30, 70, 300, 900), 3_000, 0.5, 1, resizes=0.05, in_order=True),
     Recipe(20_000, (24, 24, 24, 24, 150, 2000), 1_500, 0.3, 1, java=True),
-    Recipe(8_000, (500, 3000), 400, 0.2, 2, rooted=True),
+    Recipe(8_000, (500, 3000), 400, 0.2, 2, rooted=True, cycles=0.3),
     Recipe(4_000, (20, 20, 6000, 20_000), 200, 0.5, 1, resizes=0.2),
-    Recipe(60_000, (90,), 50, 0.01, 1),
+    Recipe(40_000, (8, 24), 15_000, 1, 0, in_order=True, rooted=True),
+    Recipe(60_000, (90,), 50, 0.01, 1, cycles=0.1),
+    Recipe(60_000, (8, 20), 300, 0.02, 1, in_order=True),
     Recipe(60_000, (16,), 30_000, 0.95, 1, java=True, in_order=True),
 ]
 
@@ -74,10 +77,13 @@ class Writer:
             yield from [self.keep(place, 0) for place in self.kept]
 
     def link(self, name: int, leaf: int) -> Iterator[str]:
-        """Only to leaves, so that what is kept bounds what is reachable."""
+        """Only within the pair, so that what is kept bounds what is reachable."""
+        if self.random.random() < self.recipe.cycles:
+            yield f"link {leaf} {self.first} {name}"
         for _ in range(self.recipe.links):
             field = self.random.randrange((self.sizes[name] - self.first) // self.pointer)
-            yield f"link {name} {self.first + field * self.pointer} {self.random.choice([leaf, leaf, 0])}"
+            target = self.random.choice([leaf, leaf, 0])
+            yield f"link {name} {self.first + field * self.pointer} {target}"
 
     def lines(self) -> Iterator[str]:
         recipe = self.recipe

@@ -1,4 +1,4 @@
-"""Sets each manager's predicted instructions and misses beside Cachegrind's for its native build."""
+"""Sets each manager's predicted instructions and misses beside Cachegrind's."""
 
 import re
 from itertools import product

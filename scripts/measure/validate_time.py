@@ -1,4 +1,4 @@
-"""Sets simulated time on `host` against the measured time of native replays. Run it on an idle machine."""
+"""Sets simulated time against that of native replays. Run it on an idle machine."""
 
 import sys
 from typing import NamedTuple
@@ -89,7 +89,7 @@ def main() -> None:
     timings = {workload: time_workload(workload) for workload in WORKLOADS}
     with matplotlib.rc_context(SETTINGS):
         draw(timings)
-    rows = [
+    rows: list[list[object]] = [
         ["Runs", *(len(group) for group in timings.values())],
         [
             "Spearman's rank correlation",

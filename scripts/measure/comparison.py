@@ -1,0 +1,197 @@
+"""Tables and a figure that set our study beside the 2005 paper. Sweeps come keyed by machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import matplotlib
+from matplotlib.lines import Line2D
+from report.scales import tick_log_axis
+from report.sheet import SETTINGS, Captions, Panel, Sheet
+from report.statistics import LEA_LIVE, LEA_REACH, best_paged_seconds, mean_points
+from report.style import BLACK, BLUE, VERMILION
+from report.sweep import Series, Setting, Sweep, Trace
+
+from . import paper
+from .headline import GENMS, genms_curve, time_at
+from .tools import table
+
+LEA = Setting(LEA_REACH, "")
+TOLERANCE = 0.05  # a claim holds if our time is within this much of Lea's time of it
+
+
+def percent(ratio: float | None) -> str:
+    return "off the curve" if ratio is None else f"{100 * ratio:.0f}"
+
+
+def suite_table(study: Sweep, infos: Sequence[Any]) -> str:
+    rows = []
+    for trace, info in zip(study.traces, infos, strict=True):
+        measured, peak = info["measured"], trace.peak_bytes["reach"]
+        rows.append(
+            [
+                trace.name,
+                f"{measured['allocated_bytes'] / 1e6:.0f}",
+                f"{peak / 1e6:.1f}",
+                f"{measured['instructions'] / measured['allocated_bytes']:.1f}",
+                f"{trace.runs[LEA].footprint_bytes / peak:.2f}",
+                f"{trace.minimum_heaps['genms'] / peak:.2f}",
+            ]
+        )
+    header = [
+        "Program",
+        "Allocated, MB",
+        "Peak reachable, MB",
+        "Instructions a byte",
+        "Lea's footprint / peak",
+        "GenMS's minimum heap / peak",
+    ]
+    return table(header, rows)
+
+
+def paging_slowdowns(study: Sweep, trace: Trace) -> tuple[float, float]:
+    """GenMS over Lea: in the least memory that holds Lea's footprint, and at its worst."""
+    lea = best_paged_seconds(study, trace, LEA_REACH)
+    genms = best_paged_seconds(study, trace, GENMS)
+    snug = min(ram for ram in lea if ram >= trace.runs[LEA].footprint_bytes)
+    return genms[snug] / lea[snug], max(genms[ram] / lea[ram] for ram in lea)
+
+
+def paging_table(studies: dict[str, Sweep]) -> str:
+    header = [
+        f"`{name}`, {where}" for name in studies for where in ("where Lea just fits", "worst")
+    ]
+    rows = [
+        [
+            traces[0].name,
+            *(
+                f"{each:.1f}"
+                for study, trace in zip(studies.values(), traces, strict=True)
+                for each in paging_slowdowns(study, trace)
+            ),
+        ]
+        for traces in zip(*(study.traces for study in studies.values()), strict=True)
+    ]
+    return table(["Program", *header], rows)
+
+
+def claims_table(studies: dict[str, Sweep]) -> str:
+    def verdict(study: Sweep, footprint: int) -> str:
+        time = time_at(list(genms_curve(study).values()), footprint)
+        if time is None:
+            return percent(time)
+        holds = abs(time - paper.CLAIMS[footprint]) <= TOLERANCE
+        return f"{percent(time)}: {'holds' if holds else 'does not hold'}"
+
+    def paging(study: Sweep) -> str:
+        worst = [paging_slowdowns(study, trace)[1] for trace in study.traces]
+        holding = sum(each >= paper.PAGING_SLOWDOWN for each in worst)
+        return f"{geometric_mean(worst):.1f}x: holds on {holding} of {len(worst)} programs"
+
+    rows = [
+        [
+            f"Time at {footprint}x Lea's footprint, %",
+            percent(time),
+            *(verdict(each, footprint) for each in studies.values()),
+        ]
+        for footprint, time in paper.CLAIMS.items()
+    ]
+    rows.append(
+        ["Worst slowdown under paging", f"{paper.PAGING_SLOWDOWN}x", *map(paging, studies.values())]
+    )
+    return table(["GenMS against Lea", "Paper", *(f"`{name}`" for name in studies)], rows, 4)
+
+
+def genms_table(studies: dict[str, Sweep], oracle: str) -> str:
+    curves = {name: genms_curve(each, Series("lea", oracle)) for name, each in studies.items()}
+
+    def row(title: str, machine: str, field: str) -> list[object]:
+        points = curves[machine]
+        return [
+            title,
+            *(
+                percent(getattr(points[heap], field)) if heap in points else ""
+                for heap in paper.HEAPS
+            ),
+        ]
+
+    rows = [
+        ["Footprint, paper", *paper.GENMS_FOOTPRINT[oracle]],
+        row("Footprint, ours", "g5", "footprint"),
+        ["Time, paper", *paper.GENMS_TIME[oracle]],
+        *(row(f"Time, `{name}`", name, "time") for name in studies),
+    ]
+    return table(["Heap", *paper.HEAPS], rows)
+
+
+def allocator_table(studies: dict[str, Sweep]) -> str:
+    def ours(series: Series, baseline: Series) -> list[str]:
+        points = [mean_points(each, baseline)[Setting(series, "")] for each in studies.values()]
+        return [f"{percent(point.footprint)} / {percent(point.time)}" for point in points]
+
+    rows = [
+        [
+            f"MSExplicit against Lea, `{oracle}`",
+            f"{footprint} / {time}",
+            *ours(Series("msexplicit", oracle), Series("lea", oracle)),
+        ]
+        for oracle, (footprint, time) in paper.MSEXPLICIT.items()
+    ]
+    saved = percent(1 - paper.LEA_FOOTPRINT_SAVED_BY_LIVE)
+    rows.append(["Lea, `live` against `reach`", f"{saved} / about 100", *ours(LEA_LIVE, LEA_REACH)])
+    return table(["Footprint / time, %", "Paper", *(f"`{name}`" for name in studies)], rows)
+
+
+def sensitivity_table(cases: dict[str, Sweep]) -> str:
+    rows = []
+    for name, study in cases.items():
+        points = genms_curve(study)
+        times = [time_at(list(points.values()), footprint) for footprint in paper.CLAIMS]
+        rows.append([name, percent(points["1x"].time), *map(percent, times)])
+    return table(
+        [
+            "GenMS's time, %",
+            "At its minimum heap",
+            *(f"At {each}x Lea's footprint" for each in paper.CLAIMS),
+        ],
+        rows,
+    )
+
+
+def draw_beside_paper(studies: dict[str, Sweep], path: Path) -> None:
+    curves = {
+        "paper": [
+            (footprint / 100, time / 100)
+            for footprint, time in zip(
+                paper.GENMS_FOOTPRINT["reach"], paper.GENMS_TIME["reach"], strict=True
+            )
+        ]
+    }
+    for name, study in studies.items():
+        curves[f"ours, {name}"] = [
+            (each.footprint, each.time) for each in genms_curve(study).values()
+        ]
+    looks = {
+        name: {"color": colour, "marker": marker}
+        for name, colour, marker in zip(curves, (BLACK, VERMILION, BLUE), "so^", strict=True)
+    }
+    captions = Captions(
+        "GenMS against Lea",
+        "Geometric means, with the reach oracle",
+        "Footprint, relative to Lea",
+        "Time, relative to Lea",
+    )
+    with matplotlib.rc_context(SETTINGS):
+        sheet = Sheet(
+            captions,
+            [""],
+            Panel(5.2, 3.2),
+            {name: Line2D([], [], **look) for name, look in looks.items()},
+        )
+        (axes,) = sheet.panels
+        axes.axhline(1, color=BLACK, linewidth=0.8)
+        for name, points in curves.items():
+            axes.semilogy(*zip(*points, strict=True), **looks[name])
+        tick_log_axis(axes.yaxis, "x")
+        sheet.save(path)

@@ -1,0 +1,162 @@
+"""Rewrites results/counting.md from the Java suite.
+
+It repeats "Down for the Count?" (Shahriyar, Blackburn and Frampton, ISMM 2012), and asks how much
+memory the modern collectors need to match malloc.
+"""
+
+from collections.abc import Callable
+from statistics import geometric_mean, mean
+from typing import Any
+
+from report.statistics import LEA_REACH, Point, curve, mean_points
+from report.sweep import Run, Series, Sweep, Trace
+
+from .headline import footprint_at
+from .study import MACHINES, STUDY, keep_report
+from .tools import RESULTS, heapsim_json, in_parallel, publish, sweep, table, trace_of, workloads
+
+PAGE = RESULTS / "counting.md"
+STUCK = "rc-standard:bits=4:overflow=stuck"
+RESTORED = "rc-standard:bits=4"
+
+# The published time of the first over that of the second.
+RATIOS = [
+    ("Standard against mark-sweep", "rc-standard", "marksweep", 1.30),
+    ("An overflow table", "rc-standard:bits=4:overflow=table", "rc-standard", 1.01),
+    ("Stuck counts", STUCK, "rc-standard", 0.96),
+    ("Stuck and restored", RESTORED, "rc-standard", 0.95),
+    ("Born clean", "rc-standard:born=clean", "rc-standard", 0.84),
+    ("Born clean and dead", "rc-age", "rc-standard", 0.81),
+    ("All of them", "rc", "rc-standard", 0.76),
+    ("`rc` against mark-sweep", "rc", "marksweep", 1.00),
+    ("against sticky mark-sweep", "rc", "stickyms", 1.00),
+    ("against Ulterior", "rc", "urc", 1.02),
+    ("against Immix", "rc", "immix", 1.03),
+    ("against Sticky Immix", "rc", "stickyimmix", 1.10),
+    ("RC Immix against `rc` (2013)", "rcimmix", "rc", 0.88),
+    ("against GenImmix (2013)", "rcimmix", "genimmix", 0.97),
+]
+MODERN_COLLECTORS = ["genms", "genimmix", "stickyimmix", "rcimmix"]
+HEAPS = "1.25x,1.5x,2x,2.5x,3x,4x,6x"
+
+
+def only_run(trace: Trace, manager: str) -> Run | None:
+    return next(
+        (run for setting, run in trace.runs.items() if setting.series.manager == manager), None
+    )
+
+
+def at_common_heap(machine: str, baseline: Sweep, multiple: int) -> list[Trace]:
+    """All collectors get the same heap: a multiple of mark-sweep's minimum."""
+    names = ",".join(
+        dict.fromkeys(name for _, first, second, _ in RATIOS for name in (first, second))
+    )
+
+    def run(trace: Trace) -> Trace:
+        heap = multiple * trace.minimum_heaps["marksweep"]
+        options = ["--managers", names, "--heaps", heap, "--machine", machine, "-j", 1]
+        return sweep([trace_of(trace.name)], STUDY / "counting" / trace.name, *options).traces[0]
+
+    return in_parallel(run, baseline.traces)
+
+
+def mean_ratio(traces: list[Trace], first: str, second: str, cost: Callable[[Run], int]) -> str:
+    pairs = [(only_run(trace, first), only_run(trace, second)) for trace in traces]
+    ratios = [cost(one) / cost(other) for one, other in pairs if one and other]
+    return f"{geometric_mean(ratios):.2f}" + (
+        f" ({len(ratios)} fit)" if len(ratios) < len(pairs) else ""
+    )
+
+
+def ratio_table(baseline: Sweep) -> str:
+    def whole(run: Run) -> int:
+        return run.cycles
+
+    def without_misses(run: Run) -> int:
+        return run.cycles - run.mutator_stall_cycles - run.manager_stall_cycles
+
+    runs = {machine: at_common_heap(machine, baseline, 2) for machine in MACHINES}
+    columns = {f"`{machine}`": (runs[machine], whole) for machine in MACHINES}
+    columns["`modern`, instructions alone"] = (runs["modern"], without_misses)
+    columns["`modern`, at 4x"] = (at_common_heap("modern", baseline, 4), whole)
+    rows = [
+        [
+            title,
+            f"`{first}` / `{second}`",
+            f"{published:.2f}",
+            *(mean_ratio(traces, first, second, cost) for traces, cost in columns.values()),
+        ]
+        for title, first, second, published in RATIOS
+    ]
+    return table(["", "Time of", "Paper", *columns], rows, 2)
+
+
+def analysis_table(names: list[str]) -> str:
+    def of_new_objects(counts: Any) -> float:
+        up, down = counts["increments"], counts["decrements"]
+        new = (
+            up["new_objects"] * up["total"] + (down["births"] + down["new_deaths"]) * down["total"]
+        )
+        return float(new / (up["total"] + down["total"]))
+
+    columns: dict[str, tuple[Callable[[Any], Any], str]] = {
+        "Overflow 3 bits": (lambda counts: counts["overflowed_objects_by_bits"]["3"], "0.65"),
+        "Overflow 4 bits": (lambda counts: counts["overflowed_objects_by_bits"]["4"], "0.11"),
+        "Their operations": (lambda counts: counts["their_operations_by_bits"]["4"], "18"),
+        "Operations due to new objects": (of_new_objects, "71"),
+        "Survival": (lambda counts: counts["byte_survival"], "10"),
+        "Cyclic garbage": (lambda counts: counts["cyclic_garbage"], ""),
+    }
+    analyses: list[Any] = in_parallel(
+        lambda name: heapsim_json("counts", trace_of(name), "--heap", "3live"), names
+    )
+    shares = [[100 * share(counts) for share, _ in columns.values()] for counts in analyses]
+    rows = [
+        [name, *(f"{each:.2f}" for each in row)] for name, row in zip(names, shares, strict=True)
+    ]
+    rows.append(["*mean*", *(f"{mean(column):.2f}" for column in zip(*shares, strict=True))])
+    rows.append(["*paper*", *(published for _, published in columns.values())])
+    return table(["%", *columns], rows)
+
+
+def matching_table(studies: dict[str, Sweep]) -> str:
+    def cell(points: list[Point], time: float) -> str:
+        footprint = footprint_at(points, time)
+        return f"over {points[-1].footprint:.1f}x" if footprint is None else f"{footprint:.1f}x"
+
+    rows = []
+    for name in MODERN_COLLECTORS:
+        row = [f"`{name}`"]
+        for study in studies.values():
+            means = mean_points(study, LEA_REACH)
+            points = list(curve(means, Series(name, "")).values())
+            (msexplicit,) = curve(means, Series("msexplicit", "reach")).values()
+            row += [cell(points, 1), cell(points, msexplicit.time)]
+        rows.append(row)
+    header = [
+        f"`{machine}`, to match {rival}" for machine in studies for rival in ("Lea", "MSExplicit")
+    ]
+    return table(["Footprint over Lea's", *header], rows)
+
+
+def main() -> None:
+    names = workloads("java")
+    traces = [trace_of(name) for name in names]
+    baseline = sweep(traces, STUDY / "g5", "--managers", "marksweep", "--heaps", "2x")
+    publish(PAGE, "ratios", ratio_table(baseline))
+    publish(PAGE, "analyses", analysis_table(names))
+    studies = {}
+    for machine in MACHINES:
+        options = [
+            "--managers",
+            ",".join(["lea", "msexplicit", *MODERN_COLLECTORS]),
+            "--heaps",
+            HEAPS,
+        ]
+        studies[machine] = sweep(traces, STUDY / machine, *options, "--machine", machine)
+        keep_report(STUDY / machine, RESULTS / f"immix-{machine}")
+    publish(PAGE, "matching", matching_table(studies))
+
+
+if __name__ == "__main__":
+    main()
