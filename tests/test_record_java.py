@@ -1,5 +1,6 @@
 """Recording Java programs, on each supported VM that is installed."""
 
+import os
 import re
 import subprocess
 import sys
@@ -63,9 +64,10 @@ def test_a_warm_threaded_program_that_exits(heapsim, classes, tmp_path, java):
 
 
 def test_locals_and_weak_references_against_real_collections(heapsim):
-    script = [sys.executable, ROOT / "scripts/validate_recorder.py", "--heapsim", heapsim.path]
+    command = [sys.executable, "-B", "-m", "measure.validate_recorder", "Locals", "Weak"]
+    settings = {"BUILD": str(heapsim.path.parent), "HEAPSIM_CACHE": str(heapsim.cache)}
     result = subprocess.run(
-        [*script, "--warmup=1", "Locals", "Weak"], capture_output=True, text=True
+        command, cwd=ROOT / "scripts", env=os.environ | settings, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "| `Locals` |" in result.stdout and "| `Weak` |" in result.stdout

@@ -171,10 +171,7 @@ def main() -> None:
     chosen = sys.argv[1:]
     measured = {name: measure(name) for name in chosen or workloads("native") + workloads("java")}
     for name, columns in (("replay", REPLAY_COLUMNS), ("traces", TRACE_COLUMNS)):
-        if chosen:
-            print(ratio_table(columns, measured), end="\n\n")
-        else:
-            publish(PERFORMANCE, name, ratio_table(columns, measured))
+        publish(None if chosen else PERFORMANCE, name, ratio_table(columns, measured))
 
 
 if __name__ == "__main__":

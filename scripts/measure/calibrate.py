@@ -20,8 +20,8 @@ from .tools import HEAPSIM, ROOT, heapsim_json, in_parallel, managers, output_of
 COSTS = ROOT / "allocators/costs.inc"
 VARIANTS = ["rc:bits=2:overflow=table", "rc-deferred:cycles=trial"]
 TOO_SMALL = 3
-# Operations that go together can share their price in any way. A faint pull towards a typical price,
-# and a floor, keep the fit from making one of them free.
+# Operations that go together can share their price in any way. A faint pull towards a typical
+# price, and a floor, keep the fit from making one of them free.
 TYPICAL_COST, PULL, LEAST_COST = 15, 5e-4, 2
 
 

@@ -17,6 +17,7 @@ from .tools import (
     in_parallel,
     output_of,
     publish,
+    second_trace_of,
     sweep,
     trace_of,
     workloads,
@@ -65,7 +66,7 @@ def with_coarser_minimum(study: Sweep, name: str, grain_of_peak: float) -> Sweep
 
 
 def sensitivity_cases(study: Sweep) -> dict[str, Sweep]:
-    again = [BUILD / "traces/again" / f"{trace.name}.hst" for trace in study.traces]
+    again = [second_trace_of(trace.name) for trace in study.traces]
     return {
         "As measured": study,
         "All managers' costs -25%": repriced(study, 1, 0.75, 0.75),

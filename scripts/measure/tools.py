@@ -84,6 +84,10 @@ def trace_of(workload: str) -> Path:
     return BUILD / "traces" / f"{workload}.hst"
 
 
+def second_trace_of(workload: str) -> Path:
+    return BUILD / "traces/again" / f"{workload}.hst"
+
+
 def run_workload(workload: str, *prefix: object) -> list[object]:
     """The command that runs it, on the input that the Makefile prepared."""
     return [WORKLOAD, "run", workload, BUILD / "inputs" / workload, *prefix]
@@ -96,9 +100,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns:
     return "\n".join([lines[0], "|" + "|".join(rules) + "|", *lines[1:]])
 
 
-def publish(page: Path, name: str, text: str) -> None:
-    """Prints the text, and puts it between <!-- NAME --> and <!-- end --> in the page."""
+def publish(page: Path | None, name: str, text: str) -> None:
+    """Prints the text, and puts it between <!-- NAME --> and <!-- end --> in the page, if any."""
     print(text, end="\n\n", flush=True)
+    if page is None:
+        return
     opening, closing = f"<!-- {name} -->", "<!-- end -->"
     before, rest = page.read_text().split(opening)
     page.write_text(f"{before}{opening}\n{text}\n{rest[rest.index(closing) :]}")

@@ -10,7 +10,7 @@
     <html>
       <body>
         <xsl:apply-templates mode="subject"
-            select="book[generate-id() = generate-id(key('books-on', @subject)[1])]">
+            select="book[count(. | key('books-on', @subject)[1]) = 1]">
           <xsl:sort select="@subject"/>
         </xsl:apply-templates>
         <xsl:apply-templates select="author">

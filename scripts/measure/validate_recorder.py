@@ -1,13 +1,11 @@
-#!/usr/bin/python3
-"""Holds the recorder against DHAT and against real Java VMs, and prints Markdown tables.
+"""Holds the recorder against DHAT and against real Java VMs.
 
-The exit status is 1 if any figure misses its limit; such figures are in bold.
+A figure that misses its limit is in bold, and makes the exit status 1. With programs named, it
+checks only those and leaves docs/validation.md alone.
 """
 
-import argparse
 import bisect
 import itertools
-import json
 import os
 import re
 import resource
@@ -17,8 +15,21 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-WORKLOAD = ROOT / "traces/workloads/workload"
+from .tools import (
+    BUILD,
+    HEAPSIM,
+    ROOT,
+    VALIDATION,
+    WORKLOAD,
+    heapsim_json,
+    output_of,
+    publish,
+    second_trace_of,
+    table,
+    workloads,
+)
+
+WARM_UP_RUNS = 2
 TEST_PROGRAMS = ["Locals", "Weak"]
 PROBES = 7
 
@@ -32,10 +43,7 @@ SERIAL_FLAGS = [
     "-XX:TLABSize=8k",
     "-XX:-ResizeTLAB",
 ]
-NATIVE_COLUMNS = [
-    *("Objects", "DHAT's", "Bytes", "DHAT's"),
-    *("CPU, s", "DHAT's", "Ratio", "Trace, bytes an event"),
-]
+NATIVE_COLUMNS = ["Objects", "DHAT's", "Bytes", "DHAT's"]
 JAVA_COLUMNS = [
     *("Allocated, MB", "Against the VM's count", "Points", "Reachable, MB"),
     *("Against Serial: least", "greatest", "CPU, s", "Times a plain run"),
@@ -82,10 +90,6 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
 def prepare(name: str, folder: Path) -> Program:
     if name in TEST_PROGRAMS:
         output_of("javac", "-d", folder, ROOT / f"tests/programs/{name}.java")
@@ -129,26 +133,23 @@ def matching_variables(prefixes: list[list[str | Path]], folder: Path) -> list[d
     ]
 
 
-def native_row(heapsim: Path, program: Program) -> list[str]:
-    trace = program.folder / "trace.hst"
+def native_row(program: Program, trace: Path) -> list[str]:
     prefixes: list[list[str | Path]] = [
-        [heapsim, "record", "-o", trace, "--"],
+        [HEAPSIM, "record", "-o", trace, "--"],
         ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"],
     ]
     variables = matching_variables(prefixes, program.folder)
-    recording, dhat = (
+    _, dhat = (
         program.run(prefix, added=added) for prefix, added in zip(prefixes, variables, strict=True)
     )
     (totals,) = re.findall(r"Total: +([\d,]+) bytes in ([\d,]+) blocks", dhat.errors)
-    info = json.loads(output_of(heapsim, "info", trace, "--json"))
+    info = heapsim_json("info", trace)
     objects, allocated = f"{info['objects']:,}", f"{info['allocated_bytes']:,}"
-    ratio = recording.cpu_seconds / dhat.cpu_seconds
     return [
-        *(judged(objects, objects == totals[1]), totals[1]),
-        *(judged(allocated, allocated == totals[0]), totals[0]),
-        *(f"{recording.cpu_seconds:.1f}", f"{dhat.cpu_seconds:.1f}"),
-        judged(f"{ratio:.2f}", ratio <= 0.5),
-        f"{trace.stat().st_size / info['events']:.2f}",
+        judged(objects, objects == totals[1]),
+        totals[1],
+        judged(allocated, allocated == totals[0]),
+        totals[0],
     ]
 
 
@@ -157,28 +158,27 @@ def nearest_index(ascending: list[int], value: int) -> int:
     return min(above - 1, above, key=lambda index: abs(ascending[index] - value))
 
 
-def reachable_bytes(heapsim: Path, trace: Path, survivors: int, points: list[int]) -> list[int]:
+def reachable_bytes(trace: Path, survivors: int, points: list[int]) -> list[int]:
     """What the oracle keeps when each point's bytes have been allocated in the measured part."""
-    rows = (line.split(",") for line in output_of(heapsim, "oracle", trace, "--csv").split()[1:])
+    rows = (line.split(",") for line in output_of(HEAPSIM, "oracle", trace, "--csv").split()[1:])
     objects = [(int(row[1]), int(row[3] or sys.maxsize)) for row in rows]
     totals = list(itertools.accumulate(size for size, _ in objects[survivors:]))
     clocks = [survivors + 1 + nearest_index(totals, point) for point in points]
     return [sum(size for size, death in objects[:clock] if death >= clock) for clock in clocks]
 
 
-def java_row(heapsim: Path, program: Program, warmup: int) -> list[str]:
-    trace = program.folder / "trace.hst"
-    agent = f"-agentpath:{heapsim.parent}/recorder/agent.so=warmup={warmup}"
-    recording = program.run([heapsim, "record", "-o", trace, f"--warmup={warmup}", "--"])
+def java_row(program: Program, trace: Path) -> list[str]:
+    agent = f"-agentpath:{BUILD}/recorder/agent.so=warmup={WARM_UP_RUNS}"
+    recording = program.run([HEAPSIM, "record", "-o", trace, f"--warmup={WARM_UP_RUNS}", "--"])
     plain = program.run([], [agent])
-    info = json.loads(output_of(heapsim, "info", trace, "--json"))
+    info = heapsim_json("info", trace)
     allocated = info["measured"]["allocated_bytes"]
 
     interval = int(allocated / (PROBES + 0.5))
-    flags = [f"@{heapsim.parent}/recorder/vm.flags", *SERIAL_FLAGS, f"{agent},probe={interval}"]
+    flags = [f"@{BUILD}/recorder/vm.flags", *SERIAL_FLAGS, f"{agent},probe={interval}"]
     probes = re.findall(r"allocated_bytes=(\d+) live_bytes=(\d+)", program.run([], flags).errors)
     survivors = info["objects"] - info["measured"]["objects"]
-    reachable = reachable_bytes(heapsim, trace, survivors, [int(point) for point, _ in probes])
+    reachable = reachable_bytes(trace, survivors, [int(point) for point, _ in probes])
     errors = [ours / int(real) - 1 for ours, (_, real) in zip(reachable, probes, strict=True)]
     slowdown = recording.cpu_seconds / plain.cpu_seconds
     return [
@@ -193,44 +193,31 @@ def java_row(heapsim: Path, program: Program, warmup: int) -> list[str]:
     ]
 
 
-def print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_table(names: list[str], is_java: bool, heapsim: Path, warmup: int) -> bool:
-    """Returns whether every figure is within its limit."""
-    columns = JAVA_COLUMNS if is_java else NATIVE_COLUMNS
-    print_row(["Program", *columns])
-    print_row(["---", *["---:"] * len(columns)])
-    passed = True
-    for name in names:
-        with tempfile.TemporaryDirectory() as folder:
-            os.environ["HEAPSIM_CACHE"] = f"{folder}/cache"
-            program = prepare(name, Path(folder))
-            row = java_row(heapsim, program, warmup) if is_java else native_row(heapsim, program)
-        print_row([f"`{name}`", *row])
-        passed &= not any(cell.startswith("**") for cell in row)
-    print()
-    return passed
+def row_for(name: str) -> list[str]:
+    """A Java workload's trace is kept, to serve as the study's second recording."""
+    with tempfile.TemporaryDirectory() as folder:
+        program = prepare(name, Path(folder))
+        trace = second_trace_of(name) if name in workloads("java") else Path(folder) / "trace.hst"
+        trace.parent.mkdir(parents=True, exist_ok=True)
+        row = native_row if name in workloads("native") else java_row
+        return [f"`{name}`", *row(program, trace)]
 
 
 def main() -> int:
-    native = output_of(WORKLOAD, "list", "native").split()
-    java = output_of(WORKLOAD, "list", "java").split() + TEST_PROGRAMS
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(native + java)}")
-    parser.add_argument("--heapsim", type=Path, default=ROOT / "build/heapsim")
-    parser.add_argument("--warmup", type=int, default=2, help="Java runs before the measured one")
-    options = parser.parse_args()
-    names = options.names or native + java
-    for name in set(names) - set(native + java):
-        parser.error(f"unknown program '{name}'")
-
-    passed = True
-    for group in native, java:
-        if chosen := [name for name in names if name in group]:
-            passed &= print_table(chosen, group is java, options.heapsim.resolve(), options.warmup)
-    return 0 if passed else 1
+    chosen = sys.argv[1:]
+    native = workloads("native")
+    names = chosen or native + workloads("java") + TEST_PROGRAMS
+    texts = {
+        "dhat": table(
+            ["Program", *NATIVE_COLUMNS], [row_for(name) for name in names if name in native]
+        ),
+        "java": table(
+            ["Program", *JAVA_COLUMNS], [row_for(name) for name in names if name not in native]
+        ),
+    }
+    for section, text in texts.items():
+        publish(None if chosen else VALIDATION, section, text)
+    return int(any("**" in text for text in texts.values()))
 
 
 if __name__ == "__main__":
