@@ -93,8 +93,13 @@ study-counting:
 	$(MEASURE).study_counting
 
 bench:
+	$(call set_up,the benchmark,,$(NATIVE_WORKLOADS))
+	+@$(AGAIN) -s $(NATIVE_TRACES)
+	$(MEASURE).bench native
+
+bench-java:
 	$(call record_all,the benchmark)
-	$(MEASURE).bench $(WORKLOADS)
+	$(MEASURE).bench $(or $(WORKLOADS),java)
 
 bench-scale: $(BUILD)/steady_trace
 	$(call set_up,the benchmark,,gawk)
@@ -111,4 +116,4 @@ $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@)
 
-.PHONY: study study-counting bench bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate
+.PHONY: study study-counting bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate

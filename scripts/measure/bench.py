@@ -1,6 +1,7 @@
 """Speed, as ratios of CPU time to Valgrind's tools on the same programs. Run it on an idle machine.
 
-With workloads named, it measures only those and leaves docs/performance.md alone.
+The argument is `native` or `java`. With workloads named instead, it measures only those and leaves
+docs/performance.md alone.
 """
 
 import re
@@ -17,6 +18,7 @@ from .tools import (
     PERFORMANCE,
     Usage,
     heapsim_json,
+    managers,
     publish,
     run_workload,
     table,
@@ -34,6 +36,7 @@ EXACT_REGISTERS = [
     "--px-default=allregs-at-mem-access",
     "--px-file-backed=unwindregs-at-mem-access",
 ]
+MANAGER_WORKLOADS = ["gawk", "gcbench", "xsltproc"]
 SWEEP_POINTS = 13
 
 
@@ -167,11 +170,34 @@ def ratio_table(columns: list[Column], measured: dict[str, Times]) -> str:
     return table(["Workload", *(column.title for column in columns)], rows)
 
 
+def manager_table() -> str:
+    """Each manager's replay time over genms's, in the heap that is `3x` for genms."""
+
+    def column(workload: str) -> list[str]:
+        run = ["run", trace_of(workload), "--manager"]
+        heap = heapsim_json(*run, "genms", "--heap", "3x")["heap_bytes"]
+        seconds = {
+            name: min(usage_of(HEAPSIM, *run, name, "--heap", heap).cpu_seconds for _ in range(2))
+            for name in names
+        }
+        return [f"{each / seconds['genms']:.1f}" for each in seconds.values()]
+
+    names = [*managers("allocator"), *managers("collector"), "rc-standard:cycles=trial"]
+    columns = [column(workload) for workload in MANAGER_WORKLOADS]
+    return table(
+        ["Manager", *MANAGER_WORKLOADS], zip((f"`{name}`" for name in names), *columns, strict=True)
+    )
+
+
 def main() -> None:
-    chosen = sys.argv[1:]
-    measured = {name: measure(name) for name in chosen or workloads("native") + workloads("java")}
-    for name, columns in (("replay", REPLAY_COLUMNS), ("traces", TRACE_COLUMNS)):
-        publish(None if chosen else PERFORMANCE, name, ratio_table(columns, measured))
+    kind = sys.argv[1] if sys.argv[1] in ("native", "java") else None
+    measured = {name: measure(name) for name in (workloads(kind) if kind else sys.argv[1:])}
+    page = PERFORMANCE if kind else None
+    publish(page, f"{kind} replay", ratio_table(REPLAY_COLUMNS, measured))
+    if kind != "java":
+        publish(page, "traces", ratio_table(TRACE_COLUMNS, measured))
+    if kind == "native":
+        publish(page, "managers", manager_table())
 
 
 if __name__ == "__main__":

@@ -78,11 +78,14 @@ def paging_table(studies: dict[str, Sweep]) -> str:
 
 def claims_table(studies: dict[str, Sweep]) -> str:
     def verdict(study: Sweep, footprint: int) -> str:
-        time = time_at(list(genms_curve(study).values()), footprint)
+        points = list(genms_curve(study).values())
+        reached = min(footprint, points[-1].footprint)
+        time = time_at(points, reached)
         if time is None:
             return percent(time)
         holds = abs(time - paper.CLAIMS[footprint]) <= TOLERANCE
-        return f"{percent(time)}: {'holds' if holds else 'does not hold'}"
+        where = f" at {reached:.1f}x" if reached < footprint else ""
+        return f"{percent(time)}{where}: {'holds' if holds else 'does not hold'}"
 
     def paging(study: Sweep) -> str:
         worst = [paging_slowdowns(study, trace)[1] for trace in study.traces]
@@ -144,19 +147,20 @@ def allocator_table(studies: dict[str, Sweep]) -> str:
 
 
 def sensitivity_table(cases: dict[str, Sweep]) -> str:
+    footprints = [1.5, 2, 3]
     rows = []
     for name, study in cases.items():
         points = genms_curve(study)
-        times = [time_at(list(points.values()), footprint) for footprint in paper.CLAIMS]
-        rows.append([name, percent(points["1x"].time), *map(percent, times)])
-    return table(
-        [
-            "GenMS's time, %",
-            "At its minimum heap",
-            *(f"At {each}x Lea's footprint" for each in paper.CLAIMS),
-        ],
-        rows,
-    )
+        times = [time_at(list(points.values()), footprint) for footprint in footprints]
+        rows.append(
+            [name, percent(points["1x"].time), *map(percent, times), percent(points["6x"].time)]
+        )
+    header = [
+        "At a heap of `1x`",
+        *(f"At {each}x Lea's footprint" for each in footprints),
+        "At a heap of `6x`",
+    ]
+    return table(["GenMS's time, %", *header], rows)
 
 
 def draw_beside_paper(studies: dict[str, Sweep], path: Path) -> None:

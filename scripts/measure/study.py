@@ -7,7 +7,7 @@ from pathlib import Path
 
 from report.sweep import Run, Setting, Sweep
 
-from . import comparison, paper
+from . import causes, comparison, paper
 from .headline import GENMS, repriced
 from .tools import (
     BUILD,
@@ -26,7 +26,7 @@ from .tools import (
 PAGE = RESULTS / "README.md"
 STUDY = BUILD / "study"
 MACHINES = ["g5", "modern"]
-# Past the paper's heaps, for the curve to reach five times Lea's footprint.
+# Past the paper's heaps, to come nearer to five times Lea's footprint.
 HEADLINE = ["--managers", "lea,genms", "--heaps", ",".join([*paper.HEAPS, "5x", "6x"])]
 COARSE_MULTIPLES = [1, 1.25, 1.5, 2, 3, 4, 6]
 
@@ -98,6 +98,8 @@ def main() -> None:
         "live": comparison.genms_table(headlines, "live"),
         "allocators": comparison.allocator_table(wholes),
         "paging": comparison.paging_table(wholes),
+        "causes": causes.time_table(wholes["g5"]),
+        "lea": causes.lea_table(wholes["g5"]),
         "sensitivity": comparison.sensitivity_table(sensitivity_cases(headlines["g5"])),
     }
     for name, text in sections.items():

@@ -37,7 +37,7 @@ RATIOS = [
     ("against GenImmix (2013)", "rcimmix", "genimmix", 0.97),
 ]
 MODERN_COLLECTORS = ["genms", "genimmix", "stickyimmix", "rcimmix"]
-HEAPS = "1.25x,1.5x,2x,2.5x,3x,4x,6x"
+HEAPS = "1.75live,2live,2.5live,3.5live,5live,7live"
 
 
 def only_run(trace: Trace, manager: str) -> Run | None:
@@ -75,9 +75,13 @@ def ratio_table(baseline: Sweep) -> str:
     def without_misses(run: Run) -> int:
         return run.cycles - run.mutator_stall_cycles - run.manager_stall_cycles
 
+    def with_cheaper_managers(run: Run) -> int:
+        return run.cycles - (run.manager_cycles - run.manager_stall_cycles) // 2
+
     runs = {machine: at_common_heap(machine, baseline, 2) for machine in MACHINES}
     columns = {f"`{machine}`": (runs[machine], whole) for machine in MACHINES}
     columns["`modern`, instructions alone"] = (runs["modern"], without_misses)
+    columns["`modern`, managers' instructions halved"] = (runs["modern"], with_cheaper_managers)
     columns["`modern`, at 4x"] = (at_common_heap("modern", baseline, 4), whole)
     rows = [
         [

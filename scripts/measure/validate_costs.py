@@ -9,7 +9,7 @@ from .calibrate import COSTS
 from .tools import BUILD, VALIDATION, heapsim_json, in_parallel, managers, publish, table, trace_of
 
 # Few, for the time that Cachegrind takes. None is a calibration trace.
-WORKLOADS = ["gcbench", "sqlite", "fop"]
+WORKLOADS = ["gcbench", "fop"]
 # Roomier than g5's, since under Cachegrind the replay's own tape passes through them too.
 CACHES = ["--cache-sim=yes", "--D1=49152,12,64", "--LL=4194304,16,64"]
 MACHINE = BUILD / "validation.machine"
