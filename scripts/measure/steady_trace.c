@@ -1,6 +1,6 @@
 /* Usage: steady_trace LIVE_OBJECTS EVENTS
- * Prints a text trace whose live size does not depend on its length: a ring of small trees, each read
- * while it is young and replaced when the ring comes round. IDs are reused. */
+ * Prints a text trace whose live size does not depend on its length: a ring of small trees, each
+ * read while it is young and replaced when the ring comes round. IDs are reused. */
 #include "support/printer.h"
 
 #include <stdlib.h>
@@ -34,7 +34,8 @@ static void print_tree(uint64_t trees, uint64_t *kept)
     }
     uint64_t older = TABLE + 1 + NODES * ((*kept - (*kept > 0)) % (trees + 1));
     for (uint64_t read = 0, pattern = next_random() % 16; read < READS; read++)
-        print_event("load", (read % 5 ? root : older) + (read * pattern / 4) % NODES, read % 4 * 8, 8);
+        print_event("load", (read % 5 ? root : older) + (read * pattern / 4) % NODES, read % 4 * 8,
+                    8);
     puts("work 400");
     if (*kept < trees || next_random() % 8 == 0)
         print_event("link", TABLE, (*kept)++ % trees * 8, root);

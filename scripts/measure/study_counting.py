@@ -112,7 +112,7 @@ def analysis_table(names: list[str]) -> str:
         "Cyclic garbage": (lambda counts: counts["cyclic_garbage"], ""),
     }
     analyses: list[Any] = in_parallel(
-        lambda name: heapsim_json("counts", trace_of(name), "--heap", "3live"), names
+        lambda name: heapsim_json("counts", trace_of(name), "--heap", "1.75live"), names
     )
     shares = [[100 * share(counts) for share, _ in columns.values()] for counts in analyses]
     rows = [
