@@ -39,6 +39,12 @@ $(BUILD)/native-$1.o: $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 endef
 $(foreach bytes,4 8,$(eval $(call native_copy,$(bytes))))
 
+# Without this, a missing library would be a page of errors about its header.
+$(OBJECTS) $(NATIVE_OBJECTS): | libraries
+libraries:
+	@pkg-config --exists $(LIBRARIES) valgrind || { echo "heapsim needs these Debian packages," \
+	    "which 'make demo' and 'make test' install: $(BUILD_PACKAGES)" >&2; exit 1; }
+
 $(BUILD)/report:
 	@mkdir -p $(@D)
 	ln -sfnr scripts/report $@
@@ -65,6 +71,6 @@ clean:
 
 include scripts/tasks.mk
 
-.PHONY: all test-programs clean
+.PHONY: all libraries test-programs clean
 .DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d) $(NATIVE_OBJECTS:.o=.d)

@@ -55,8 +55,9 @@ test-optimised:
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
-TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c traces/workloads/*/*.c)
+TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
+tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
 tidy/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
 $(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 $(RECORDER_AGENT_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_AGENT_FLAGS)

@@ -1,6 +1,6 @@
 /* Small programs for the recorder's tests, chosen by the first argument. The tests know a block by
  * its odd size. Built without optimisation, so that each access in the source takes place. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1 /* NOLINT(bugprone-reserved-identifier) */
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -204,7 +204,7 @@ static void double_free(void)
     free(block); /* the second free */
 }
 
-#define SCENARIO(name) strcmp(arguments[1], #name) == 0 ? name:
+#define SCENARIO(name) strcmp(arguments[1], #name) == 0 ? (name):
 
 int main(int count, char **arguments)
 {
