@@ -168,12 +168,13 @@ INLINE address take_from_bin(struct lea *lea, unsigned index, uint64_t wanted)
     struct arena *arena = lea->manager.arena;
     address bin = bin_at(lea, index);
     for (address chunk = bin; (chunk = load_link(arena, chunk, BACKWARD)) != bin;) {
-        count_one(arena, LEA_STEP);
         uint64_t size = chunk_size(arena, chunk);
         if (size >= wanted) {
+            count_one(arena, LEA_FIT);
             unlink_chunk(arena, chunk);
             return split(lea, chunk, size, wanted);
         }
+        count_one(arena, LEA_STEP);
     }
     return 0;
 }

@@ -20,7 +20,8 @@
     X(LEA_SORT)   /* an unsorted chunk goes into its bin */                                        \
     X(LEA_SEARCH) /* a look through the later bins */                                              \
     X(LEA_TRY_BIN)                                                                                 \
-    X(LEA_STEP) /* along a bin */                                                                  \
+    X(LEA_FIT)  /* a chunk is taken from a bin */                                                  \
+    X(LEA_STEP) /* past a chunk of a sorted bin */                                                 \
     X(LEA_TOP)  /* a chunk comes off the top */                                                    \
     X(LEA_SPLIT)                                                                                   \
     X(LEA_RESIZE)                                                                                  \

@@ -54,14 +54,15 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
         return failures;
     }
     bool full = failures || collector->next_is_full || !collector->plan->collect_young;
-    collector->is_last_resort = failures == TRIED_ALL;
+    bool is_last_resort = failures == TRIED_ALL;
+    collector->is_cramped = is_last_resort || collector->next_is_full;
     uint64_t used_before = pool->used;
     collect(collector, full);
     if (!full)
         return TRIED_YOUNG;
     if (collector->warming_up)
         grow_for_warm_up(pool);
-    if (!collector->is_last_resort || pool->used >= used_before) /* else it is worth another go */
+    if (!is_last_resort || pool->used >= used_before) /* else it is worth another go */
         failures = MAX(failures + 1, TRIED_ALL);
     return pool_room(pool) < 0 ? collect_for_request(collector, failures) : failures;
 }

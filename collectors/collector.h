@@ -72,7 +72,7 @@ struct collector {
     const char *kind;        /* of the collection under way, as its log will have it */
     bool warming_up;
     bool next_is_full;
-    bool is_last_resort; /* a full collection has just failed to make room */
+    bool is_cramped; /* the last collection left too little room, or none for the request */
 };
 
 /* For a collector that is the start of a larger struct. It opens no arena yet, so the caller may

@@ -63,13 +63,18 @@ void prepare_young(struct collector *collector)
         treat_nursery(collector, false);
 }
 
-/* Immix defragments when the allocator could not use all the free lines, or as a last resort. */
+/* Immix defragments when the allocator could not use all the free lines, or when the last
+ * collection left too little room. */
 static enum treatment prepare_lines(struct collector *collector)
 {
-    bool defragments = collector->lines.recyclable || collector->is_last_resort;
+    bool defragments = collector->lines.recyclable || collector->is_cramped;
     set_headroom(collector, 0);
+    /* A heap that has lost its headroom could never win it back, so for now it may overdraw. */
+    int64_t lacking = (int64_t)least_headroom(collector) - pool_room(&collector->pool);
+    if (collector->is_cramped && lacking > 0)
+        set_headroom(collector, -lacking);
     uint64_t spare_bytes = MAX(pool_room(&collector->pool), 0) * PAGE_BYTES;
-    lines_clear(&collector->lines, defragments ? spare_bytes : 0, collector->is_last_resort);
+    lines_clear(&collector->lines, defragments ? spare_bytes : 0, collector->is_cramped);
     collector->mark_colour ^= COLOUR_MASK;
     return defragments ? DEFRAGMENT_LINES : MARK_LINES;
 }

@@ -75,7 +75,7 @@ lint:
 
 calibrate:
 	$(call set_up,calibration,python3-scipy)
-	$(MEASURE).calibrate
+	$(MEASURE).calibrate $(MANAGER)
 	+@$(AGAIN) -s all
 
 ALL_WORKLOADS = $(NATIVE_WORKLOADS) $(JAVA_WORKLOADS)

@@ -2,8 +2,11 @@
 
 Each manager runs natively under Cachegrind on synthetic traces. The simulator counts the operations
 of the same runs, and least squares on the relative error gives their costs.
+
+With a manager named, it runs that one alone, and refits only the operations named after it.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,6 +32,17 @@ class Sample(NamedTuple):
     manager: str
     operations: dict[str, int]
     instructions: int
+
+
+def read_costs() -> dict[str, float]:
+    return {
+        name: float(cost)
+        for name, cost in re.findall(r"OPERATION_(\w+)\] = ([\d.]+)", COSTS.read_text())
+    }
+
+
+def predict(operations: dict[str, int], costs: dict[str, float]) -> float:
+    return sum(operations[name] * cost for name, cost in costs.items())
 
 
 def write_trace(folder: Path, index: int) -> Path:
@@ -68,8 +82,9 @@ def take_sample(run: list[object]) -> Sample:
     return Sample(str(run[2]).split(":")[0], operations, instructions)
 
 
-def fit(samples: list[Sample]) -> dict[str, float]:
-    names = list(samples[0].operations)
+def fit(samples: list[Sample], kept: dict[str, float]) -> dict[str, float]:
+    """The costs of all operations, of which those in `kept` stay as they are."""
+    names = [name for name in samples[0].operations if name not in kept]
     shares = numpy.array(
         [[each.operations[name] / each.instructions for name in names] for each in samples]
     )
@@ -77,26 +92,29 @@ def fit(samples: list[Sample]) -> dict[str, float]:
     if unseen:
         sys.exit(f"no calibration run performs {', '.join(unseen)}; add a recipe that does")
     equations = numpy.vstack([shares, PULL * numpy.eye(len(names))])
-    wanted = [1.0] * len(samples) + [PULL * TYPICAL_COST] * len(names)
+    wanted = [1 - predict(each.operations, kept) / each.instructions for each in samples]
+    wanted += [PULL * TYPICAL_COST] * len(names)
     fitted = lsq_linear(equations, wanted, (LEAST_COST, numpy.inf), "bvls", tol=1e-14).x
-    return {name: round(float(cost), 2) for name, cost in zip(names, fitted, strict=True)}
+    costs = kept | {name: round(float(cost), 2) for name, cost in zip(names, fitted, strict=True)}
+    return {name: costs[name] for name in samples[0].operations}
 
 
 def errors_by_manager(samples: list[Sample], costs: dict[str, float]) -> dict[str, list[float]]:
     errors: dict[str, list[float]] = {}
     for sample in samples:
-        predicted = sum(count * costs[name] for name, count in sample.operations.items())
+        predicted = predict(sample.operations, costs)
         errors.setdefault(sample.manager, []).append(abs(predicted / sample.instructions - 1))
     return errors
 
 
 def main() -> None:
+    only = sys.argv[1] if sys.argv[1:] else ""
     with tempfile.TemporaryDirectory() as folder:
-        traces = [write_trace(Path(folder), index) for index in range(len(RECIPES))]
-        samples = in_parallel(
-            take_sample, [run for each in enumerate(traces) for run in runs_on(*each)]
-        )
-    costs = fit(samples)
+        traces = in_parallel(lambda index: write_trace(Path(folder), index), range(len(RECIPES)))
+        runs = [run for each in enumerate(traces) for run in runs_on(*each)]
+        samples = in_parallel(take_sample, [run for run in runs if only in ("", run[2])])
+    kept = {name: cost for name, cost in read_costs().items() if not name.startswith(only.upper())}
+    costs = fit(samples, kept)
     lines = [f"[OPERATION_{name}] = {cost},\n" for name, cost in costs.items()]
     COSTS.write_text(
         "/* Instructions for each operation. `make calibrate` writes this file. */\n"
@@ -106,7 +124,11 @@ def main() -> None:
         (f"`{manager}`", len(errors), f"{numpy.mean(errors):.1%}", f"{max(errors):.1%}")
         for manager, errors in errors_by_manager(samples, costs).items()
     ]
-    publish(ROOT / "docs/costs.md", "fit", table(["Manager", "Runs", "Mean error", "Worst"], rows))
+    publish(
+        None if only else ROOT / "docs/costs.md",
+        "fit",
+        table(["Manager", "Runs", "Mean error", "Worst"], rows),
+    )
 
 
 if __name__ == "__main__":

@@ -49,10 +49,10 @@ def time_table(study: Sweep) -> str:
 
 def lea_table(study: Sweep) -> str:
     def row(oracle: str) -> list[object]:
-        def quick_share(trace: Trace) -> float:
+        def steps(trace: Trace) -> float:
             options = ["--manager", "lea", "--oracle", oracle, "--operations"]
             counts = heapsim_json("run", trace_of(trace.name), *options)["operations"]
-            return float(counts["LEA_QUICK_MALLOC"] / trace.objects)
+            return float(counts["LEA_STEP"] / trace.objects)
 
         runs = [(trace, trace.runs[Setting(Series("lea", oracle), "")]) for trace in study.traces]
         return [
@@ -67,15 +67,15 @@ def lea_table(study: Sweep) -> str:
                     run.footprint_bytes / trace.peak_bytes[oracle] for trace, run in runs
                 )
             ),
-            percent(mean(in_parallel(quick_share, study.traces))),
+            f"{mean(in_parallel(steps, study.traces)):.2f}",
             percent(mean(run.manager_cycles / run.cycles for _, run in runs)),
         ]
 
     header = [
-        "Lea, %",
-        "Peak / `reach`'s",
-        "Footprint / peak",
-        "From quick lists",
-        "Share of the time",
+        "Lea",
+        "Peak / `reach`'s, %",
+        "Footprint / peak, %",
+        "Steps along sorted bins, an object",
+        "Share of the time, %",
     ]
     return table(header, [row("reach"), row("live")])

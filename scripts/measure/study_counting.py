@@ -37,7 +37,7 @@ RATIOS = [
     ("against GenImmix (2013)", "rcimmix", "genimmix", 0.97),
 ]
 MODERN_COLLECTORS = ["genms", "genimmix", "stickyimmix", "rcimmix"]
-HEAPS = "1.75live,2live,2.5live,3.5live,5live,7live"
+HEAPS = "2live,2.5live,3.5live,5live,7live"
 
 
 def only_run(trace: Trace, manager: str) -> Run | None:

@@ -15,6 +15,7 @@ class Recipe(NamedTuple):
     java: bool = False  # headers, 4-byte pointers, zeroing and declared fields
     resizes: float = 0.0
     in_order: bool = False  # the kept die oldest first, and all at once
+    thins: bool = False  # but only every other one, which leaves holes
     cycles: float = 0.0  # the chance that a pair points to each other
     rooted: bool = False  # the kept are in root slots, not in a table
 
@@ -34,6 +35,7 @@ RECIPES = [
     Recipe(60_000, (90,), 50, 0.01, 1, cycles=0.1),
     Recipe(60_000, (8, 20), 300, 0.02, 1, in_order=True),
     Recipe(60_000, (16,), 30_000, 0.95, 1, java=True, in_order=True),
+    Recipe(30_000, (256,), 6_000, 1, 1, java=True, in_order=True, thins=True, rooted=True),
 ]
 
 JAVA_CLASSES = """layout 12 4
@@ -74,7 +76,7 @@ class Writer:
             return
         self.next_place = (self.next_place + 1) % self.recipe.kept
         if not self.next_place:
-            yield from [self.keep(place, 0) for place in self.kept]
+            yield from [self.keep(place, 0) for place in list(self.kept)[:: 1 + self.recipe.thins]]
 
     def link(self, name: int, leaf: int) -> Iterator[str]:
         """Only within the pair, so that what is kept bounds what is reachable."""

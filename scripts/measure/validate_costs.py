@@ -1,11 +1,10 @@
 """Sets each manager's predicted instructions and misses beside Cachegrind's."""
 
-import re
 from itertools import product
 from typing import NamedTuple
 
 from .cachegrind import file_share, manager_share, native_profile
-from .calibrate import COSTS
+from .calibrate import predict, read_costs
 from .tools import BUILD, VALIDATION, heapsim_json, in_parallel, managers, publish, table, trace_of
 
 # Few, for the time that Cachegrind takes. None is a calibration trace.
@@ -26,7 +25,6 @@ class Comparison(NamedTuple):
 
 def compare(pair: tuple[str, str]) -> Comparison:
     manager, workload = pair
-    costs = dict(re.findall(r"OPERATION_(\w+)\] = ([\d.]+)", COSTS.read_text()))
     run = [trace_of(workload), "--manager", manager]
     simulated = heapsim_json("run", *run, "--machine", MACHINE)
     run += ["--heap", simulated["heap_bytes"] or "1x"]
@@ -35,7 +33,7 @@ def compare(pair: tuple[str, str]) -> Comparison:
     measured = manager_share(profile)
     misses = measured + file_share(profile, "native/touch.h")
     return Comparison(
-        sum(count * float(costs[name]) for name, count in operations.items()) / measured["Ir"],
+        predict(operations, read_costs()) / measured["Ir"],
         simulated["misses"]["l1"] / (misses["D1mr"] + misses["D1mw"]),
         simulated["misses"]["l2"] / (misses["DLmr"] + misses["DLmw"]),
     )

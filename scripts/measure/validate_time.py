@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 
 from .tools import BUILD, ROOT, VALIDATION, heapsim_json, publish, sweep, table, trace_of
 
-WORKLOADS = ["gcbench", "xsltproc", "sqlite", "h2", "ecj", "xalan"]
+WORKLOADS = ["gcbench", "xsltproc", "h2", "ecj"]
 HEAPS = "1.1x,1.25x,1.5x,2x,4x"
 REPEATS = 3
 
