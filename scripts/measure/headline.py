@@ -31,8 +31,6 @@ def time_at(points: list[Point], footprint: float) -> float | None:
 
 
 def footprint_at(points: list[Point], time: float) -> float | None:
-    if points[0].time <= time:
-        return points[0].footprint
     return interpolate([(each.time, each.footprint) for each in points], time)
 
 

@@ -125,6 +125,8 @@ def analysis_table(names: list[str]) -> str:
 
 def matching_table(studies: dict[str, Sweep]) -> str:
     def cell(points: list[Point], time: float) -> str:
+        if points[0].time <= time:
+            return f"{points[0].footprint:.1f}x or less"
         footprint = footprint_at(points, time)
         return f"over {points[-1].footprint:.1f}x" if footprint is None else f"{footprint:.1f}x"
 

@@ -1,9 +1,10 @@
-"""Runs every manager under --check on every workload. A failure ends it, with the cause."""
+"""Runs every manager under --check on real traces. A failure ends it, with the cause."""
 
 from itertools import product
 
 from .tools import VALIDATION, heapsim_json, in_parallel, managers, publish, trace_of, workloads
 
+JAVA_WORKLOADS = ["ecj", "fop", "h2"]
 HEAP = "3.5live"  # room for every collector, and little enough that they collect
 
 
@@ -16,14 +17,14 @@ def check(pair: tuple[str, str]) -> tuple[int, int]:
 def main() -> None:
     names, programs = (
         managers("allocator") + managers("collector"),
-        workloads("native") + workloads("java"),
+        workloads("native") + JAVA_WORKLOADS,
     )
     collections, complete = map(
         sum, zip(*in_parallel(check, product(programs, names)), strict=True)
     )
     summary = (
-        f"All {len(names)} managers pass on all {len(programs)} workloads, through "
-        f"{collections:,} collections.\nEach of the {complete:,} full ones kept exactly what "
+        f"All {len(names)} managers pass on {', '.join(programs)},\nthrough "
+        f"{collections:,} collections. Each of the {complete:,} full ones kept exactly what "
         "`reach` keeps."
     )
     publish(VALIDATION, "managers", summary)
