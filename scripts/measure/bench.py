@@ -1,7 +1,7 @@
 """Speed, as ratios of CPU time to Valgrind's tools on the same programs. Run it on an idle machine.
 
-The argument is `native` or `java`. With workloads named instead, it measures only those and leaves
-docs/performance.md alone.
+The argument is `native` or `java`. Workloads may be named instead. Only `native` rewrites
+docs/performance.md.
 """
 
 import re
@@ -192,8 +192,8 @@ def manager_table() -> str:
 def main() -> None:
     kind = sys.argv[1] if sys.argv[1] in ("native", "java") else None
     measured = {name: measure(name) for name in (workloads(kind) if kind else sys.argv[1:])}
-    page = PERFORMANCE if kind else None
-    publish(page, f"{kind} replay", ratio_table(REPLAY_COLUMNS, measured))
+    page = PERFORMANCE if kind == "native" else None
+    publish(page, "native replay", ratio_table(REPLAY_COLUMNS, measured))
     if kind != "java":
         publish(page, "traces", ratio_table(TRACE_COLUMNS, measured))
     if kind == "native":
