@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import matplotlib
 from matplotlib.lines import Line2D
-from report.scales import tick_log_axis
 from report.sheet import SETTINGS, Captions, Panel, Sheet
 from report.style import manager_looks
 from scipy.stats import spearmanr
@@ -14,7 +13,6 @@ from .tools import BUILD, ROOT, VALIDATION, heapsim_json, publish, sweep, table,
 
 WORKLOADS = ["gcbench", "xsltproc", "h2", "ecj"]
 HEAPS = "1.1x,1.25x,1.5x,2x,4x"
-REPEATS = 3
 
 
 class Timing(NamedTuple):
@@ -35,22 +33,14 @@ def time_workload(workload: str) -> list[Timing]:
         "--oracles",
         "reach",
     )
-    runs = study.traces[0].runs
-    best = dict.fromkeys(runs, float("inf"))
-    for _ in range(REPEATS):  # round by round, so that a slow spell spoils no point's every try
-        for setting, run in runs.items():
-            options = ["--manager", setting.series.manager, "--heap", run.heap_bytes or "1x"]
-            seconds = heapsim_json("run", trace_of(workload), *options, "--native-only")["seconds"]
-            best[setting] = min(best[setting], seconds)
+    timings = []
+    for setting, run in study.traces[0].runs.items():
+        options = ["--manager", setting.series.manager, "--heap", run.heap_bytes or "1x"]
+        native = heapsim_json("run", trace_of(workload), *options, "--native")["native"]
+        simulated = (run.manager_cycles + run.mutator_stall_cycles) / study.clock_hz
+        timings.append(Timing(setting.series.manager, simulated, native["net_seconds"]))
     print(f"timed {workload}", file=sys.stderr)
-    return [
-        Timing(
-            setting.series.manager,
-            (run.manager_cycles + run.mutator_stall_cycles) / study.clock_hz,
-            best[setting],
-        )
-        for setting, run in runs.items()
-    ]
+    return timings
 
 
 def correlation(timings: list[Timing]) -> float:
@@ -68,7 +58,7 @@ def draw(timings: dict[str, list[Timing]]) -> None:
         "Simulated against measured time",
         f"Each manager at heaps of {HEAPS.replace(',', ', ')}",
         "Simulated on host: the manager's cycles and the program's stalls, ms",
-        "Native replay, loop included, ms",
+        "Native replay, less its loop, ms",
     )
     titles = [
         f"{workload}: rank correlation {correlation(group):.2f}"
@@ -79,9 +69,7 @@ def draw(timings: dict[str, list[Timing]]) -> None:
     )
     for axes, group in zip(sheet.panels, timings.values(), strict=True):
         for each in group:
-            axes.loglog(1000 * each.simulated, 1000 * each.measured, **looks[each.manager])
-        tick_log_axis(axes.xaxis)
-        tick_log_axis(axes.yaxis)
+            axes.plot(1000 * each.simulated, 1000 * each.measured, **looks[each.manager])
     sheet.save(ROOT / "docs/native-time.png")
 
 
