@@ -78,8 +78,9 @@ def cache_rows() -> list[list[str]]:
     """On the data references with which gawk starts, in both formats."""
     lackey, din = SCRATCH / "lackey", SCRATCH / "din"
     tracer = run_workload("gawk", "valgrind", "--tool=lackey", "--trace-mem=yes", "--log-fd=3")
-    script = f'"${{@:3}}" 3>&1 | head -n {LACKEY_LINES} | grep "^ [LSM]" | tee "$1"'
-    script += ' | tr LSM, "011 " | cut -d" " -f2,3 >"$2"'
+    # Valgrind runs on when its log is closed, so it has to be killed.
+    script = f'exec < <(exec "${{@:3}}" 3>&1); head -n {LACKEY_LINES} | grep "^ [LSM]" | tee "$1"'
+    script += ' | tr LSM, "011 " | cut -d" " -f2,3 >"$2"; kill -KILL $!'
     usage_of("bash", "-c", script, "-", lackey, din, *tracer)
     rows = []
     for path in (din, lackey):
