@@ -2,7 +2,7 @@ VERSION = 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-LIBRARIES = glib-2.0 jansson libzstd zlib libxxhash
+LIBRARIES = glib-2.0 jansson libzstd liblz4 zlib libxxhash
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pthread \
     -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))

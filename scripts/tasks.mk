@@ -14,7 +14,7 @@ JAVA_TRACES = $(JAVA_WORKLOADS:%=$(BUILD)/traces/%.hst)
 WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
-    libzstd-dev libxxhash-dev zlib1g-dev python3-matplotlib
+    libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
 TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
 

@@ -7,7 +7,7 @@
 
 /* Only files with this ending are ever removed, so the folder may be one that holds others. */
 #define ENTRY_ENDING ".heapsim-cache"
-#define MOST_BYTES (UINT64_C(8) << 30)
+#define MOST_BYTES (UINT64_C(16) << 30)
 
 struct entry {
     char *path;

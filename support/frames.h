@@ -7,7 +7,11 @@
 #include "support/memory.h"
 
 #include <stdbool.h>
-#include <zstd.h>
+
+enum codec {
+    CODEC_SMALL, /* zstd, for what people store */
+    CODEC_FAST   /* LZ4, for what is read hundreds of times and then thrown away */
+};
 
 struct frame_header {
     uint32_t stored_bytes; /* of the payload that follows */
@@ -17,17 +21,19 @@ struct frame_header {
 
 struct frame_writer {
     struct output *output;
-    int level;
+    enum codec codec;
     uint64_t position; /* of the next frame, in bytes from the start of the file */
-    ZSTD_CCtx *context;
     ARRAY(char) payload;
 };
+
+/* The most that so many bytes can take once compressed. */
+size_t frame_payload_bound(size_t bytes);
 
 void frame_write(struct frame_writer *writer, const void *data, size_t bytes);
 void frame_writer_free(struct frame_writer *writer);
 
 /* Fills header->bytes at `data`. Returns false if the frame is damaged. */
-bool frame_unpack(ZSTD_DCtx *context, const struct frame_header *header, uint64_t position,
+bool frame_unpack(enum codec codec, const struct frame_header *header, uint64_t position,
                   const void *payload, void *data);
 
 #endif

@@ -35,18 +35,15 @@ size_t frame_cursor_next(struct frame_cursor *cursor)
 void frame_cursor_unpack(struct frame_cursor *cursor, void *data)
 {
     uint64_t start = cursor->position - cursor->header.stored_bytes;
-    if (!cursor->context)
-        cursor->context = ZSTD_createDCtx();
     array_reserve(cursor->payload, cursor->header.stored_bytes);
     read_at(cursor->tape, start, cursor->payload.items, cursor->header.stored_bytes);
-    if (!frame_unpack(cursor->context, &cursor->header, start - sizeof cursor->header,
+    if (!frame_unpack(CODEC_FAST, &cursor->header, start - sizeof cursor->header,
                       cursor->payload.items, data))
         discard_damaged(cursor->tape);
 }
 
 void frame_cursor_free(struct frame_cursor *cursor)
 {
-    ZSTD_freeDCtx(cursor->context);
     array_free(cursor->payload);
 }
 

@@ -39,7 +39,6 @@ struct frame_cursor {
     const struct tape *tape;
     uint64_t position;
     struct frame_header header; /* of the frame last passed */
-    ZSTD_DCtx *context;
     ARRAY(char) payload;
 };
 

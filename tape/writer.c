@@ -188,7 +188,7 @@ static void write_summary(struct pass *pass, struct frame_writer *frames)
 
 void write_tape(struct history *history, struct input *trace, unsigned grain, struct output *output)
 {
-    struct frame_writer frames = {.output = output, .level = 1};
+    struct frame_writer frames = {.output = output, .codec = CODEC_FAST};
     struct pass pass = {.history = history, .summary.totals = history->totals};
     measure_placements(history, &pass.summary.placements);
     pass.block = block_builder_start(&frames, &pass.summary, grain);

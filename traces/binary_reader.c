@@ -7,7 +7,7 @@
 #include <glib.h>
 
 #define BLOCK_BYTES (BLOCK_WORDS * sizeof(uint64_t))
-#define MAX_PAYLOAD_BYTES ZSTD_COMPRESSBOUND(BLOCK_BYTES)
+#define MAX_PAYLOAD_BYTES frame_payload_bound(BLOCK_BYTES)
 
 bool is_binary_trace(struct input *input)
 {
@@ -27,7 +27,7 @@ struct binary_reader binary_reader_open(struct input *input)
              input->name, preamble.version, TRACE_VERSION);
     return (struct binary_reader){.input = input,
                                   .next_position = sizeof preamble,
-                                  .context = ZSTD_createDCtx(),
+
                                   .payload = g_malloc(MAX_PAYLOAD_BYTES),
                                   .planes = g_malloc(BLOCK_BYTES),
                                   .words = g_new0(uint64_t, BLOCK_WORDS + MAX_FIXED_WORDS)};
@@ -35,7 +35,6 @@ struct binary_reader binary_reader_open(struct input *input)
 
 void binary_reader_close(struct binary_reader *reader)
 {
-    ZSTD_freeDCtx(reader->context);
     g_free(reader->payload);
     g_free(reader->planes);
     g_free(reader->words);
@@ -65,7 +64,7 @@ bool binary_reader_next_block(struct binary_reader *reader)
         header.bytes % sizeof(uint64_t))
         binary_reader_fail(reader, "damaged: its length is impossible");
     read_exactly(reader, reader->payload, header.stored_bytes);
-    if (!frame_unpack(reader->context, &header, reader->block_position, reader->payload,
+    if (!frame_unpack(CODEC_SMALL, &header, reader->block_position, reader->payload,
                       reader->planes))
         binary_reader_fail(reader, "damaged: its checksum does not match");
     if (!header.bytes && input_peek(reader->input) >= 0)

@@ -11,7 +11,6 @@ struct binary_reader {
     uint64_t block_number; /* from 1 */
     uint64_t block_position;
     uint64_t next_position;
-    ZSTD_DCtx *context;
     char *payload;
     uint32_t *planes;
     uint64_t *words;

@@ -7,8 +7,6 @@
 
 #include <glib.h>
 
-enum { COMPRESSION_LEVEL = 1 };
-
 struct binary_writer {
     struct frame_writer frames;
     uint32_t clock;
@@ -23,8 +21,8 @@ struct binary_writer *binary_writer_open(struct output *output)
     output_write(output, &preamble, sizeof preamble);
 
     struct binary_writer *writer = g_new0(struct binary_writer, 1);
-    writer->frames = (struct frame_writer){
-        .output = output, .level = COMPRESSION_LEVEL, .position = sizeof preamble};
+    writer->frames =
+        (struct frame_writer){.output = output, .codec = CODEC_SMALL, .position = sizeof preamble};
     writer->next = writer->words;
     return writer;
 }
