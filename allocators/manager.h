@@ -3,12 +3,16 @@
 #define ALLOCATORS_MANAGER_H
 
 #include "allocators/mutator.h"
+#include "oracle/oracle.h"
 
 struct manager_setup {
     struct arena *arena; /* planned, not yet open */
     struct mutator *mutator;
     const struct manager_type *type;
     struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
+    const struct tape
+        *tape; /* with `oracle`, for a real library, which is run ahead of the replay */
+    enum oracle oracle;
     uint64_t heap_bytes;
     bool warms_up; /* the heap's size does not bind until `begin` */
 };
@@ -48,12 +52,19 @@ struct manager {
 
 enum manager_kind { ALLOCATOR, COLLECTOR };
 
-enum { MAX_OPTIONS = 8, MAX_CHOICES = 10 };
+enum { OWN_OPTIONS = 8, MAX_OPTIONS = OWN_OPTIONS + 3, MAX_CHOICES = 10 };
 
-/* Written after a manager's name, as in rc:bits=3. */
+/* The options of every collector, and of every allocator, come after a manager's own. */
+enum { OPTION_SIZING = OWN_OPTIONS, OPTION_INITIAL, OPTION_BALANCE };
+enum { OPTION_DELAY = OWN_OPTIONS };
+enum sizing { SIZING_FIXED, SIZING_JIKES, SIZING_MEMBALANCER };
+
+/* Written after a manager's name, as in rc:bits=3. With no choices it is a whole number. */
 struct manager_option {
     const char *key;
     const char *choices[MAX_CHOICES]; /* end with null */
+    uint64_t least, most;
+    bool is_size; /* it may have a unit */
 };
 
 struct manager_type {
@@ -62,10 +73,18 @@ struct manager_type {
     const char *summary;
     struct manager *(*create)(const struct manager_setup *setup);
 
-    const struct manager_option *options; /* may be null; ends with a null key */
-    uint8_t chosen[MAX_OPTIONS];          /* for each, the index of its choice */
-    const char *(*conflict)(
-        const uint8_t *chosen); /* returns null, or why they cannot go together */
+    /* The rest may be null or zero. */
+    const struct manager_option *options; /* ends with a null key */
+    uint64_t chosen[MAX_OPTIONS];         /* for each, its number or the index of its choice */
+
+    /* Returns null, or why the choices cannot go together. */
+    const char *(*conflict)(const uint64_t *chosen);
+
+    /* For a manager that is a library of this computer's. The first returns null, or what to
+     * install; the second, text that changes whenever the library does. The caller frees both. */
+    char *(*missing)(const struct manager_type *type);
+    char *(*edition)(const struct manager_type *type);
+    const char *library; /* its path, if the user gave one */
 };
 
 /* The header word: flags in the low bits, then the shape, then the slot. */

@@ -9,6 +9,7 @@ const char *const operation_names[OPERATION_COUNT] = {
 };
 
 static const double costs[OPERATION_COUNT] = {
+    [OPERATION_MEASURED] = 1,
 #include "allocators/costs.inc"
 };
 

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 #define OPERATIONS(X)                                                                              \
-    X(ZERO) /* an object is zeroed */                                                              \
+    X(MEASURED) /* one instruction of a real library, which needs no calibration */                \
+    X(ZERO)     /* an object is zeroed */                                                          \
     X(ZERO_WORD)                                                                                   \
     X(COPY_WORD)                                                                                   \
     X(PAGE_CALL)   /* a run of pages is acquired or released */                                    \

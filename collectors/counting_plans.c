@@ -25,7 +25,7 @@ static const struct manager_option cycle_options[] = {
 static const struct manager_option all_options[] = {
     BITS_AND_OVERFLOW, {"cycles", {"trace", "trial"}}, {"born", {"dirty", "clean", "dead"}}, {0}};
 
-static const char *find_conflict(const uint8_t *chosen)
+static const char *find_conflict(const uint64_t *chosen)
 {
     if (chosen[CYCLES] == BY_TRIAL && chosen[BITS] != WORD && chosen[OVERFLOW] != OVERFLOW_TABLE)
         return "trial deletion needs exact counts; add bits=word or overflow=table";
@@ -35,7 +35,7 @@ static const char *find_conflict(const uint8_t *chosen)
 static struct manager *create(const struct manager_setup *setup, enum timing timing,
                               struct plan plan)
 {
-    const uint8_t *chosen = setup->type->chosen;
+    const uint64_t *chosen = setup->type->chosen;
     struct counter *counter = g_new0(struct counter, 1);
     counter->plan = plan;
     counter->timing = timing;

@@ -1,5 +1,6 @@
 #include "collectors/count_statistics.h"
 #include "commands/command.h"
+#include "sim/applicability.h"
 #include "sim/managers.h"
 #include "sim/minimum_heap.h"
 #include "sim/results.h"
@@ -74,6 +75,7 @@ static int counts(char **operands)
     struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
     struct count_statistics tallied = {0};
     struct run_options options = {.type = find_manager("rc-standard"), .statistics = &tallied};
+    require_applicable(tape, options.type, ORACLE_REACH);
     options.heap_bytes = heap_size_bytes(
         heap, tape, heap.unit == HEAP_MINIMA ? minimum_heap(tape, options.type) : 0);
     struct run_result result;

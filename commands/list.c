@@ -1,6 +1,7 @@
 #include "commands/command.h"
 #include "machine/settings.h"
 #include "sim/managers.h"
+#include "sim/variants.h"
 #include "support/fail.h"
 #include "traces/read.h"
 
@@ -13,18 +14,34 @@ static json_t *add_entry(json_t *list, const char *name, const char *summary)
     return entry;
 }
 
-/* Each option lists its choices, the default first. */
+/* Its choices, the default first; or if it is a number, its default alone. */
+static void add_option(json_t *options, const struct manager_type *type, int index)
+{
+    const struct manager_option *option = option_of(type, index);
+    json_t *choices = put(options, option->key, json_array());
+    g_autofree char *usual = spell_choice(option, type->chosen[index]);
+    json_array_append_new(choices, json_string(usual));
+    for (size_t choice = 0; option->choices[choice]; choice++)
+        if (choice != type->chosen[index])
+            json_array_append_new(choices, json_string(option->choices[choice]));
+}
+
 static void add_manager(json_t *list, const struct manager_type *type)
 {
     json_t *entry = add_entry(list, type->name, type->summary);
     put(entry, "kind", json_string(kind_name(type->kind)));
     json_t *options = put(entry, "options", json_object());
-    for (int index = 0; type->options && type->options[index].key; index++) {
-        json_t *choices = put(options, type->options[index].key, json_array());
-        for (size_t choice = 0; type->options[index].choices[choice]; choice++)
-            json_array_insert_new(choices, choice == type->chosen[index] ? 0 : choice,
-                                  json_string(type->options[index].choices[choice]));
-    }
+    for (int index = 0; index < OWN_OPTIONS && option_of(type, index); index++)
+        add_option(options, type, index);
+}
+
+static void add_common_options(json_t *list, const char *manager)
+{
+    const struct manager_type *type = find_manager(manager);
+    g_autofree char *name = g_strconcat(kind_name(type->kind), "s", NULL);
+    json_t *options = put(add_entry(list, name, "each of them takes"), "options", json_object());
+    for (int index = OWN_OPTIONS; index < MAX_OPTIONS && option_of(type, index); index++)
+        add_option(options, type, index);
 }
 
 static void print_options(json_t *options)
@@ -65,6 +82,9 @@ static int list(char **operands)
     json_t *managers = put(lists, "managers", json_array());
     for (const struct manager_type *const *type = manager_types; *type; type++)
         add_manager(managers, *type);
+    json_t *common = put(lists, "options", json_array());
+    add_common_options(common, "lea");
+    add_common_options(common, "marksweep");
     json_t *machines = put(lists, "machines", json_array());
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++)
         add_entry(machines, preset->name, preset->summary);

@@ -1,5 +1,6 @@
 #include "commands/command.h"
 #include "machine/settings.h"
+#include "sim/applicability.h"
 #include "sim/managers.h"
 #include "sim/minimum_heap.h"
 #include "sim/native.h"
@@ -85,6 +86,7 @@ static int run(char **operands)
     }
 
     struct tape *tape = tape_open(operands[0], grain_for(&machine));
+    require_applicable(tape, options.type, options.oracle);
     json_t *described = replay(tape, &options, heap);
     if (log_path)
         output_commit(&log);

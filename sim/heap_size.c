@@ -79,10 +79,7 @@ char *heap_size_label(struct heap_size size)
 {
     if (size.unit != HEAP_BYTES)
         return g_strdup_printf("%.10g%s", size.amount, unit_names[size.unit]);
-    uint64_t amount = (uint64_t)size.amount;
-    int power = MIN(__builtin_ctzll(amount) / 10, 3);
-    return g_strdup_printf("%lu%s", amount >> 10 * power,
-                           (const char *[]){"", "K", "M", "G"}[power]);
+    return spell_size((uint64_t)size.amount);
 }
 
 uint64_t heap_size_bytes(struct heap_size size, const struct tape *tape, uint64_t minimum)

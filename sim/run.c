@@ -168,6 +168,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                                                       .mutator = &run->mutator,
                                                       .type = options->type,
                                                       .statistics = options->statistics,
+                                                      .tape = tape,
+                                                      .oracle = run_oracle(options),
                                                       .heap_bytes = options->heap_bytes,
                                                       .warms_up = run->phase == WARMING_UP});
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */

@@ -55,3 +55,10 @@ struct size_text format_size(uint64_t bytes)
         snprintf(size.text, sizeof size.text, "%lu B", bytes);
     return size;
 }
+
+char *spell_size(uint64_t bytes)
+{
+    int power = bytes ? MIN(__builtin_ctzll(bytes) / 10, 3) : 0;
+    return g_strdup_printf("%lu%s", bytes >> 10 * power,
+                           (const char *[]){"", "K", "M", "G"}[power]);
+}

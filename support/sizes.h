@@ -17,4 +17,7 @@ struct size_text {
 
 struct size_text format_size(uint64_t bytes);
 
+/* Exact, in the largest unit that divides it. The caller frees it. */
+char *spell_size(uint64_t bytes);
+
 #endif

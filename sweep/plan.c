@@ -51,9 +51,10 @@ static char *point_path(const struct sweep *sweep, const struct curve *curve,
     json_t *machine = describe_machine(&sweep->machine);
     g_autofree char *settings = json_dumps(machine, JSON_COMPACT);
     json_decref(machine);
-    g_autofree char *key =
-        g_strjoin(" ", HEAPSIM_VERSION, simulator_fingerprint, curve->trace->tape->checksum,
-                  settings, curve->type->name, oracle_names[point->options.oracle], heap, NULL);
+    g_autofree char *edition = curve->type->edition ? curve->type->edition(curve->type) : NULL;
+    g_autofree char *key = g_strjoin(" ", HEAPSIM_VERSION, simulator_fingerprint,
+                                     curve->trace->tape->checksum, settings, curve->type->name,
+                                     oracle_names[point->options.oracle], heap, edition, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
     return g_strdup_printf("%s/points/%.32s.json", sweep->folder, hash);
 }

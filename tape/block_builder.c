@@ -45,6 +45,7 @@ static void flush(struct block_builder *block)
     write_stream(block, block->writes);
     frame_write(block->frames, block->probes, probes * sizeof(probe));
     write_stream(block, block->holds);
+    write_stream(block, block->switches);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         write_stream(block, block->frees[oracle]);
     block->summary->blocks++;
@@ -109,6 +110,7 @@ void block_builder_finish(struct block_builder *block)
     array_free(block->steps);
     array_free(block->writes);
     array_free(block->holds);
+    array_free(block->switches);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         array_free(block->frees[oracle]);
     g_free(block);

@@ -31,6 +31,7 @@ struct block_builder {
     ARRAY(union step) steps;
     ARRAY(struct pointer_write) writes;
     ARRAY(struct tape_hold) holds;
+    ARRAY(struct thread_switch) switches;
     ARRAY(uint32_t) frees[ORACLE_COUNT];
     struct frame_writer *frames;
     struct tape_summary *summary;

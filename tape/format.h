@@ -10,11 +10,12 @@
 #include "tape/windows.h"
 
 enum stream {
-    STREAM_STEPS,  /* union step */
-    STREAM_WRITES, /* struct pointer_write */
-    STREAM_PROBES, /* probe */
-    STREAM_HOLDS,  /* struct tape_hold */
-    STREAM_FREES,  /* one an oracle: for each allocation, the slots to free first, then 0 */
+    STREAM_STEPS,   /* union step */
+    STREAM_WRITES,  /* struct pointer_write */
+    STREAM_PROBES,  /* probe */
+    STREAM_HOLDS,   /* struct tape_hold */
+    STREAM_THREADS, /* struct thread_switch */
+    STREAM_FREES,   /* one an oracle: for each allocation, the slots to free first, then 0 */
     STREAM_COUNT = STREAM_FREES + ORACLE_COUNT
 };
 
@@ -64,6 +65,14 @@ struct pointer_write {
  * clocks. */
 struct tape_hold {
     uint32_t slot, from, until;
+};
+
+/* From here on, calls of the allocator are this thread's: from the allocation that `clock` others
+ * precede, or before it, from the free under `program` that `frees` others since the last precede.
+ */
+struct thread_switch {
+    uint32_t clock, frees;
+    uint64_t thread;
 };
 
 struct tape_summary {

@@ -141,6 +141,11 @@ static void add_other(struct pass *pass, const struct event *event)
     case EVENT_REALLOC:
         add_allocation(pass, event);
         break;
+    case EVENT_THREAD:
+        array_push(pass->block->switches,
+                   (struct thread_switch){pass->clock, pass->freed.count - !!pass->reallocated,
+                                          event->number});
+        break;
     case EVENT_WORK:
         pass->block->work += event->number;
         break;

@@ -78,6 +78,7 @@ def runs_on(index: int, trace: Path) -> list[list[object]]:
 
 def take_sample(run: list[object]) -> Sample:
     operations = heapsim_json("run", *run, "--operations")["operations"]
+    del operations["MEASURED"]
     instructions = manager_share(native_profile(run))["Ir"]
     return Sample(str(run[2]).split(":")[0], operations, instructions)
 
