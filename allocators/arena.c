@@ -58,6 +58,16 @@ void arena_refresh(struct arena *arena, address start, uint64_t bytes)
     madvise(arena->memory + start, bytes, MADV_DONTNEED);
 }
 
+uint64_t arena_resident_bytes(const struct arena *arena, address start, address end)
+{
+    uint64_t bytes = 0;
+    for (address next; start < end; start = next) {
+        next = MIN((start | (PAGE_BYTES - 1)) + 1, end);
+        bytes += arena->machine.pages[start / PAGE_BYTES].touched ? next - start : 0;
+    }
+    return bytes;
+}
+
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes)
 {
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);

@@ -44,12 +44,12 @@ struct arena {
     uint64_t bytes;
     const struct machine_spec *spec;
     struct paging_options paging;
-    struct miss_counts *payer;
+    struct miss_counts *payer, *program_payer;
     bool poisons; /* released pages are overwritten, so that a lost object shows at once */
     jmp_buf exhausted;
 };
 
-/* The caller has set pointer_bytes, spec, paging, payer and poisons. */
+/* The caller has set pointer_bytes, spec, paging, the payers and poisons. */
 void arena_plan(struct arena *arena, uint64_t capacity);
 
 /* Sets aside address space, `capacities` times the capacity, starting on a granule. */
@@ -79,6 +79,9 @@ static inline void arena_move_pages(struct arena *arena, address to, address fro
 {
     machine_move_pages(&arena->machine, to, from, bytes);
 }
+
+/* How much of a range lies on pages that count towards the footprint. */
+uint64_t arena_resident_bytes(const struct arena *arena, address start, address end);
 
 /* The cost of copying the program's data, which the arena does not hold. */
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes);

@@ -18,4 +18,13 @@ INLINE bool is_watched(struct arena *arena, address object)
     return *(raw64 *)(arena->memory + object) & WATCHED;
 }
 
+enum { CARD_SHIFT = 9, CARD_BYTES = 1 << CARD_SHIFT };
+
+INLINE void dirty_card(struct arena *arena, address cards, address field)
+{
+    address card = cards + (field >> CARD_SHIFT);
+    touch(arena, card);
+    arena->memory[card] = 1;
+}
+
 #endif

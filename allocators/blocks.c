@@ -49,6 +49,11 @@ static void store_link(struct block_space *space, address at, address block)
     store32(space->arena, at, block >> SMALLEST_BLOCK_SHIFT);
 }
 
+address block_next(struct block_space *space, address block)
+{
+    return load_link(space, block + BLOCK_NEXT);
+}
+
 void block_list_push(struct block_space *space, address *list, address block)
 {
     store_link(space, block + BLOCK_NEXT, *list);

@@ -50,6 +50,7 @@ static inline address blocks_top(const struct block_space *space)
     return space->region.base + space->region.used_top * PAGE_BYTES;
 }
 
+address block_next(struct block_space *space, address block);
 void block_list_push(struct block_space *space, address *list, address block);
 void block_list_remove(struct block_space *space, address *list, address block);
 

@@ -34,3 +34,15 @@ void bump_cut(struct bump_space *space, address cursor)
     space->cursor = cursor;
     bump_resize(space, pages_for(bump_used_bytes(space)));
 }
+
+void bump_census(const struct bump_space *space, struct census *census)
+{
+    if (!space->region.used_pages)
+        return;
+    const struct arena *arena = space->region.pool->arena;
+    uint64_t used = bump_used_bytes(space);
+    census->storage += (int64_t)used;
+    census->untouched +=
+        (int64_t)(used - arena_resident_bytes(arena, space->region.base, space->cursor));
+    census->reserve += (int64_t)arena_resident_bytes(arena, space->cursor, space->limit);
+}

@@ -20,6 +20,8 @@ void bump_resize(struct bump_space *space, uint64_t pages);
 /* Drops all from `cursor` up, and releases the pages that this leaves unused. */
 void bump_cut(struct bump_space *space, address cursor);
 
+void bump_census(const struct bump_space *space, struct census *census);
+
 static inline void bump_clear(struct bump_space *space)
 {
     bump_cut(space, space->region.base);

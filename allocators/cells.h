@@ -1,7 +1,7 @@
 /* Segregated free lists, after MMTk's: 40 size classes up to 8 KB, each block holding cells of one
  * class. A class allocates from its current block, last freed cell first. Cells come back one by
  * one through cell_free, or wholesale through marks and lazy sweeping; an empty block is released
- * at once either way. */
+ * at once either way. Metronome's variant has classes an eighth apart, all in blocks of 16 KB. */
 #ifndef ALLOCATORS_CELLS_H
 #define ALLOCATORS_CELLS_H
 
@@ -9,8 +9,9 @@
 #include "allocators/large.h"
 
 enum {
-    SIZE_CLASSES = 40,
-    MARK_GRAIN = 16 /* one mark bit for so many bytes, so marked cells are no smaller */
+    MAX_SIZE_CLASSES = 56,
+    ARRAYLET_BYTES = 2040, /* a geometric class: eight cells and a header fill a block */
+    MARK_GRAIN = 16        /* one mark bit for so many bytes, so marked cells are no smaller */
 };
 
 struct size_class {
@@ -22,16 +23,24 @@ struct size_class {
 };
 
 struct cell_space {
-    struct size_class classes[SIZE_CLASSES];
+    struct size_class classes[MAX_SIZE_CLASSES];
     uint8_t class_by_words[MAX_SMALL_BYTES / WORD_BYTES + 1];
     struct block_space blocks;
 
     /* Sweeping reads the last collection's marks while a collection, which may allocate, sets new
      * ones. Between collections the two are the same, and the spare table is clear. */
     address marks, swept_marks, spare_marks;
+
+    unsigned class_count;
+    address unsurveyed;               /* a survey in steps has yet to see the blocks below this */
+    uint32_t survey_tag;              /* that of the blocks acquired since it started */
+    uint64_t free_bytes;              /* of the free cells that the last survey left in blocks */
+    uint64_t taken_bytes, tail_bytes; /* for the census: cells in use, and what is no cell's */
 };
 
-void cells_start(struct cell_space *space, struct page_pool *pool, bool has_marks);
+enum cell_kind { UNMARKED_CELLS, MARKED_CELLS, GEOMETRIC_CELLS };
+
+void cells_start(struct cell_space *space, struct page_pool *pool, enum cell_kind kind);
 
 /* Finds the class a free cell. Unless `overdraws`, it returns false if the budget forbids that. */
 bool cells_refill(struct cell_space *space, struct size_class *class, bool overdraws);
@@ -45,13 +54,29 @@ void cells_clear_marks(struct cell_space *space);
 /* Makes every unmarked cell free. Returns the bytes of those that are left in blocks. */
 uint64_t cells_release_unmarked(struct cell_space *space);
 
+/* The same a block at a time, with allocation in between. The second returns false at the end. */
+void cells_start_survey(struct cell_space *space);
+bool cells_survey_block(struct cell_space *space);
+
+/* After a survey: moves to `emptying` the class's sparsest blocks, as many as its other blocks have
+ * room for and at most `most`, and returns their number. With a null list it only counts them. */
+uint64_t cells_pick_sparse(struct cell_space *space, struct size_class *class, uint64_t most,
+                           address *emptying);
+
+void cells_census(const struct cell_space *space, struct census *census);
+
+/* BLOCK_FREE of such a block. */
+#define BEING_EMPTIED UINT32_MAX
+
 INLINE struct size_class *class_for(struct cell_space *space, uint64_t bytes)
 {
     return &space->classes[space->class_by_words[bytes / WORD_BYTES]];
 }
 
-INLINE address cell_take(struct arena *arena, struct size_class *class)
+INLINE address cell_take(struct arena *arena, struct cell_space *space, struct size_class *class)
 {
+    if (SIMULATED)
+        space->taken_bytes += class->cell_bytes;
     address cell = class->free;
     class->free = load64(arena, cell);
     return cell;
@@ -63,6 +88,8 @@ INLINE void cell_free(struct cell_space *space, address cell)
     count_one(arena, CELL_FREE);
     address block = block_of(&space->blocks, cell);
     struct size_class *class = &space->classes[load32(arena, block + BLOCK_CLASS)];
+    if (SIMULATED)
+        space->taken_bytes -= class->cell_bytes;
     if (block == class->current) {
         store64(arena, cell, class->free);
         class->free = cell;

@@ -77,3 +77,14 @@ void large_sweep(struct large_space *space, bool keeps_marks)
             store64(arena, object - MARK, false);
     }
 }
+
+address large_next(struct large_space *space, address object)
+{
+    return load64(space->region.pool->arena, object - NEXT);
+}
+
+void large_census(const struct large_space *space, struct census *census)
+{
+    census->storage += region_bytes(&space->region);
+    census->untouched += region_untouched_bytes(&space->region);
+}

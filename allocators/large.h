@@ -28,4 +28,9 @@ void large_clear_marks(struct large_space *space);
 /* Frees the unmarked objects. */
 void large_sweep(struct large_space *space, bool keeps_marks);
 
+/* The next older object, or 0. */
+address large_next(struct large_space *space, address object);
+
+void large_census(const struct large_space *space, struct census *census);
+
 #endif

@@ -30,6 +30,7 @@ struct lea {
     address last_remainder;
     uint32_t bin_map[BINS / 32]; /* a clear bit means an empty bin */
     bool has_quick_chunks;
+    uint64_t given_bytes; /* for the census: of the chunks of the heap that the program has */
     struct region mappings;
     struct page_pool pool;
 };
@@ -56,6 +57,13 @@ INLINE unsigned bin_index(uint64_t size)
         return size / 8;
     unsigned doublings = 63 - __builtin_clzll(size / SMALLEST_LARGE_CHUNK);
     return MIN(SMALL_BINS + 4 * doublings + (size >> (doublings + 6) & 3), BINS - 1);
+}
+
+INLINE void note_given(struct lea *lea, address chunk, int sign)
+{
+    const struct arena *arena = lea->manager.arena;
+    if (SIMULATED && chunk < lea->mappings.base)
+        lea->given_bytes += sign * (peek_size(arena, chunk) & ~(uint64_t)SIZE_FLAGS);
 }
 
 INLINE void set_top(struct lea *lea, address top)
@@ -359,6 +367,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     } else {
         chunk = take_chunk(lea, wanted);
     }
+    note_given(lea, chunk, 1);
     if (shape->zeroed)
         zero_payload(lea, chunk + payload_offset(arena), shape->bytes);
     return chunk + payload_offset(arena);
@@ -384,7 +393,7 @@ static address remap(struct lea *lea, address chunk, uint64_t size, uint64_t wan
     return start + lead + payload_offset(arena);
 }
 
-static address resize(struct manager *manager, address object, uint64_t bytes)
+INLINE address resize_chunk(struct manager *manager, address object, uint64_t bytes)
 {
     struct lea *lea = (struct lea *)manager;
     struct arena *arena = manager->arena;
@@ -413,6 +422,35 @@ static address resize(struct manager *manager, address object, uint64_t bytes)
     return object;
 }
 
+static void take_back(struct manager *manager, address object)
+{
+    note_given((struct lea *)manager, object - payload_offset(manager->arena), -1);
+    release(manager, object);
+}
+
+static address resize(struct manager *manager, address object, uint64_t bytes)
+{
+    address chunk = object - payload_offset(manager->arena);
+    note_given((struct lea *)manager, chunk, -1);
+    address resized = resize_chunk(manager, object, bytes);
+    note_given((struct lea *)manager, chunk, 1);
+    return resized;
+}
+
+static bool take_census(const struct manager *manager, struct census *census)
+{
+    const struct lea *lea = (const struct lea *)manager;
+    const struct arena *arena = manager->arena;
+    address start = lea->bins + PAGE_BYTES;
+    census->header_bytes = pointer_bytes(arena);
+    census->storage = (int64_t)lea->given_bytes + region_bytes(&lea->mappings);
+    census->external = (int64_t)(lea->top - start - lea->given_bytes);
+    census->reserve = (int64_t)arena_resident_bytes(arena, lea->top, lea->end);
+    census->untouched = (int64_t)(lea->top - start - arena_resident_bytes(arena, start, lea->top)) +
+                        region_untouched_bytes(&lea->mappings);
+    return true;
+}
+
 static void destroy(struct manager *manager)
 {
     pool_free(&((struct lea *)manager)->pool);
@@ -426,8 +464,9 @@ static struct manager *create(const struct manager_setup *setup)
     lea->manager = (struct manager){.arena = arena,
                                     .mutator = setup->mutator,
                                     .allocate = allocate,
-                                    .free = release,
+                                    .free = SIMULATED ? take_back : release,
                                     .resize = resize,
+                                    .take_census = take_census,
                                     .destroy = destroy};
     lea->bins = arena_carve(arena, 1);
     lea->quick_lists = bin_at(lea, BINS + 1);

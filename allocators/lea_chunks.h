@@ -40,6 +40,12 @@ INLINE uint64_t load_size(struct arena *arena, address chunk, enum chunk_field f
     return pointer_bytes(arena) == 4 ? load32(arena, at) : load64(arena, at);
 }
 
+INLINE uint64_t peek_size(const struct arena *arena, address chunk)
+{
+    const char *at = arena->memory + field_of(arena, chunk, SIZE);
+    return pointer_bytes(arena) == 4 ? *(const raw32 *)at : *(const raw64 *)at;
+}
+
 INLINE void store_size(struct arena *arena, address chunk, enum chunk_field field, uint64_t size)
 {
     address at = field_of(arena, chunk, field);

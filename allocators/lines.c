@@ -102,6 +102,7 @@ void lines_clear(struct line_space *space, uint64_t spare_bytes, bool emptiest)
     unsigned lowest =
         spare_lines ? choose_lowest_rank(space, &spare_lines, emptiest) : TOP_RANK + 1;
     drop_holes(space);
+    space->counted_bytes = 0;
     for (address block = blocks_top(&space->blocks);
          (block = block_below(&space->blocks, block));) {
         count_one(arena, LINE_BLOCK_CLEAR);
@@ -148,5 +149,16 @@ uint64_t lines_survey(struct line_space *space)
             block_list_push(blocks, &space->recyclable, block);
         }
     }
+    space->young_bytes = 0;
+    space->unused_bytes =
+        region_bytes(&blocks->region) - free_lines * LINE_BYTES - space->counted_bytes;
     return free_lines * LINE_BYTES;
+}
+
+void lines_census(const struct line_space *space, struct census *census)
+{
+    const struct region *region = &space->blocks.region;
+    census_add_blocks(census, region_bytes(region),
+                      (int64_t)(space->counted_bytes + space->young_bytes),
+                      (int64_t)space->unused_bytes, region_untouched_bytes(region));
 }

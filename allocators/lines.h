@@ -25,6 +25,10 @@ struct line_space {
     address recyclable;   /* list of the blocks with free lines that are yet to be allocated into */
     address counts;
     struct block_space blocks;
+
+    /* For the census: the bytes of the objects that lines count, of those allocated since the last
+     * survey that they do not, and of what was then unused in live lines. */
+    uint64_t counted_bytes, young_bytes, unused_bytes;
 };
 
 void lines_start(struct line_space *space, struct page_pool *pool);
@@ -39,6 +43,8 @@ void lines_clear(struct line_space *space, uint64_t spare_bytes, bool emptiest);
 /* Releases the empty blocks and lists the recyclable ones. Returns the bytes of their free lines.
  */
 uint64_t lines_survey(struct line_space *space);
+
+void lines_census(const struct line_space *space, struct census *census);
 
 INLINE address hole_take(struct hole *hole, uint64_t bytes)
 {
@@ -63,6 +69,8 @@ INLINE address line_count_at(const struct line_space *space, address inside)
 INLINE void lines_count(struct arena *arena, struct line_space *space, address object,
                         uint64_t bytes, int change)
 {
+    if (SIMULATED)
+        space->counted_bytes += change * bytes;
     address last = line_count_at(space, object + bytes - 1);
     for (address at = line_count_at(space, object); at <= last; at++) {
         count_one(arena, LINE_COUNT);

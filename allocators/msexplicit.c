@@ -25,7 +25,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     struct size_class *class = class_for(&heap->cells, bytes);
     if (unlikely(!class->free))
         cells_refill(&heap->cells, class, true);
-    address cell = cell_take(manager->arena, class);
+    address cell = cell_take(manager->arena, &heap->cells, class);
     if (shape->zeroed)
         zero_words(manager->arena, cell, bytes);
     return cell;
@@ -38,6 +38,15 @@ static void release(struct manager *manager, address object)
         large_free(&heap->large, object);
     else
         cell_free(&heap->cells, object);
+}
+
+static bool take_census(const struct manager *manager, struct census *census)
+{
+    const struct msexplicit *heap = (const struct msexplicit *)manager;
+    pool_census(&heap->pool, census);
+    cells_census(&heap->cells, census);
+    large_census(&heap->large, census);
+    return true;
 }
 
 static void destroy(struct manager *manager)
@@ -53,11 +62,12 @@ static struct manager *create(const struct manager_setup *setup)
                                      .mutator = setup->mutator,
                                      .allocate = allocate,
                                      .free = release,
+                                     .take_census = take_census,
                                      .destroy = destroy};
     /* With no heap size to bound them, idle pages are bounded as Lea bounds its top chunk. */
     heap->pool = (struct page_pool){
         .arena = setup->arena, .limit = INT64_MAX, .most_idle = FRESH_PAGES_BYTES / PAGE_BYTES};
-    cells_start(&heap->cells, &heap->pool, false);
+    cells_start(&heap->cells, &heap->pool, UNMARKED_CELLS);
     large_start(&heap->large, &heap->pool);
     pool_open(&heap->pool);
     return &heap->manager;

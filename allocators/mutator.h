@@ -9,8 +9,25 @@
 struct collection {
     const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
     bool is_complete;      /* it leaves no garbage */
+    bool is_incremental;   /* all pauses since the last collection were parts of it */
     uint64_t live_objects; /* left in the heap */
     uint64_t used_bytes;   /* of pages, afterwards */
+    uint64_t heap_bytes;   /* the limit, afterwards */
+};
+
+/* Some objects, and the sum of the sizes that the trace gives them. */
+struct amount {
+    uint64_t objects, bytes;
+};
+
+/* CPU seconds since `begin`. Waiting for a page is not among them, so no decision depends on the
+ * size of physical memory. */
+struct clocks {
+    double elapsed, paused;
+};
+
+struct owner {
+    uint32_t slot, shape;
 };
 
 struct mutator {
@@ -18,6 +35,11 @@ struct mutator {
     const struct pointer_run *runs;
     bool objects_have_header; /* their first word is the manager's to use */
     uint64_t *windows;        /* by slot: where the window is, less the slot's own offset */
+    struct owner *owners;     /* by slot: whose window it is; kept for allocators and for layouts */
+
+    /* The difference is in the heap. A collector keeps `reclaimed` and what follows up to date. */
+    struct amount born, reclaimed;
+    uint64_t traced_bytes, missed_deadlines;
 
     /* The slots of the objects that the program holds, each once. */
     size_t (*find_roots)(struct mutator *mutator, const uint32_t **slots);
@@ -27,9 +49,18 @@ struct mutator {
     uint32_t (*next_held)(struct mutator *mutator);
     uint32_t (*next_let_go)(struct mutator *mutator);
 
+    struct clocks (*read_clocks)(struct mutator *mutator);
+
+    /* `collection` is null if the pause ends none. */
     void (*pause)(struct mutator *mutator);
     void (*resume)(struct mutator *mutator, const struct collection *collection);
 };
+
+INLINE void note_reclaimed(struct mutator *mutator, uint64_t bytes)
+{
+    mutator->reclaimed.objects++;
+    mutator->reclaimed.bytes += bytes;
+}
 
 /* Where the bytes that the trace speaks of start. */
 INLINE address payload_of(const struct mutator *mutator, uint32_t slot)

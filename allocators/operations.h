@@ -79,7 +79,40 @@
     X(TRIAL_CANDIDATE)                                                                             \
     X(TRIAL_PURGE)                                                                                 \
     X(TRIAL_OBJECT)                                                                                \
-    X(TRIAL_EDGE)
+    X(TRIAL_EDGE)                                                                                  \
+    X(SCAN_PART) /* the fields in a part of an object are looked for */                            \
+    X(SLIDE_MARK_TEST)                                                                             \
+    X(SLIDE_LIVE)   /* a live object is given its place, and passed again */                       \
+    X(SLIDE_DEAD)   /* a dead one is passed */                                                     \
+    X(SLIDE_ADJUST) /* a pointer is set to where its target will be */                             \
+    X(SLIDE_MOVE)                                                                                  \
+    X(BLOCK_RANK)       /* a block's occupancy is read */                                          \
+    X(BLOCK_EMPTY_TEST) /* a trace asks whether an object's block is being emptied */              \
+    X(SERIAL_ALLOCATE)                                                                             \
+    X(SERIAL_COPY) /* extra, for ages and promotion */                                             \
+    X(CARD_MARK)                                                                                   \
+    X(CARD_WORD)  /* eight cards are looked at */                                                  \
+    X(CARD_SCAN)  /* a dirty one */                                                                \
+    X(CARD_START) /* the table of where objects start gets an entry */                             \
+    X(PACE)       /* an allocation counts down to the next increment */                            \
+    X(PACE_STEP)  /* a bounded piece of an increment */                                            \
+    X(SNAPSHOT_ROOT)                                                                               \
+    X(SNAPSHOT_BARRIER) /* an overwritten pointer is shaded */                                     \
+    X(METRONOME_SHADE)                                                                             \
+    X(METRONOME_PIECE) /* an arraylet is allocated, or traced */                                   \
+    X(METRONOME_SWEEP) /* a cell of a block that is being emptied */                               \
+    X(READ_BARRIER_EAGER)                                                                          \
+    X(READ_BARRIER_LAZY)                                                                           \
+    X(ARRAYLET_ACCESS)                                                                             \
+    X(FIXED_ALLOCATE)                                                                              \
+    X(FIXED_TAKE) /* each block of it */                                                           \
+    X(FIXED_RUN)  /* a run of free blocks is listed, and later taken */                            \
+    X(FIXED_SHADE)                                                                                 \
+    X(FIXED_SCAN)                                                                                  \
+    X(FIXED_SWEEP)                                                                                 \
+    X(FIXED_LINK)  /* an access follows a link of a chain */                                       \
+    X(FIXED_INDEX) /* an access to an array */                                                     \
+    X(FIXED_LEVEL) /* and each level of its tree */
 
 enum operation {
 #define X(name) OPERATION_##name,

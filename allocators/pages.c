@@ -148,3 +148,27 @@ void region_resize(struct region *region, uint64_t count)
     else if (count < region->used_pages)
         pages_release(region, region->base + count * PAGE_BYTES, region->used_pages - count);
 }
+
+static int64_t resident_bytes(const struct region *region, const uint64_t *bits, uint64_t top)
+{
+    uint64_t bytes = 0;
+    for (uint64_t first, end = 0; (first = find_bit(bits, end, top, true)) < top;) {
+        end = find_bit(bits, first, top, false);
+        bytes += arena_resident_bytes(region->pool->arena, region->base + first * PAGE_BYTES,
+                                      region->base + end * PAGE_BYTES);
+    }
+    return (int64_t)bytes;
+}
+
+int64_t region_untouched_bytes(const struct region *region)
+{
+    return region_bytes(region) - resident_bytes(region, region->used, region->used_top);
+}
+
+void pool_census(const struct page_pool *pool, struct census *census)
+{
+    for (unsigned index = 0; index < pool->region_count; index++) {
+        const struct region *region = pool->regions[index];
+        census->reserve += resident_bytes(region, region->idle, region->idle_top);
+    }
+}

@@ -7,6 +7,7 @@
 #define ALLOCATORS_PAGES_H
 
 #include "allocators/arena.h"
+#include "allocators/census.h"
 
 enum { MAX_REGIONS = 20, HINTED_RUN_PAGES = 16 };
 
@@ -66,6 +67,17 @@ void pages_release(struct region *region, address start, uint64_t count);
 
 /* Makes the region's first `count` pages its used ones, for a region that is only used so. */
 void region_resize(struct region *region, uint64_t count);
+
+static inline int64_t region_bytes(const struct region *region)
+{
+    return (int64_t)region->used_pages * PAGE_BYTES;
+}
+
+/* The pages that the region uses and that are not in the footprint, in bytes. */
+int64_t region_untouched_bytes(const struct region *region);
+
+/* Counts the idle pages. */
+void pool_census(const struct page_pool *pool, struct census *census);
 
 static inline uint64_t pages_for(uint64_t bytes)
 {

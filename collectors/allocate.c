@@ -1,20 +1,5 @@
-/* The collectors' allocation paths. An object is zeroed if the program asks for that or if it has
- * pointer fields, which a collection must be able to read. */
+/* The collectors' allocation paths. */
 #include "collectors/collector.h"
-
-INLINE bool needs_zeroing(const struct shape *shape)
-{
-    return shape->zeroed | shape->run_count;
-}
-
-INLINE address initialise(struct arena *arena, address object, uint64_t bytes,
-                          const struct shape *shape, uint64_t identity)
-{
-    store64(arena, object, identity);
-    if (needs_zeroing(shape) && bytes > WORD_BYTES)
-        zero_words(arena, object + WORD_BYTES, bytes - WORD_BYTES);
-    return object;
-}
 
 static OUT_OF_LINE address allocate_large(struct collector *collector, const struct shape *shape,
                                           uint64_t identity)
@@ -24,7 +9,7 @@ static OUT_OF_LINE address allocate_large(struct collector *collector, const str
     while (!(object = large_allocate(&collector->large, object_bytes(collector, shape),
                                      needs_zeroing(shape))))
         failures = collect_for_request(collector, failures);
-    collector->survivors += !(collector->plan->parts & STICKY_MARKS);
+    add_survivor(collector, shape, !(collector->plan->parts & STICKY_MARKS));
     store64(collector->manager.arena, object, identity);
     return object;
 }
@@ -73,7 +58,8 @@ address allocate_in_cells(struct manager *manager, const struct shape *shape, ui
     if (unlikely(!class->free))
         return refill_and_allocate(collector, shape, identity);
     count_one(manager->arena, CELL_ALLOCATE);
-    return initialise(manager->arena, cell_take(manager->arena, class), bytes, shape, identity);
+    return initialise(manager->arena, cell_take(manager->arena, &collector->cells, class), bytes,
+                      shape, identity);
 }
 
 static OUT_OF_LINE address find_lines(struct collector *collector, uint64_t bytes)
@@ -94,6 +80,9 @@ address allocate_in_lines(struct manager *manager, const struct shape *shape, ui
         return allocate_large(collector, shape, identity);
     count_one(manager->arena, LINE_ALLOCATE);
     address object = hole_take(&collector->lines.hole, bytes);
-    return initialise(manager->arena, likely(object) ? object : find_lines(collector, bytes), bytes,
-                      shape, identity);
+    if (unlikely(!object))
+        object = find_lines(collector, bytes);
+    if (SIMULATED)
+        collector->lines.young_bytes += bytes;
+    return initialise(manager->arena, object, bytes, shape, identity);
 }

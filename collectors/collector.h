@@ -10,16 +10,20 @@
 #include "allocators/cells.h"
 #include "allocators/lines.h"
 #include "collectors/header.h"
+#include "collectors/sizing.h"
 
-/* A plan has one of the first three, and the large-object space besides. */
+/* A plan has one of the first four or spaces of its own, and the large-object space besides. */
 enum part {
     SEMISPACES = 1,
     CELLS = 2,
     LINES = 4,
-    NURSERY = 8,
-    REMEMBERS_FIELDS = 16, /* a barrier for the fields that come to point into the nursery */
-    STICKY_MARKS = 32,     /* marks outlast a collection, and tell the old from the young */
-    LOGS_OBJECTS = 64      /* a barrier for the old objects that are written to */
+    ONE_RANGE = 8, /* bump allocation in a space that is not copied */
+    NURSERY = 16,
+    REMEMBERS_FIELDS = 32, /* a barrier for the fields that come to point into the nursery */
+    STICKY_MARKS = 64,     /* marks outlast a collection, and tell the old from the young */
+    LOGS_OBJECTS = 128,    /* a barrier for the old objects that are written to */
+    GEOMETRIC = 256,       /* the cells are Metronome's */
+    DEFRAGMENTS = 512      /* it does more when `is_cramped`, so is worth one more try */
 };
 
 /* What the tracer does with an object, by the space that it is in. */
@@ -52,12 +56,12 @@ struct collector {
     const struct plan *plan;
     struct bump_space *eden;        /* where bump allocation goes */
     struct bump_space *destination; /* of the treatment COPY: the semispace in use */
-    uint64_t survivors;             /* old objects, dead or alive; a full trace counts them anew */
+    struct amount survivors;        /* old objects, dead or alive; a full trace counts them anew */
     uint64_t mark_colour;           /* of marked objects in lines */
     struct bump_space gray;         /* objects whose fields are yet to be traced */
     uint8_t treatments[MAX_GRANULES];
 
-    struct bump_space nursery, semispaces[2];
+    struct bump_space nursery, semispaces[2], range;
     struct cell_space cells;
     struct line_space lines;
     struct large_space large;
@@ -65,12 +69,13 @@ struct collector {
     uint64_t remembered_limit; /* in bytes; past it, repeats are removed */
 
     struct page_pool pool;
-    uint64_t heap_pages;
-    uint64_t reusable_bytes; /* free inside blocks, as of the last collection */
-    uint64_t headroom;       /* pages of the reserve that are for copying within lines */
-    uint64_t pages_before;   /* of lines, as a young collection starts; else UINT64_MAX */
-    const char *kind;        /* of the collection under way, as its log will have it */
-    bool warming_up;
+    struct sizing sizing;
+    uint64_t pages_left;        /* in use after the last collection */
+    uint64_t reusable_bytes;    /* free inside blocks, as of the last collection */
+    uint64_t headroom;          /* pages of the reserve that are for copying within lines */
+    uint64_t pages_before;      /* of lines, as a young collection starts; else UINT64_MAX */
+    const char *kind;           /* of the collection under way, as its log will have it */
+    bool warming_up, has_begun; /* neither, while the starting heap is made */
     bool next_is_full;
     bool is_cramped; /* the last collection left too little room, or none for the request */
 };
@@ -96,6 +101,19 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
 /* Makes room for a request that has failed `failures` times, from 0, or ends the run. Returns the
  * count for next time. */
 unsigned collect_for_request(struct collector *collector, unsigned failures);
+
+/* The parts of that, for a plan with a trigger of its own. The second raises the heap's limit, or
+ * ends the run. The third comes after a collection's work, and ends its pause. */
+void collect(struct collector *collector, bool full);
+void grow_or_give_up(struct collector *collector);
+void end_collection(struct collector *collector, struct collection collection);
+
+/* The default `begin`, and `take_census`, which knows the parts' spaces. */
+void collector_begin(struct manager *manager);
+bool collector_census(const struct manager *manager, struct census *census);
+
+/* The share of the heap that so many bytes take in a cell, or as a large object. */
+uint64_t room_in_cells(struct collector *collector, uint64_t bytes);
 
 /* For a plan's `allocate`. */
 address allocate_by_bumping(struct manager *manager, const struct shape *shape, uint64_t identity);
@@ -124,6 +142,40 @@ INLINE uint64_t object_bytes(const struct collector *collector, const struct sha
 INLINE const struct shape *shape_in(const struct collector *collector, uint64_t header)
 {
     return &collector->manager.mutator->shapes[header_shape(header)];
+}
+
+/* Only the simulator follows the bytes, for its accounts. */
+INLINE void add_survivor(struct collector *collector, const struct shape *shape, int change)
+{
+    collector->survivors.objects += change;
+    if (SIMULATED)
+        collector->survivors.bytes += change * shape->bytes;
+}
+
+/* Of an object that a trace has found. */
+INLINE void add_traced(struct collector *collector, address object)
+{
+    const struct shape *shape =
+        shape_in(collector, *(raw64 *)(collector->manager.arena->memory + object));
+    add_survivor(collector, shape, 1);
+    if (SIMULATED)
+        collector->manager.mutator->traced_bytes += shape->bytes;
+}
+
+/* An object is zeroed if the program asks for that or if it has pointer fields, which a collection
+ * must be able to read. */
+INLINE bool needs_zeroing(const struct shape *shape)
+{
+    return shape->zeroed | shape->run_count;
+}
+
+INLINE address initialise(struct arena *arena, address object, uint64_t bytes,
+                          const struct shape *shape, uint64_t identity)
+{
+    store64(arena, object, identity);
+    if (needs_zeroing(shape) && bytes > WORD_BYTES)
+        zero_words(arena, object + WORD_BYTES, bytes - WORD_BYTES);
+    return object;
 }
 
 #endif

@@ -14,6 +14,8 @@
 
 #include <glib.h>
 
+enum { FREES_BEFORE_PAUSE = 256 }; /* the rest of a longer cascade counts as a pause */
+
 INLINE void tally_source(struct counter *counter, enum count_source source)
 {
     if (tallies(counter))
@@ -118,7 +120,9 @@ void counter_free_object(struct counter *counter, address object, uint64_t heade
     struct arena *arena = collector->manager.arena;
     uint64_t bytes = object_bytes(collector, shape_in(collector, header));
     count_one(arena, RECLAIM);
-    collector->survivors--;
+    add_survivor(collector, shape_in(collector, header), -1);
+    if (SIMULATED && counter->timing == IMMEDIATE)
+        note_reclaimed(collector->manager.mutator, shape_in(collector, header)->bytes);
     if (unlikely(bytes > MAX_SMALL_BYTES)) {
         large_free(&collector->large, object);
     } else if (collector->plan->parts & LINES) {
@@ -130,10 +134,13 @@ void counter_free_object(struct counter *counter, address object, uint64_t heade
     }
 }
 
-static OUT_OF_LINE void free_the_doomed(struct counter *counter)
+/* Returns false if it stopped at `most` objects. */
+static OUT_OF_LINE bool free_the_doomed(struct counter *counter, uint64_t most)
 {
     struct tracer tracer = tracer_of(&counter->collector);
     while (!is_empty(&counter->doomed)) {
+        if (SIMULATED && !most--)
+            return false;
         address object = pop(tracer.arena, &counter->doomed);
         uint64_t header = load64(tracer.arena, object) - DOOMED;
         if (is_referenced(tracer, object, header)) {
@@ -149,6 +156,7 @@ static OUT_OF_LINE void free_the_doomed(struct counter *counter)
         else
             counter_free_object(counter, object, header);
     }
+    return true;
 }
 
 /* Freeing as it goes keeps the table short, and touches each object while it is in the cache. */
@@ -160,7 +168,7 @@ static OUT_OF_LINE void apply_decrements(struct counter *counter, struct bump_sp
         tally_source(counter, source);
         decrement(tracer, load64(tracer.arena, at));
         if (!is_empty(&counter->doomed))
-            free_the_doomed(counter);
+            free_the_doomed(counter, UINT64_MAX);
     }
     bump_clear(decrements);
 }
@@ -197,7 +205,7 @@ static void count_roots_at_once(struct counter *counter)
         decrement(tracer, payload_of(manager->mutator, slot) - manager->payload_offset);
 }
 
-static OUT_OF_LINE void settle_counts(struct counter *counter)
+static OUT_OF_LINE bool settle_counts(struct counter *counter, uint64_t most_frees)
 {
     if (counter->timing == IMMEDIATE) {
         count_roots_at_once(counter);
@@ -210,7 +218,7 @@ static OUT_OF_LINE void settle_counts(struct counter *counter)
         apply_decrements(counter, &counter->overwritten, OVERWRITE_DECREMENTS);
         apply_decrements(counter, old_roots, ROOT_DECREMENTS);
     }
-    free_the_doomed(counter);
+    return free_the_doomed(counter, most_frees);
 }
 
 INLINE address recount(struct tracer tracer, address object)
@@ -259,7 +267,7 @@ static void count(struct counter *counter, bool deletes_cycles)
 {
     counter->collector.kind = deletes_cycles ? "cycles" : "counting";
     prepare_young(&counter->collector);
-    settle_counts(counter);
+    settle_counts(counter, UINT64_MAX);
     purge_candidates(counter);
     if (deletes_cycles)
         delete_cycles(counter);
@@ -281,9 +289,9 @@ static void collect_with_trial_deletion(struct collector *collector)
 static void collect_and_tally(struct collector *collector)
 {
     collect_by_counting(collector);
-    uint64_t left = collector->survivors;
+    uint64_t left = collector->survivors.objects;
     trace_for_backup(collector);
-    tally_collection(&((struct counter *)collector)->tally, left - collector->survivors);
+    tally_collection(&((struct counter *)collector)->tally, left - collector->survivors.objects);
 }
 
 static address allocate_counted(struct manager *manager, const struct shape *shape,
@@ -292,11 +300,14 @@ static address allocate_counted(struct manager *manager, const struct shape *sha
     struct counter *counter = (struct counter *)manager;
     struct collector *collector = &counter->collector;
     struct tracer tracer = tracer_of(collector);
-    if (counter->timing == IMMEDIATE)
-        settle_counts(counter);
+    if (counter->timing == IMMEDIATE && !settle_counts(counter, FREES_BEFORE_PAUSE)) {
+        manager->mutator->pause(manager->mutator);
+        free_the_doomed(counter, UINT64_MAX);
+        manager->mutator->resume(manager->mutator, NULL);
+    }
     address object = allocate_in_cells(manager, shape, identity);
     count_one(tracer.arena, COUNT_BIRTH);
-    collector->survivors++;
+    add_survivor(collector, shape, 1);
     if (likely(object_bytes(collector, shape) <= MAX_SMALL_BYTES))
         cell_mark(tracer.arena, &collector->cells, object);
     else

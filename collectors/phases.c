@@ -90,7 +90,7 @@ static void flip_semispaces(struct collector *collector)
 
 void prepare_all(struct collector *collector)
 {
-    collector->survivors = 0;
+    collector->survivors = (struct amount){0};
     collector->pages_before = UINT64_MAX;
     remembered_clear(collector);
     if (has(collector, STICKY_MARKS))

@@ -5,6 +5,8 @@
 
 #include "collectors/collector.h"
 
+#include <glib.h>
+
 /* What the loop reads for every field, kept apart so that it can stay in registers. */
 struct tracer {
     struct collector *collector;
@@ -33,7 +35,7 @@ INLINE enum treatment treatment_of(struct tracer tracer, address object)
 
 INLINE struct kept survive(struct tracer tracer, address object, bool has_pointers)
 {
-    tracer.collector->survivors++;
+    add_traced(tracer.collector, object);
     if (has_pointers)
         push(tracer.arena, &tracer.collector->gray, object);
     return (struct kept){object, true};
@@ -58,7 +60,7 @@ INLINE address take_cell(struct tracer tracer, uint64_t bytes, bool marked)
     count_one(tracer.arena, EVACUATE_TO_CELL);
     if (unlikely(!class->free))
         cells_refill(cells, class, true);
-    address cell = cell_take(tracer.arena, class);
+    address cell = cell_take(tracer.arena, cells, class);
     if (marked)
         cell_mark(tracer.arena, cells, cell);
     return cell;
@@ -152,6 +154,28 @@ INLINE void scan(struct tracer tracer, address object, uint64_t header, visitor 
         do
             visit_field(tracer, field, visit);
         while ((field += pointer_bytes(tracer.arena)) < end);
+    }
+}
+
+typedef void field_visitor(struct tracer tracer, address field);
+
+/* Visits the fields whose offsets are in [from, to). They lie at `origin` plus their offsets. */
+INLINE void scan_part(struct tracer tracer, const struct shape *shape, address origin,
+                      uint64_t from, uint64_t to, field_visitor *visit)
+{
+    const struct pointer_run *run = tracer.collector->manager.mutator->runs + shape->first_run;
+    const struct pointer_run *last = run + shape->run_count;
+    count_one(tracer.arena, SCAN_PART);
+    for (size_t count = from ? shape->run_count : 0; count > 1; count -= count / 2)
+        run += run[count / 2].start <= from ? count / 2 : 0;
+    for (; run < last && run->start < to; run++) {
+        count_one(tracer.arena, SCAN_RUN);
+        address end = origin + MIN(run->end, to);
+        for (address field = origin + MAX(run->start, from); field < end;
+             field += pointer_bytes(tracer.arena)) {
+            count_one(tracer.arena, SCAN_FIELD);
+            visit(tracer, field);
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 #include "commands/command.h"
 #include "sim/applicability.h"
 #include "sim/managers.h"
-#include "sim/minimum_heap.h"
 #include "sim/results.h"
 #include "support/fail.h"
 #include "support/json.h"
@@ -76,8 +75,7 @@ static int counts(char **operands)
     struct count_statistics tallied = {0};
     struct run_options options = {.type = find_manager("rc-standard"), .statistics = &tallied};
     require_applicable(tape, options.type, ORACLE_REACH);
-    options.heap_bytes = heap_size_bytes(
-        heap, tape, heap.unit == HEAP_MINIMA ? minimum_heap(tape, options.type) : 0);
+    choose_heap(tape, &options, heap);
     struct run_result result;
     replay_runs(tape, &options, &result, 1);
     if (!result.fits)

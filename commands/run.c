@@ -2,7 +2,6 @@
 #include "machine/settings.h"
 #include "sim/applicability.h"
 #include "sim/managers.h"
-#include "sim/minimum_heap.h"
 #include "sim/native.h"
 #include "sim/results.h"
 #include "support/fail.h"
@@ -39,11 +38,7 @@ static json_t *time_natively(const struct tape *tape, const struct run_options *
 
 static json_t *replay(const struct tape *tape, struct run_options *options, struct heap_size heap)
 {
-    uint64_t minimum = 0;
-    if (options->type->kind == COLLECTOR) {
-        minimum = heap.unit == HEAP_MINIMA ? minimum_heap(tape, options->type) : 0;
-        options->heap_bytes = heap_size_bytes(heap, tape, minimum);
-    }
+    uint64_t minimum = choose_heap(tape, options, heap);
     struct run_result result;
     if (native_only)
         result = replay_natively(tape, options, false);
@@ -51,6 +46,11 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
         replay_runs(tape, options, &result, 1);
     if (!result.fits)
         fail_to_fit(tape, options, &result);
+
+    if (result.missed_deadlines)
+        fprintf(stderr,
+                "heapsim: %s could not keep to its schedule %lu times; a larger heap may let it\n",
+                options->type->name, result.missed_deadlines);
 
     if (native_only)
         return json_pack("{sf}", "seconds", result.seconds);
@@ -74,7 +74,7 @@ static int run(char **operands)
     struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
     struct run_options options = {.type = find_manager(manager_name),
                                   .oracle = find_oracle(oracle_name ? oracle_name : "reach"),
-                                  .machine = counts_operations ? NULL : &machine,
+                                  .machine = &machine,
                                   .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
                                   .checks = checks};
     struct output log = {0};
@@ -85,7 +85,7 @@ static int run(char **operands)
         options.collection_log = log.stream;
     }
 
-    struct tape *tape = tape_open(operands[0], grain_for(&machine));
+    struct tape *tape = tape_open(operands[0], grain_for(&machine, options.type));
     require_applicable(tape, options.type, options.oracle);
     json_t *described = replay(tape, &options, heap);
     if (log_path)

@@ -71,13 +71,20 @@ void machine_free(struct machine *machine);
 
 void machine_touch_unarmed(struct machine *machine, uint64_t address);
 
-static inline void machine_touch(struct machine *machine, uint64_t address)
+/* Returns false if the touch has to be finished with machine_touch_unarmed. */
+static inline bool machine_touch_armed(struct machine *machine, uint64_t address)
 {
     int32_t entry = machine->entries[address >> machine->line_shift];
     machine->now++;
-    if (__builtin_expect(entry > 0, 1))
-        machine->stamps[entry] = machine->now;
-    else
+    if (__builtin_expect(entry <= 0, 0))
+        return false;
+    machine->stamps[entry] = machine->now;
+    return true;
+}
+
+static inline void machine_touch(struct machine *machine, uint64_t address)
+{
+    if (!machine_touch_armed(machine, address))
         machine_touch_unarmed(machine, address);
 }
 

@@ -134,6 +134,8 @@ static void follow_declaration(struct history *history, const struct event *even
         g_ptr_array_add(history->classes, g_memdup2(class, event->bytes));
         note_pointer_offset(&history->totals, class->pointer_count ? class->pointer_offsets[0]
                                                                    : class->pointer_array);
+    } else if (event->kind == EVENT_SITE) {
+        g_ptr_array_add(history->sites, g_strndup(event->data, event->bytes));
     } else if (event->kind == EVENT_NOTE) {
         g_string_append_len(history->notes, event->data, (gssize)event->bytes);
         g_string_append_c(history->notes, '\n');
@@ -212,6 +214,7 @@ struct history history_read(struct input *input)
         .history = {.pool.pointer_shift = 3,
                     .totals = {.pointer_bytes = 8, .lowest_pointer_offset = UINT64_MAX},
                     .classes = g_ptr_array_new_with_free_func(g_free),
+                    .sites = g_ptr_array_new_with_free_func(g_free),
                     .notes = g_string_new("")}};
     array_push(pass.history.states, (struct object_state){0});
     array_push(pass.history.records, (struct object_record){0});
@@ -235,5 +238,6 @@ void history_free(struct history *history)
     array_free(history->forgotten);
     array_free(history->pool.cells);
     g_ptr_array_unref(history->classes);
+    g_ptr_array_unref(history->sites);
     g_string_free(history->notes, TRUE);
 }

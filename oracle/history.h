@@ -65,6 +65,7 @@ struct history {
     struct field_pool pool; /* as the fields are at the end */
     struct trace_totals totals;
     GPtrArray *classes; /* of struct object_class, by number less one */
+    GPtrArray *sites;   /* their names, likewise */
     GString *notes;     /* a line each */
 };
 

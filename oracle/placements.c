@@ -48,14 +48,17 @@ static void follow_held_bytes(const struct timeline *timeline, uint64_t measured
         } else {
             while (timeline->allocated[clock] - start > (point + 1) * slice)
                 point++;
+            placement->peak_clock = held > placement->peak_bytes ? clock : placement->peak_clock;
             placement->peak_bytes = MAX(placement->peak_bytes, held);
             placement->curve[point] = MAX(placement->curve[point], held);
             integral += (wide)held * bytes;
         }
         held -= timeline->freed[clock];
         timeline->freed[clock] = 0;
-        if (clock == totals->objects_before_begin)
+        if (clock == totals->objects_before_begin) {
             placement->peak_bytes = held;
+            placement->peak_clock = clock;
+        }
     }
     placement->average_bytes = measured_bytes ? integral / measured_bytes : placement->peak_bytes;
 }

@@ -9,6 +9,7 @@ enum { CURVE_POINTS = 400 };
 /* All but `peak_before_begin` count from `begin` on. */
 struct placement {
     uint64_t peak_bytes, peak_before_begin;
+    uint64_t peak_clock; /* the first at which it holds `peak_bytes` */
     uint64_t average_bytes;
     uint64_t never_freed_bytes;
     double drag; /* sum over objects of bytes x bytes allocated from last use to free */

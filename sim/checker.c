@@ -14,7 +14,7 @@ struct checked_object {
 };
 
 struct checker {
-    const struct manager *manager;
+    struct manager *manager;
     const struct mutator *mutator;
     const struct manager_type *type;
     const uint32_t *clock;
@@ -32,7 +32,7 @@ static _Noreturn void refute(const struct checker *checker, uint32_t slot, const
          checker->objects[slot].born, fault);
 }
 
-struct checker *checker_start(const struct manager *manager, const struct manager_type *type,
+struct checker *checker_start(struct manager *manager, const struct manager_type *type,
                               size_t slots, const uint32_t *clock)
 {
     struct checker *checker = g_new(struct checker, 1);
@@ -56,9 +56,43 @@ static address reference_to(const struct checker *checker, uint32_t slot)
     return payload_of(checker->mutator, slot) - checker->manager->payload_offset;
 }
 
-static uint64_t extent(const struct checker *checker, uint32_t slot)
+static struct piece piece_at(const struct checker *checker, uint32_t slot, address object,
+                             uint64_t offset)
 {
-    return checker->manager->payload_offset + MAX(shape_of(checker, slot)->bytes, 1);
+    struct manager *manager = checker->manager;
+    if (!manager->layout)
+        return (struct piece){object + manager->payload_offset + offset, UINT64_MAX};
+    return manager->layout->locate(manager, object, shape_of(checker, slot), offset);
+}
+
+static address address_of(const struct checker *checker, uint32_t slot, uint64_t offset)
+{
+    return piece_at(checker, slot, reference_to(checker, slot), offset).start;
+}
+
+/* Occupies or vacates all pieces of the object as it was last seen. The first takes in the
+ * manager's header, and a later one that follows on is merged, since they may share a word. */
+static bool claim(struct checker *checker, uint32_t slot, bool occupies)
+{
+    address object = checker->objects[slot].start;
+    uint64_t bytes = MAX(shape_of(checker, slot)->bytes, 1);
+    address start = object;
+    address end = object + checker->manager->payload_offset;
+    for (uint64_t offset = 0;;) {
+        struct piece piece =
+            offset < bytes ? piece_at(checker, slot, object, offset) : (struct piece){0};
+        if (piece.start != end) {
+            if (!occupies)
+                vacate(&checker->occupancy, start, end - start);
+            else if (!occupy(&checker->occupancy, start, end - start))
+                return false;
+            if (!piece.start)
+                return offset == bytes;
+            start = end = piece.start;
+        }
+        end += MIN(piece.bytes, bytes - offset);
+        offset += MIN(piece.bytes, bytes - offset);
+    }
 }
 
 /* The offset of four bytes that nothing should write: the last, unless they are a pointer's or the
@@ -76,14 +110,14 @@ static uint64_t canary_offset(const struct checker *checker, uint32_t slot)
 static raw32 *canary(const struct checker *checker, uint32_t slot)
 {
     uint64_t offset = canary_offset(checker, slot);
-    char *payload = checker->manager->arena->memory + payload_of(checker->mutator, slot);
-    return offset == NO_CANARY ? NULL : (raw32 *)(payload + offset);
+    char *memory = checker->manager->arena->memory;
+    return offset == NO_CANARY ? NULL : (raw32 *)(memory + address_of(checker, slot, offset));
 }
 
 static void settle(struct checker *checker, uint32_t slot)
 {
     address start = checker->objects[slot].start = reference_to(checker, slot);
-    if (!start || start % WORD_BYTES || !occupy(&checker->occupancy, start, extent(checker, slot)))
+    if (!start || start % WORD_BYTES || !claim(checker, slot, true))
         refute(checker, slot, "is misplaced, or overlaps a live object");
 }
 
@@ -108,6 +142,9 @@ static uint64_t expectation_for(const struct checker *checker, uint32_t target)
 
 static bool meets(const struct checker *checker, address pointer, uint64_t expected)
 {
+    const struct manager *manager = checker->manager;
+    if (pointer && manager->layout && manager->layout->forwards)
+        pointer = *(raw64 *)(manager->arena->memory + pointer + WORD_BYTES);
     if (checker->type->kind == COLLECTOR)
         return pointer == reference_to(checker, expected);
     return !expected || pointer == expected - 1;
@@ -146,11 +183,10 @@ static void check_pointers(const struct checker *checker, uint32_t slot)
     const struct arena *arena = checker->manager->arena;
     const struct shape *shape = shape_of(checker, slot);
     const uint64_t *expected = checker->objects[slot].expected;
-    address payload = payload_of(checker->mutator, slot);
     for (uint32_t index = 0; index < shape->run_count; index++) {
         const struct pointer_run *run = &checker->mutator->runs[shape->first_run + index];
         for (uint64_t offset = run->start; offset < run->end; offset += pointer_bytes(arena))
-            if (!meets(checker, peek_reference(arena, payload + offset),
+            if (!meets(checker, peek_reference(arena, address_of(checker, slot, offset)),
                        expected ? *expected++ : 0))
                 refute(checker, slot, "has a wrong pointer");
     }
@@ -178,7 +214,7 @@ void check_contents(struct checker *checker, uint32_t slot)
 void check_vacated(struct checker *checker, uint32_t slot)
 {
     struct checked_object *object = &checker->objects[slot];
-    vacate(&checker->occupancy, object->start, extent(checker, slot));
+    claim(checker, slot, false);
     g_free(object->expected);
     *object = (struct checked_object){0};
     checker->live_objects--;
@@ -189,7 +225,7 @@ static void check_heap(struct checker *checker)
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
         address start = checker->objects[slot].start;
         if (start && start != reference_to(checker, slot))
-            vacate(&checker->occupancy, start, extent(checker, slot));
+            claim(checker, slot, false);
     }
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
         if (!checker->objects[slot].start)

@@ -7,7 +7,7 @@
 
 struct checker;
 
-struct checker *checker_start(const struct manager *manager, const struct manager_type *type,
+struct checker *checker_start(struct manager *manager, const struct manager_type *type,
                               size_t slots, const uint32_t *clock);
 
 /* If the run got to its end, checks all that is still alive. */

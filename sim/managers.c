@@ -22,7 +22,13 @@
     X(rc)                                                                                          \
     X(rc_age)                                                                                      \
     X(urc)                                                                                         \
-    X(rcimmix)
+    X(rcimmix)                                                                                     \
+    X(nogc)                                                                                        \
+    X(markcompact)                                                                                 \
+    X(mscompact)                                                                                   \
+    X(serial)                                                                                      \
+    X(metronome)                                                                                   \
+    X(fixedblock)
 
 #define DECLARE(name) extern const struct manager_type name##_type;
 #define ADDRESS(name) &name##_type,

@@ -1,5 +1,6 @@
 #include "sim/minimum_heap.h"
 
+#include "machine/settings.h"
 #include "sim/run.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
@@ -26,20 +27,24 @@ static struct bound find_lower_bound(const struct tape *tape, const struct manag
     uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
     struct bound bound = {.is_tight = run->manager->never_fragments};
     uint64_t held = 0;
+    bool keeps_dead = run->manager->never_collects && !tape->summary->totals.events[EVENT_BEGIN];
+    bool has_begun = false;
     while (tape_reader_next(&reader)) {
         const uint32_t *dead = tape_stream(&reader, deaths);
         const union step *step = tape_stream(&reader, STREAM_STEPS);
         for (; step->kind != STEP_END; step = step_after(step)) {
             if (step->kind == STEP_BEGIN)
-                bound.bytes = 0;
+                bound.bytes = 0, has_begun = true;
             if (step->kind > STEP_REALLOC)
                 continue;
             for (uint32_t slot; (slot = *dead++);)
-                held -= rooms[slot];
+                held -= keeps_dead ? 0 : rooms[slot];
+            keeps_dead |= has_begun && run->manager->never_collects;
             held += rooms[step->slot] =
                 run->manager->least_room(run->manager, &tape->shapes[step->shape]);
             bound.bytes = MAX(bound.bytes, held);
-            if (step->kind == STEP_REALLOC && step[1].reallocation.dies_under >> ORACLE_REACH & 1)
+            if (step->kind == STEP_REALLOC && !keeps_dead &&
+                step[1].reallocation.dies_under >> ORACLE_REACH & 1)
                 held -= rooms[step[1].reallocation.slot];
         }
     }
@@ -55,37 +60,44 @@ static uint64_t heap_at(const struct tape *tape, uint64_t step)
     return divide_up(step * MAX(tape_peak(tape, ORACLE_REACH), STEPS_TO_PEAK), STEPS_TO_PEAK);
 }
 
-static bool fits(const struct tape *tape, const struct manager_type *type, uint64_t step)
+static bool fits(const struct tape *tape, struct run_options options, uint64_t step)
 {
     struct run_result result;
-    replay_runs(tape, &(struct run_options){.type = type, .heap_bytes = heap_at(tape, step)},
-                &result, 1);
+    options.heap_bytes = heap_at(tape, step);
+    replay_runs(tape, &options, &result, 1);
     return result.fits;
 }
 
 /* From the last step that cannot fit, the stride doubles until one does, and then halves. */
-static uint64_t search(const struct tape *tape, const struct manager_type *type)
+static uint64_t search(const struct tape *tape, struct run_options options)
 {
-    struct bound bound = find_lower_bound(tape, type);
+    struct bound bound = find_lower_bound(tape, options.type);
     uint64_t fails = bound.bytes * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
     if (bound.is_tight && heap_at(tape, fails + 1) >= bound.bytes + MOST_ROUNDING_BYTES)
         return heap_at(tape, fails + 1);
 
     uint64_t stride = bound.is_tight ? 1 : 4;
-    for (; !fits(tape, type, fails + stride); stride *= 2) {
+    for (; !fits(tape, options, fails + stride); stride *= 2) {
         fails += stride;
         if (heap_at(tape, fails) > MOST_HEAP_BYTES)
-            fail("%s: %s fits in no heap", tape->name, type->name);
+            fail("%s: %s fits in no heap", tape->name, options.type->name);
     }
     while (stride /= 2)
-        if (!fits(tape, type, fails + stride))
+        if (!fits(tape, options, fails + stride))
             fails += stride;
     return heap_at(tape, fails + 1);
 }
 
-uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type)
+uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
+                      const struct machine_spec *machine)
 {
-    g_autofree char *key = g_strjoin("-", tape->checksum, simulator_fingerprint, type->name, NULL);
+    machine = reads_clocks(type) ? machine : NULL;
+    json_auto_t *settings = machine ? describe_machine(machine) : json_object();
+    g_autofree char *dumped = json_dumps(settings, JSON_COMPACT);
+    g_autofree char *edition = type->edition ? type->edition(type) : NULL;
+    g_autofree char *inputs =
+        g_strjoin(" ", tape->checksum, simulator_fingerprint, type->name, dumped, edition, NULL);
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs, -1);
     g_autofree char *path = tape->cache_path ? cache_entry_path(key) : NULL;
     g_autofree char *text = NULL;
     guint64 bytes;
@@ -93,7 +105,7 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type)
         g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, &bytes, NULL))
         return bytes;
 
-    bytes = search(tape, type);
+    bytes = search(tape, (struct run_options){.type = type, .machine = machine});
     g_autofree char *found = g_strdup_printf("%lu", bytes);
     if (path)
         g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */

@@ -6,6 +6,7 @@
 
 /* A point on a grid of 2% of the peak reachable bytes that fits while the one below does not. It
  * is remembered beside the tape. */
-uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type);
+uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
+                      const struct machine_spec *machine);
 
 #endif

@@ -1,7 +1,7 @@
 /* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
  * up just before the manager touches anything, so they run in long loops and in the true order. */
+#include "allocators/accesses.h"
 #include "allocators/barrier.h"
-#include "native/touch.h"
 #include "sim/run.h"
 
 struct position {
@@ -15,11 +15,27 @@ INLINE address probe_address(const uint64_t *windows, probe at)
     return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
 }
 
-INLINE void play_probes(struct run *run, struct position *position, const probe *end)
+/* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
+struct mode {
+    bool touches, frees, writes, checks, watches, cards, walks;
+};
+
+INLINE void play_probes(struct run *run, struct position *position, const probe *end,
+                        struct mode mode)
 {
     const uint64_t *windows = run->mutator.windows;
     const probe *at = position->played;
+    if (!mode.touches)
+        return;
     position->played = end;
+    if (mode.walks) {
+        const uint32_t *loaded = tape_stream(run->reader, STREAM_LOADED);
+        if (at < end)
+            run->manager->layout->play(
+                run->manager, at, end,
+                loaded + (at - (const probe *)tape_stream(run->reader, STREAM_PROBES)));
+        return;
+    }
     if (!SIMULATED) {
         char *memory = run->arena.memory;
         for (uint64_t mask = run->options.address_mask; at < end; at++)
@@ -47,20 +63,45 @@ INLINE void play_probes(struct run *run, struct position *position, const probe 
     machine->now = now;
 }
 
-static void play_range(struct run *run, address start, uint64_t bytes)
+INLINE const struct shape *shape_at(const struct run *run, uint32_t slot)
 {
-    enum { NATIVE_STRIDE = 64 };
-    run->arena.machine.payer = &run->result.ledger.mutator;
-    touch_range(&run->arena, start, bytes);
-    run->arena.machine.payer = &run->result.ledger.manager;
-    for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += NATIVE_STRIDE)
-        touch_natively(run->arena.memory, (start + offset) & run->options.address_mask);
+    return &run->mutator.shapes[run->mutator.owners[slot].shape];
 }
 
-/* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
-struct mode {
-    bool touches, frees, writes, checks, watches;
-};
+/* Charges the walk to it. */
+static struct piece find_piece(struct run *run, uint32_t slot, uint64_t offset)
+{
+    struct manager *manager = run->manager;
+    address payload = payload_of(&run->mutator, slot);
+    if (!manager->layout)
+        return (struct piece){payload + offset, UINT64_MAX};
+    return manager->layout->walk(manager, payload - manager->payload_offset, shape_at(run, slot),
+                                 offset);
+}
+
+static void play_range(struct run *run, uint32_t slot, uint64_t offset, uint64_t bytes)
+{
+    enum { NATIVE_STRIDE = 64 };
+    for (uint64_t end = offset + bytes; offset < end; offset += bytes) {
+        struct piece piece = find_piece(run, slot, offset);
+        bytes = MIN(piece.bytes, end - offset);
+        run->arena.machine.payer = run->arena.program_payer;
+        touch_range(&run->arena, piece.start, bytes);
+        run->arena.machine.payer = run->arena.payer;
+        for (uint64_t done = 0; !SIMULATED && done < bytes; done += NATIVE_STRIDE)
+            touch_natively(run->arena.memory, (piece.start + done) & run->options.address_mask);
+    }
+}
+
+static void play_copy(struct run *run, uint32_t to, uint32_t from, uint64_t end)
+{
+    for (uint64_t offset = 0, bytes; offset < end; offset += bytes) {
+        struct piece source = find_piece(run, from, offset);
+        struct piece destination = find_piece(run, to, offset);
+        bytes = MIN(MIN(source.bytes, destination.bytes), end - offset);
+        arena_mimic_copy(&run->arena, destination.start, source.start, bytes);
+    }
+}
 
 /* It costs nothing, but a manager that counts references has to hear of it. */
 static OUT_OF_LINE void forget(struct run *run, address object, address field)
@@ -86,40 +127,59 @@ INLINE void play_writes(struct run *run, struct position *position, uint32_t cou
         if (mode.frees && write->forgotten)
             continue; /* being no use of its object, it may come after the free */
         address object = payload - manager->payload_offset;
+        address field =
+            mode.walks ? manager->layout
+                             ->locate(manager, object, shape_at(run, write->slot), write->offset)
+                             .start
+                       : payload + write->offset;
         if (mode.watches) {
-            if (mode.touches)
-                play_probes(run, position, reached);
+            play_probes(run, position, reached, mode);
             count_many(&run->arena, HEADER_BARRIER, !write->forgotten);
             if (unlikely(write->forgotten))
-                forget(run, object, payload + write->offset);
+                forget(run, object, field);
             else if (unlikely(is_watched(&run->arena, object)))
-                manager->write(manager, object, payload + write->offset, target);
+                manager->write(manager, object, field, target);
+        } else if (mode.cards && likely(!write->forgotten)) {
+            play_probes(run, position, reached, mode);
+            count_one(&run->arena, CARD_MARK);
+            dirty_card(&run->arena, manager->cards, field);
         } else if (manager->write) {
             count_many(&run->arena, BARRIER, !write->forgotten);
             if (unlikely(barrier_applies(manager, payload, target))) {
-                if (mode.touches)
-                    play_probes(run, position, reached);
+                play_probes(run, position, reached, mode);
                 if (write->forgotten)
-                    forget(run, object, payload + write->offset);
+                    forget(run, object, field);
                 else
-                    manager->write(manager, object, payload + write->offset, target);
+                    manager->write(manager, object, field, target);
             }
         }
-        poke_reference(&run->arena,
-                       (payload + write->offset) &
-                           (SIMULATED ? UINT64_MAX : run->options.address_mask),
+        poke_reference(&run->arena, field & (SIMULATED ? UINT64_MAX : run->options.address_mask),
                        target);
         if (mode.checks)
             check_write(run->checker, write->slot, write->offset, write->target);
     }
 }
 
+INLINE void free_object(struct run *run, address object, uint64_t bytes)
+{
+    if (SIMULATED)
+        note_reclaimed(&run->mutator, bytes);
+    run->manager->free(run->manager, object);
+}
+
 INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
 {
     if (mode.checks)
         check_death(run->checker, slot);
-    if (mode.frees)
-        run->manager->free(run->manager, payload_of(&run->mutator, slot));
+    if (!mode.frees)
+        return;
+    address object = payload_of(&run->mutator, slot);
+    uint64_t bytes = SIMULATED ? shape_at(run, slot)->bytes : 0;
+    if (unlikely(run->delay_bytes))
+        delay_free(&run->delayed, (struct delayed_free){
+                                      object, bytes, run->mutator.born.bytes + run->delay_bytes});
+    else
+        free_object(run, object, bytes);
 }
 
 /* What comes just before an allocation. */
@@ -128,16 +188,27 @@ INLINE void play_deaths(struct run *run, struct position *position, struct mode 
     bool begins = unlikely(run->phase == BEGINNING);
     if (begins)
         run_stop_accounts(run);
+    else if (SIMULATED && mode.touches &&
+             unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
+        footprint_grew(&run->footprint, run->result.clock);
     for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
         object_dies(run, slot, mode);
+    for (const struct delayed_free *due;
+         mode.frees && (due = next_due_free(&run->delayed, run->mutator.born.bytes));)
+        free_object(run, due->object, due->bytes);
     if (begins)
         run_make_starting_heap(run);
 }
 
 INLINE void note_birth(struct run *run, const union step *step, address object, struct mode mode)
 {
-    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset,
-                  run->mutator.shapes[step->shape].bytes);
+    uint64_t bytes = run->mutator.shapes[step->shape].bytes;
+    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, bytes);
+    uint32_t windows = mode.walks ? window_count(bytes) : SIMULATED && mode.frees;
+    for (uint32_t window = 0; window < windows; window++)
+        run->mutator.owners[step->slot + window] = (struct owner){step->slot, step->shape};
+    run->mutator.born.objects++;
+    run->mutator.born.bytes += bytes;
     run->result.clock++;
     if (mode.checks)
         check_birth(run->checker, step->slot, step->shape);
@@ -157,7 +228,7 @@ static void play_realloc(struct run *run, const union step *step, struct mode mo
     const struct shape *shape = &run->mutator.shapes[step->shape];
     struct reallocation old = step[1].reallocation;
     bool old_dies = old.dies_under >> run_oracle(&run->options) & 1;
-    if (old_dies && manager->resize && !shape->zeroed && !shape->alignment) {
+    if (old_dies && manager->resize && !run->delay_bytes && !shape->zeroed && !shape->alignment) {
         if (mode.checks)
             check_contents(run->checker, old.slot);
         address object =
@@ -165,13 +236,13 @@ static void play_realloc(struct run *run, const union step *step, struct mode mo
         if (object) {
             if (mode.checks)
                 check_vacated(run->checker, old.slot);
+            note_reclaimed(&run->mutator, old.bytes);
             note_birth(run, step, object, mode);
             return;
         }
     }
     play_new(run, step, mode);
-    arena_mimic_copy(&run->arena, payload_of(&run->mutator, step->slot),
-                     payload_of(&run->mutator, old.slot), MIN(shape->bytes, old.bytes));
+    play_copy(run, step->slot, old.slot, MIN(shape->bytes, old.bytes));
     if (old_dies)
         object_dies(run, old.slot, mode);
 }
@@ -183,8 +254,7 @@ static OUT_OF_LINE void play_rare_step(struct run *run, const union step *step, 
         play_realloc(run, step, mode);
         break;
     case STEP_RANGE:
-        play_range(run, payload_of(&run->mutator, step->slot) + step[1].operands[0],
-                   step[1].operands[1]);
+        play_range(run, step->slot, step[1].operands[0], step[1].operands[1]);
         break;
     case STEP_WORK:
         run->result.ledger.mutator_instructions += step[1].operands[0];
@@ -204,8 +274,7 @@ INLINE void play_steps(struct run *run, struct mode mode)
         const probe *end = position.played + step->probes;
         if (mode.writes)
             play_writes(run, &position, step->writes, mode);
-        if (mode.touches)
-            play_probes(run, &position, end);
+        play_probes(run, &position, end, mode);
         run->result.ledger.mutator_instructions += step->work;
         if (likely(step->kind <= STEP_REALLOC))
             play_deaths(run, &position, mode);
@@ -233,8 +302,15 @@ static OUT_OF_LINE void play_block(struct run *run)
     bool touches = needs_probes(&run->options);
     bool frees = run->options.type->kind == ALLOCATOR;
     bool watches = run->manager->watches_headers;
+    bool cards = run->manager->cards;
+    bool walks = run->manager->layout;
     if (run->checker)
-        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches});
+        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches,
+                                      cards, walks});
+    else if (walks)
+        play_steps(run, (struct mode){touches, .writes = true, .walks = true});
+    else if (cards)
+        play_steps(run, (struct mode){touches, .writes = true, .cards = true});
     else if (frees)
         play_steps(run, (struct mode){touches, .frees = true});
     else if (watches)
@@ -262,6 +338,7 @@ static unsigned streams_for(const struct run_options *options)
     return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
            (unsigned)(collects || options->checks) << STREAM_WRITES |
            (unsigned)collects << STREAM_HOLDS |
+           (unsigned)(needs_probes(options) && options->type->has_layout) << STREAM_LOADED |
            (unsigned)run_follows_deaths(options) << (STREAM_FREES + run_oracle(options));
 }
 
@@ -271,6 +348,8 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
     struct tape_reader reader = tape_reader_open(tape, 0);
     struct run **runs = g_new(struct run *, count);
     for (size_t index = 0; index < count; index++) {
+        g_assert(tape->grain == WORD_BYTES || !options[index].type->has_layout ||
+                 !needs_probes(&options[index]));
         reader.wanted |= streams_for(&options[index]);
         runs[index] = run_start(&reader, &options[index]);
     }

@@ -3,7 +3,8 @@
 #define SIM_REPLAY_H
 
 #include "allocators/manager.h"
-#include "tape/tape.h"
+#include "sim/footprint.h"
+#include "sim/pauses.h"
 
 struct run_options {
     const struct manager_type *type;
@@ -11,7 +12,7 @@ struct run_options {
     bool checks;
     uint64_t heap_bytes; /* for a collector */
     const struct machine_spec
-        *machine; /* null to leave out all accesses, on which no decision depends */
+        *machine; /* null to leave out all accesses, for a manager that reads no clock */
     struct paging_options paging;
     uint64_t address_mask;               /* in a native build, applied to the program's accesses */
     struct count_statistics *statistics; /* may be null */
@@ -33,9 +34,10 @@ struct run_result {
     uint32_t clock; /* where it ended */
     struct ledger ledger;
     uint64_t all_operations[OPERATION_COUNT]; /* those before `begin` too */
-    uint64_t footprint_bytes;
+    uint64_t footprint_bytes, footprint_parts[FOOTPRINT_PARTS];
     uint64_t collections, full_collections;
-    uint64_t collection_cycles, max_pause_cycles;
+    struct pause_summary pauses;
+    uint64_t missed_deadlines, traced_bytes;
     uint64_t faults_by_ram[RAM_STEPS];
     double seconds; /* of CPU time in the replay loop; measured only in a native build */
 };
@@ -46,9 +48,11 @@ uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step);
 void replay_runs(const struct tape *tape, const struct run_options *options,
                  struct run_result *results, size_t count);
 
-static inline unsigned grain_for(const struct machine_spec *machine)
+/* A tape of a finer grain serves too. */
+static inline unsigned grain_for(const struct machine_spec *machine,
+                                 const struct manager_type *type)
 {
-    return MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
+    return type->has_layout ? WORD_BYTES : MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "sim/costs.h"
 #include "sim/managers.h"
+#include "sim/minimum_heap.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
@@ -19,15 +20,22 @@ static void put_figures(json_t *run, const struct machine_spec *machine,
         {"cycles", mutator.cycles + manager.cycles},
         {"mutator_cycles", mutator.cycles},
         {"manager_cycles", manager.cycles},
-        {"collection_cycles", result->collection_cycles},
+        {"collection_cycles", result->pauses.total},
         {"mutator_instructions", mutator.instructions},
         {"manager_instructions", manager.instructions},
         {"mutator_stall_cycles", mutator.stall_cycles},
         {"manager_stall_cycles", manager.stall_cycles},
         {"collections", result->collections},
         {"full_collections", result->full_collections},
-        {"max_pause_cycles", result->max_pause_cycles},
+        {"max_pause_cycles", result->pauses.longest},
         {"page_faults", ledger->mutator.faults + ledger->manager.faults},
+        {"pauses", result->pauses.count},
+        {"median_pause_cycles", result->pauses.median},
+        {"p90_pause_cycles", result->pauses.p90},
+        {"p99_pause_cycles", result->pauses.p99},
+        {"missed_deadlines", result->missed_deadlines},
+        {"traced_bytes", result->traced_bytes},
+        {"copied_bytes", ledger->operations[OPERATION_COPY_WORD] * WORD_BYTES},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(figures); index++)
         put(run, figures[index].key, result->fits ? json_count(figures[index].value) : json_null());
@@ -40,6 +48,25 @@ static void put_figures(json_t *run, const struct machine_spec *machine,
         put(misses, level < CACHE_LEVELS ? level_names[level] : "tlb",
             result->fits ? json_count(count) : json_null());
     }
+    json_t *parts = put(run, "footprint", json_object());
+    for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++)
+        put(parts, part_names[part],
+            result->fits ? json_count(result->footprint_parts[part]) : json_null());
+}
+
+static void put_pauses(json_t *run, const struct pause_summary *pauses)
+{
+    json_t *lengths = put(run, "pause_lengths", json_array());
+    for (unsigned bucket = 0; bucket < PAUSE_BUCKETS; bucket++)
+        if (pauses->by_length[bucket])
+            json_array_append_new(lengths, json_pack("{soso}", "up_to_cycles",
+                                                     json_count(UINT64_C(1) << bucket), "pauses",
+                                                     json_count(pauses->by_length[bucket])));
+    json_t *curve = put(run, "utilisation", json_array());
+    for (unsigned index = 0; index < pauses->window_count; index++)
+        json_array_append_new(
+            curve, json_pack("{sosf}", "window_cycles", json_count(pauses->windows[index]),
+                             "utilisation", floor(pauses->utilisation[index] * 1e4 + 1e-6) / 1e4));
 }
 
 json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
@@ -57,6 +84,7 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
     put_count(run, "heap_bytes", options->heap_bytes);
     put(run, "minimum_heap_bytes", minimum ? json_count(minimum) : json_null());
     put_figures(run, options->machine, result);
+    put_pauses(run, &result->pauses);
     return run;
 }
 
@@ -80,4 +108,14 @@ void fail_to_fit(const struct tape *tape, const struct run_options *options,
               "--heap 1x is the least that fits",
               tape->name, options->heap_bytes, options->type->name, result->clock + 1,
               format_size(tape_peak(tape, ORACLE_REACH)).text);
+}
+
+uint64_t choose_heap(const struct tape *tape, struct run_options *options, struct heap_size heap)
+{
+    if (options->type->kind == ALLOCATOR)
+        return 0;
+    uint64_t minimum =
+        heap.unit == HEAP_MINIMA ? minimum_heap(tape, options->type, options->machine) : 0;
+    options->heap_bytes = heap_size_bytes(heap, tape, minimum);
+    return minimum;
 }

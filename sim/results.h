@@ -18,4 +18,8 @@ json_t *describe_operations(const struct run_options *options, const struct run_
 _Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
                            const struct run_result *result);
 
+/* Sets a collector's heap in the options. Returns its minimum heap if that was needed, or else 0.
+ */
+uint64_t choose_heap(const struct tape *tape, struct run_options *options, struct heap_size heap);
+
 #endif

@@ -28,6 +28,9 @@ static uint64_t choose_capacity(const struct tape *tape, const struct run_option
     uint64_t all =
         2 * (summary->padded_bytes + (uint64_t)summary->totals.objects * BYTES_AROUND_OBJECT);
     uint64_t needed = MAX(held->peak_bytes + around, before_begin);
+    if (options->type->kind == ALLOCATOR)
+        needed += 4 * MIN(options->type->chosen[OPTION_DELAY],
+                          all);    /* small objects take more than their size */
     uint64_t wanted = 16 * needed; /* for an allocator's worst fragmentation */
     if (options->type->kind == COLLECTOR) {
         needed = MAX(options->heap_bytes, before_begin);
@@ -71,7 +74,8 @@ static void return_to(struct run *run, const struct ledger *ledger)
 
 static bool is_timed(const struct run *run)
 {
-    return run->options.machine && run->phase == MEASURING;
+    return (SIMULATED ? run->options.machine != NULL : reads_clocks(run->options.type)) &&
+           run->phase == MEASURING;
 }
 
 static size_t find_roots(struct mutator *mutator, const uint32_t **slots)
@@ -93,32 +97,77 @@ static uint32_t next_let_go(struct mutator *mutator)
     return next_hold_ended(&run->holds, run->result.clock);
 }
 
+/* In a native run, nanoseconds. */
+static uint64_t cycles_so_far(struct run *run)
+{
+    if (!SIMULATED)
+        return llround((run->result.seconds + native_seconds()) * 1e9);
+    const struct ledger *ledger = current_ledger(run);
+    return mutator_cost(run->options.machine, ledger).cycles +
+           manager_cost(run->options.machine, ledger).cycles;
+}
+
+static uint64_t cpu_cycles(struct run *run, uint64_t cycles)
+{
+    const struct ledger *ledger = &run->result.ledger;
+    return SIMULATED ? cycles - (ledger->mutator.faults + ledger->manager.faults) *
+                                    fault_cycles(run->options.machine)
+                     : cycles;
+}
+
+static struct clocks read_clocks(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    double rate = 1e9 * (SIMULATED ? run->options.machine->clock_ghz : 1);
+    uint64_t now = cpu_cycles(run, cycles_so_far(run));
+    uint64_t paused = run->paused_cycles + (run->is_paused ? now - run->cpu_cycles_at_pause : 0);
+    return (struct clocks){(double)now / rate, (double)paused / rate};
+}
+
 static void pause_mutator(struct mutator *mutator)
 {
     struct run *run = (struct run *)mutator;
-    if (is_timed(run))
-        run->cycles_at_pause = manager_cost(run->options.machine, current_ledger(run)).cycles;
+    if (!is_timed(run))
+        return;
+    run->is_paused = true;
+    run->pause_start = cycles_so_far(run);
+    run->cpu_cycles_at_pause = cpu_cycles(run, run->pause_start);
+    if (SIMULATED)
+        footprint_before_pause(&run->footprint, run->result.clock);
 }
 
-static void account_for_pause(struct run *run, const struct collection *collection)
+static void log_collection(struct run *run, const struct collection *collection)
 {
-    struct run_result *result = &run->result;
-    const struct machine_spec *machine = run->options.machine;
-    uint64_t pause = manager_cost(machine, current_ledger(run)).cycles - run->cycles_at_pause;
-    result->collection_cycles += pause;
-    result->max_pause_cycles = MAX(result->max_pause_cycles, pause);
-    if (run->options.collection_log)
-        fprintf(run->options.collection_log, "%u,%s,%lu,%lu,%lu,%lu\n", result->clock,
-                collection->kind, collection->live_objects, collection->used_bytes,
-                run->cycles_at_pause + mutator_cost(machine, &result->ledger).cycles, pause);
+    size_t first = collection->is_incremental ? run->logged_pauses : run->pauses.count - 1;
+    uint64_t cycles = 0;
+    for (size_t index = first; index < run->pauses.count; index++)
+        cycles += run->pauses.items[index].cycles;
+    fprintf(run->options.collection_log, "%u,%s,%lu,%lu,%lu,%lu,%lu,%lu\n", run->result.clock,
+            collection->kind, collection->live_objects, collection->used_bytes,
+            run->pauses.items[first].start, cycles, run->pauses.count - first,
+            collection->heap_bytes);
+    run->logged_pauses = run->pauses.count;
+}
+
+static void end_pause(struct run *run)
+{
+    uint64_t now = cycles_so_far(run);
+    run->is_paused = false;
+    run->paused_cycles += cpu_cycles(run, now) - run->cpu_cycles_at_pause;
+    array_push(run->pauses, (struct pause){run->pause_start, now - run->pause_start});
+    if (SIMULATED)
+        footprint_after_pause(&run->footprint);
 }
 
 static void resume_mutator(struct mutator *mutator, const struct collection *collection)
 {
     struct run *run = (struct run *)mutator;
-    bool full = collection->is_complete;
+    if (is_timed(run))
+        end_pause(run);
+    if (!collection)
+        return;
     if (run->checker)
-        check_collection(run->checker, full, collection->live_objects);
+        check_collection(run->checker, collection->is_complete, collection->live_objects);
     if (run->checker && run->manager->count_of) {
         const uint32_t *roots;
         size_t count = find_roots(mutator, &roots);
@@ -126,10 +175,10 @@ static void resume_mutator(struct mutator *mutator, const struct collection *col
     }
     if (run->phase == MEASURING) {
         run->result.collections++;
-        run->result.full_collections += full;
+        run->result.full_collections += collection->is_complete;
     }
-    if (is_timed(run))
-        account_for_pause(run, collection);
+    if (is_timed(run) && run->options.collection_log)
+        log_collection(run, collection);
 }
 
 struct run *run_start(const struct tape_reader *reader, const struct run_options *options)
@@ -150,9 +199,11 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                          .objects_have_header =
                              MIN(totals->header_bytes, totals->lowest_pointer_offset) >= WORD_BYTES,
                          .windows = memory_reserve(slots * sizeof(uint64_t)),
+                         .owners = memory_reserve(slots * sizeof(struct owner)),
                          .find_roots = find_roots,
                          .next_held = next_held,
                          .next_let_go = next_let_go,
+                         .read_clocks = read_clocks,
                          .pause = pause_mutator,
                          .resume = resume_mutator};
     memory_prefer_huge_pages(run->mutator.windows, slots * sizeof(uint64_t));
@@ -162,6 +213,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->arena.paging = options->paging;
     run->arena.poisons = options->checks;
     run->arena.payer = &run->result.ledger.manager;
+    run->arena.program_payer = &run->result.ledger.mutator;
+    run->delay_bytes = options->type->kind == ALLOCATOR ? options->type->chosen[OPTION_DELAY] : 0;
     arena_plan(&run->arena, choose_capacity(tape, options));
     run->manager =
         options->type->create(&(struct manager_setup){.arena = &run->arena,
@@ -173,10 +226,11 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                                                       .heap_bytes = options->heap_bytes,
                                                       .warms_up = run->phase == WARMING_UP});
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */
+    run->footprint = watch_footprint(run->manager, tape);
     if (options->checks)
         run->checker = checker_start(run->manager, options->type, slots, &run->result.clock);
     if (options->collection_log)
-        fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles\n",
+        fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles,pauses,heap_bytes\n",
               options->collection_log);
     return run;
 }
@@ -205,6 +259,8 @@ void run_make_starting_heap(struct run *run)
     if (run->manager->begin)
         run->manager->begin(run->manager);
     run->arena.machine.peak_pages = run->arena.machine.touched_pages;
+    run->footprint = watch_footprint(run->manager, run->tape);
+    run->mutator.traced_bytes = 0;
     run_resume_accounts(run);
     if (run->options.statistics)
         *run->options.statistics = (struct count_statistics){0};
@@ -219,6 +275,13 @@ struct run_result run_finish(struct run *run)
     struct run_result result = run->result;
     memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);
     result.footprint_bytes = machine->peak_pages * PAGE_BYTES;
+    result.traced_bytes = run->mutator.traced_bytes;
+    result.missed_deadlines = run->mutator.missed_deadlines;
+    if (SIMULATED && run->options.machine && result.fits) {
+        divide_footprint(&run->footprint, run->tape, result.clock, result.footprint_parts);
+        summarise_pauses(&run->pauses, cycles_so_far(run), run->options.machine->clock_ghz * 1e6,
+                         &result.pauses);
+    }
     for (unsigned step = 0; run->options.paging.smallest_ram && step < RAM_STEPS; step++)
         result.faults_by_ram[step] =
             machine_faults_at(machine, ram_pages_at(run->options.paging.smallest_ram, step));
@@ -230,7 +293,10 @@ struct run_result run_finish(struct run *run)
     arena_close(&run->arena);
     memory_release(run->mutator.windows, slots * sizeof(uint64_t));
     memory_release(run->root_slots, (slots + 1) * sizeof(uint32_t));
+    memory_release(run->mutator.owners, slots * sizeof(struct owner));
     array_free(run->holds.open);
+    array_free(run->delayed.frees);
+    array_free(run->pauses);
     g_free(run);
     return result;
 }

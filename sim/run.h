@@ -3,6 +3,7 @@
 #define SIM_RUN_H
 
 #include "sim/checker.h"
+#include "sim/delay.h"
 #include "sim/replay.h"
 #include "tape/hold_follower.h"
 
@@ -24,7 +25,14 @@ struct run {
     uint32_t *root_slots;
     struct hold_follower holds;
     enum phase phase;
-    uint64_t cycles_at_pause;
+    struct footprint_watch footprint;
+    uint64_t delay_bytes;
+    struct delay_queue delayed;
+    pause_list pauses;
+    size_t logged_pauses;
+    uint64_t pause_start;
+    uint64_t cpu_cycles_at_pause, paused_cycles; /* without the faults */
+    bool is_paused;
     struct ledger stopped_ledger;
     uint64_t unmeasured_operations[OPERATION_COUNT];
 };

@@ -40,19 +40,42 @@ static void print_value(const json_t *value, bool is_size)
         printf("  (%s)", format_size(json_integer_value(value)).text);
 }
 
+/* A list of objects with the same keys and numbers for values. */
+static void print_rows(const json_t *list, int indent)
+{
+    for (size_t index = 0; index <= json_array_size(list); index++) {
+        const char *key;
+        json_t *value;
+        printf("%*s", indent, "");
+        json_object_foreach(json_array_get(list, index ? index - 1 : 0), key, value)
+        {
+            g_autofree char *label = g_strdelimit(g_strdup(key), "_", ' ');
+            if (index)
+                printf(json_is_real(value) ? "%15.4f" : "%15.0f", json_number_value(value));
+            else
+                printf("%15s", label);
+        }
+        putchar('\n');
+    }
+}
+
 static void print_members(json_t *object, int indent, bool of_sizes)
 {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value)
     {
-        if (json_is_null(value) || (json_is_object(value) && !json_object_size(value)))
+        if (json_is_null(value) || (json_is_object(value) && !json_object_size(value)) ||
+            (json_is_array(value) && !json_array_size(value)))
             continue;
-        bool is_size = of_sizes || g_str_has_suffix(key, "bytes");
+        bool is_size = of_sizes || g_str_has_suffix(key, "bytes") || g_str_equal(key, "footprint");
         g_autofree char *label = g_strdelimit(g_strdup(key), "_", ' ');
         if (json_is_object(value)) {
             printf("%*s%s\n", indent, "", label);
             print_members(value, indent + 2, is_size);
+        } else if (json_is_array(value)) {
+            printf("%*s%s\n", indent, "", label);
+            print_rows(value, indent);
         } else {
             printf("%*s%-*s ", indent, "", KEY_COLUMNS - indent, label);
             print_value(value, is_size);

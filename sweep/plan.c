@@ -37,7 +37,11 @@ static char *name_trace(char **paths, char **path)
 static void open_trace(void *item, void *context)
 {
     struct sweep_trace *trace = item;
-    trace->tape = tape_open(trace->path, grain_for(&((struct sweep *)context)->machine));
+    const struct sweep *sweep = context;
+    unsigned grain = UINT_MAX;
+    for (guint index = 0; index < sweep->types->len; index++)
+        grain = MIN(grain, grain_for(&sweep->machine, sweep->types->pdata[index]));
+    trace->tape = tape_open(trace->path, grain);
     if (!trace->tape->summary->placements.measured_bytes)
         fail("%s: allocates nothing in its measured part, so there is nothing to compare",
              trace->path);

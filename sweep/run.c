@@ -42,7 +42,9 @@ static bool uses_minimum(const struct sweep_point *point)
 static void find_minimum(void *item, void *progress)
 {
     struct curve *curve = item;
-    curve->minimum_heap = minimum_heap(curve->trace->tape, curve->type);
+    curve->minimum_heap =
+        minimum_heap(curve->trace->tape, curve->type,
+                     ((struct sweep_point *)curve->points->pdata[0])->options.machine);
     report(progress, 1, curve, "minimum heaps");
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/results.h"
 
-#define SWEEP_FORMAT 1
+#define SWEEP_FORMAT 2
 
 struct sweep_trace {
     const char *path;

@@ -1,4 +1,4 @@
-/* What a sweep leaves for people and for the report. docs/results.md describes the files. */
+/* What a sweep leaves for people and for the report. docs/running.md describes the files. */
 #include "machine/settings.h"
 #include "support/fail.h"
 #include "support/fingerprints.h"
@@ -9,9 +9,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { RESULTS, PAGING, MANIFEST, TABLES };
+enum { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
 
-static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "sweep.json"};
+static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
+                                                "utilisation.csv", "sweep.json"};
 
 void refuse_as_table(const struct sweep *sweep, const char *input_path)
 {
@@ -38,6 +39,8 @@ static void write_cell(FILE *file, const json_t *value)
         write_text(file, json_string_value(value));
     else if (json_is_integer(value))
         fprintf(file, "%lld", json_integer_value(value));
+    else if (json_is_real(value))
+        fprintf(file, "%.4f", json_real_value(value));
 }
 
 /* The members of "misses" become l1_misses and so on; lists are left out. */
@@ -56,6 +59,26 @@ static void write_members(FILE *file, json_t *object, const char *suffix, bool n
     }
 }
 
+#define POINT_COLUMNS "trace,manager,oracle,heap"
+
+static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
+{
+    write_text(file, curve->trace->name);
+    for (const char *const *key = (const char *[]){"manager", "oracle", "heap", NULL}; *key; key++)
+        write_cell(file, json_object_get(point->result, *key));
+}
+
+static void write_list(FILE *file, const struct curve *curve, const struct sweep_point *point,
+                       const char *key)
+{
+    const json_t *list = json_object_get(point->result, key);
+    for (size_t index = 0; index < json_array_size(list); index++) {
+        start_row(file, curve, point);
+        write_members(file, json_array_get(list, index), "", false);
+        fputc('\n', file);
+    }
+}
+
 static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
                          uint64_t largest_footprint)
 {
@@ -66,10 +89,7 @@ static void write_paging(FILE *file, const struct curve *curve, const struct swe
         uint64_t faults = json_integer_value(
             json_array_get(json_object_get(point->result, "faults_by_ram"), step));
         ram = ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
-        write_text(file, curve->trace->name);
-        for (const char *const *key = (const char *[]){"manager", "oracle", "heap", NULL}; *key;
-             key++)
-            write_cell(file, json_object_get(point->result, *key));
+        start_row(file, curve, point);
         fprintf(file, ",%lu,%lu,%lu\n", ram, faults,
                 get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
     }
@@ -88,9 +108,12 @@ static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_
     return largest;
 }
 
-static void write_rows(const struct sweep *sweep, FILE *results, FILE *paging)
+static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
 {
-    fputs("trace,manager,oracle,heap,ram_bytes,page_faults,cycles\n", paging);
+    FILE *results = outputs[RESULTS].stream;
+    fputs(POINT_COLUMNS ",ram_bytes,page_faults,cycles\n", outputs[PAGING].stream);
+    fputs(POINT_COLUMNS ",up_to_cycles,pauses\n", outputs[PAUSES].stream);
+    fputs(POINT_COLUMNS ",window_cycles,utilisation\n", outputs[UTILISATION].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         uint64_t largest = largest_footprint(sweep, curve->trace);
@@ -104,7 +127,9 @@ static void write_rows(const struct sweep *sweep, FILE *results, FILE *paging)
             write_text(results, curve->trace->name);
             write_members(results, point->result, "", false);
             fputc('\n', results);
-            write_paging(paging, curve, point, largest);
+            write_paging(outputs[PAGING].stream, curve, point, largest);
+            write_list(outputs[PAUSES].stream, curve, point, "pause_lengths");
+            write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
         }
     }
 }
@@ -125,7 +150,7 @@ static void write_manifest(const struct sweep *sweep, FILE *file)
     write_json(file, manifest);
 }
 
-/* All three are written out before any replaces its forerunner, and under a lock, so they always
+/* All are written out before any replaces its forerunner, and under a lock, so they always
  * come from one sweep. */
 void write_tables(const struct sweep *sweep)
 {
@@ -134,7 +159,7 @@ void write_tables(const struct sweep *sweep)
         g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
         outputs[table] = output_open(path);
     }
-    write_rows(sweep, outputs[RESULTS].stream, outputs[PAGING].stream);
+    write_rows(sweep, outputs);
     write_manifest(sweep, outputs[MANIFEST].stream);
     for (int table = 0; table < TABLES; table++)
         output_flush(&outputs[table]);

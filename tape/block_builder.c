@@ -15,6 +15,7 @@ struct block_builder *block_builder_start(struct frame_writer *frames, struct ta
     block->summary = summary;
     block->grain_words = grain / WORD_BYTES;
     block->next_probe = block->probes;
+    array_reserve(block->loaded, G_N_ELEMENTS(block->probes));
     restart_counts(block);
     return block;
 }
@@ -44,6 +45,11 @@ static void flush(struct block_builder *block)
     write_stream(block, block->steps);
     write_stream(block, block->writes);
     frame_write(block->frames, block->probes, probes * sizeof(probe));
+    size_t loaded_bytes = block->grain_words == 1 ? probes * sizeof(uint32_t) : 0;
+    frame_write(block->frames, block->loaded.items, loaded_bytes);
+    memset(block->loaded.items, 0, loaded_bytes);
+    write_stream(block, block->reachable);
+    block->last_reachable = 0;
     write_stream(block, block->holds);
     write_stream(block, block->switches);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
@@ -109,6 +115,8 @@ void block_builder_finish(struct block_builder *block)
     flush(block);
     array_free(block->steps);
     array_free(block->writes);
+    array_free(block->loaded);
+    array_free(block->reachable);
     array_free(block->holds);
     array_free(block->switches);
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)

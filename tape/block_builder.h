@@ -30,6 +30,9 @@ struct block_builder {
     size_t step_writes;
     ARRAY(union step) steps;
     ARRAY(struct pointer_write) writes;
+    ARRAY(uint32_t) loaded;
+    ARRAY(int64_t) reachable;
+    uint64_t last_reachable;
     ARRAY(struct tape_hold) holds;
     ARRAY(struct thread_switch) switches;
     ARRAY(uint32_t) frees[ORACLE_COUNT];
@@ -60,6 +63,19 @@ static inline void block_add_hold(struct block_builder *block, uint32_t slot, ui
 static inline void block_add_free(struct block_builder *block, enum oracle oracle, uint32_t slot)
 {
     array_push(block->frees[oracle], slot);
+}
+
+static inline void block_add_reachable(struct block_builder *block, uint64_t bytes)
+{
+    array_push(block->reachable, (int64_t)(bytes - block->last_reachable));
+    block->last_reachable = bytes;
+}
+
+/* Of the last probe. */
+static inline void block_add_loaded(struct block_builder *block, uint32_t slot)
+{
+    if (block->run_slot)
+        block->loaded.items[block->next_probe - block->probes - 1] = slot;
 }
 
 /* No branches: whether a probe can go is unpredictable. */

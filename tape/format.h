@@ -10,12 +10,16 @@
 #include "tape/windows.h"
 
 enum stream {
-    STREAM_STEPS,   /* union step */
-    STREAM_WRITES,  /* struct pointer_write */
-    STREAM_PROBES,  /* probe */
-    STREAM_HOLDS,   /* struct tape_hold */
-    STREAM_THREADS, /* struct thread_switch */
-    STREAM_FREES,   /* one an oracle: for each allocation, the slots to free first, then 0 */
+    STREAM_STEPS,  /* union step */
+    STREAM_WRITES, /* struct pointer_write */
+    STREAM_PROBES, /* probe */
+    STREAM_LOADED, /* on a tape with every word: by probe, the slot that it loads a pointer to, or 0
+                    */
+    STREAM_REACHABLE, /* int64_t by allocation: the reachable bytes just after it, less those after
+                         the one before in its block */
+    STREAM_HOLDS,     /* struct tape_hold */
+    STREAM_THREADS,   /* struct thread_switch */
+    STREAM_FREES,     /* one an oracle: for each allocation, the slots to free first, then 0 */
     STREAM_COUNT = STREAM_FREES + ORACLE_COUNT
 };
 

@@ -55,7 +55,8 @@ bool tape_reader_next(struct tape_reader *reader)
     if (reader->blocks_read == reader->cursor.tape->summary->blocks)
         return false;
     reader->blocks_read++;
-    carry_holds(reader);
+    if (reader->wanted >> STREAM_HOLDS & 1)
+        carry_holds(reader);
     for (enum stream stream = 0; stream < STREAM_COUNT; stream++) {
         size_t bytes = frame_cursor_next(&reader->cursor);
         if (reader->wanted >> stream & 1) {
@@ -83,4 +84,26 @@ size_t tape_held_slots(const struct tape_reader *reader, uint32_t clock, uint32_
     uint32_t *end = select_held(reader->carried.items, reader->carried.count, clock, slots);
     end = select_held(tape_stream(reader, STREAM_HOLDS), block_hold_count(reader), clock, end);
     return end - slots;
+}
+
+uint64_t tape_reachable_bytes(const struct tape *tape, uint32_t clock)
+{
+    struct frame_cursor cursor = {.tape = tape};
+    uint64_t bytes = 0;
+    for (uint64_t frame = 0; clock; frame++) {
+        size_t count = frame_cursor_next(&cursor) / sizeof(int64_t);
+        if (frame % STREAM_COUNT != STREAM_REACHABLE)
+            continue;
+        if (count < clock) {
+            clock -= count;
+            continue;
+        }
+        int64_t *changes = g_new(int64_t, count);
+        frame_cursor_unpack(&cursor, changes);
+        while (clock)
+            bytes += changes[--clock];
+        g_free(changes);
+    }
+    frame_cursor_free(&cursor);
+    return bytes;
 }

@@ -34,4 +34,7 @@ static inline size_t block_hold_count(const struct tape_reader *reader)
  * took them, and returns their number. `slots` needs room for one more than the tape has. */
 size_t tape_held_slots(const struct tape_reader *reader, uint32_t clock, uint32_t *slots);
 
+/* Just after that allocation. It unpacks one block of one stream. */
+uint64_t tape_reachable_bytes(const struct tape *tape, uint32_t clock);
+
 #endif

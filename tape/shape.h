@@ -17,7 +17,8 @@ struct shape {
     uint64_t padded_bytes; /* whole words, at least one, with room to meet the alignment */
     uint32_t first_run, run_count;
     uint32_t alignment; /* 0 if a word's will do */
-    uint32_t zeroed;
+    uint16_t zeroed;
+    uint16_t is_array; /* it is indexed at run time; for a native object, a guess from its size */
 };
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "support/fail.h"
 
+enum { LARGEST_RECORD_BYTES = 256 };
+
 static const struct object_class unknown_class = {.pointer_array = NO_POINTER_ARRAY};
 
 /* Fields come in ascending order, and may repeat. The shape's runs are the table's last. */
@@ -43,7 +45,8 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 
 static uint64_t hash_shape(const struct shape_table *table, const struct shape *shape)
 {
-    uint64_t hash = mix(mix(1, shape->bytes), 2 * (uint64_t)shape->alignment + shape->zeroed);
+    uint64_t hash = mix(mix(1, shape->bytes), 4 * (uint64_t)shape->alignment +
+                                                  2 * (uint64_t)shape->is_array + shape->zeroed);
     for (size_t run = shape->first_run; run < table->runs.count; run++)
         hash = mix(mix(hash, table->runs.items[run].start), table->runs.items[run].end);
     return hash;
@@ -53,10 +56,20 @@ static bool same_shape(const struct shape_table *table, const struct shape *one,
                        const struct shape *other)
 {
     return one->bytes == other->bytes && one->alignment == other->alignment &&
-           one->zeroed == other->zeroed && one->run_count == other->run_count &&
+           one->zeroed == other->zeroed && one->is_array == other->is_array &&
+           one->run_count == other->run_count &&
            (!one->run_count ||
             memcmp(&table->runs.items[one->first_run], &table->runs.items[other->first_run],
                    one->run_count * sizeof(struct pointer_run)) == 0);
+}
+
+/* Java's sites are classes, and those of arrays start with a bracket. */
+static bool is_array(const struct history *history, uint32_t object,
+                     const struct object_class *class)
+{
+    const struct object_record *record = &history->records.items[object];
+    return record->bytes > LARGEST_RECORD_BYTES || class->pointer_array != NO_POINTER_ARRAY ||
+           (record->site && *(char *)history->sites->pdata[record->site - 1] == '[');
 }
 
 uint32_t shape_of_object(struct shape_table *table, const struct history *history, uint32_t object,
@@ -67,7 +80,8 @@ uint32_t shape_of_object(struct shape_table *table, const struct history *histor
     struct shape shape = {.bytes = history->records.items[object].bytes,
                           .first_run = table->runs.count,
                           .alignment = class->alignment > WORD_BYTES ? class->alignment : 0,
-                          .zeroed = class->zeroed};
+                          .zeroed = class->zeroed,
+                          .is_array = is_array(history, object, class)};
     shape.padded_bytes = align_up(MAX(shape.bytes, 1), WORD_BYTES) +
                          (shape.alignment ? shape.alignment - WORD_BYTES : 0);
     find_runs(table, &shape, history, object, class);

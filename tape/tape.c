@@ -88,6 +88,7 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
     struct tape *tape = g_new0(struct tape, 1);
     struct trace_file trace = trace_file_open(trace_path);
     tape->name = g_strdup(trace_path);
+    tape->grain = grain;
     trace_file_checksum(&trace, tape->checksum);
 
     g_autofree char *key = g_strdup_printf("%s-%s-%u", tape->checksum, tape_fingerprint, grain);

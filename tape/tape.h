@@ -15,6 +15,7 @@ struct tape {
     char checksum[CHECKSUM_LETTERS + 1];
     char *cache_path; /* null if the tape is not kept */
     int descriptor;
+    unsigned grain; /* accesses that share a line this long under every placement are merged */
     struct tape_summary *summary;
     struct shape *shapes;
     struct pointer_run *runs;

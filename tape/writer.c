@@ -16,6 +16,7 @@ struct pass {
     struct slots slots;
     struct clock_lists deaths[ORACLE_PROGRAM];
     ARRAY(uint32_t) freed; /* by the program since the last allocation, in its order */
+    uint64_t reachable_bytes;
     uint32_t clock;
     uint32_t reallocated; /* the old object, if the last allocation was a realloc */
     struct tape_summary summary;
@@ -43,6 +44,7 @@ static void add_free(struct pass *pass, enum oracle oracle, uint32_t object)
 
     /* An object that the program never frees needs no slot once it is unreachable. */
     const struct object_record *record = &pass->history->records.items[object];
+    pass->reachable_bytes -= oracle == ORACLE_REACH ? record->bytes : 0;
     bool program_is_last = record->program != NEVER && record->program >= record->reach;
     if (oracle == (program_is_last ? ORACLE_PROGRAM : ORACLE_REACH))
         slots_return(&pass->slots, slot_of(pass, object), record->bytes);
@@ -91,6 +93,7 @@ static void add_allocation(struct pass *pass, const struct event *event)
                            shape_of_object(&pass->shapes, history, object, event->class_number)};
     history->states.items[object].slot = step.slot;
     const struct shape *shape = &pass->shapes.shapes.items[step.shape];
+    block_add_reachable(pass->block, pass->reachable_bytes += event->bytes);
     pass->summary.padded_bytes += shape->padded_bytes;
     pass->summary.alignment_bytes += shape->alignment;
 
@@ -157,6 +160,15 @@ static void add_other(struct pass *pass, const struct event *event)
     }
 }
 
+static void note_loaded_pointer(struct pass *pass, const struct object_state *state,
+                                uint64_t offset)
+{
+    struct field_cursor cursor = fields_in(&pass->history->pool, state->fields, offset, 1);
+    const uint32_t *field = next_field(&pass->history->pool, &cursor);
+    if (field && is_target(*field))
+        block_add_loaded(pass->block, slot_of(pass, *field));
+}
+
 INLINE void add_event(void *context, const struct event *event)
 {
     struct pass *pass = context;
@@ -168,6 +180,8 @@ INLINE void add_event(void *context, const struct event *event)
     block_add_access(pass->block, state->slot, event->offset, event->bytes);
     if (event->kind == EVENT_STORE)
         erase_pointers(pass, state, event->offset, event->bytes, false);
+    else if (pass->block->grain_words == 1 && event->bytes == pass->history->totals.pointer_bytes)
+        note_loaded_pointer(pass, state, event->offset);
 }
 
 static struct clock_lists sort_by_death(const struct history *history, enum oracle oracle)

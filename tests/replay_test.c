@@ -18,7 +18,7 @@ static void compare_manager(const struct tape *filtered, const struct tape *plai
     machines[2].tlb = (struct geometry){1, 2, PAGE_BYTES};
     struct run_options options[MACHINES];
     struct run_result together[MACHINES];
-    uint64_t minimum = type->kind == COLLECTOR ? minimum_heap(filtered, type) : 0;
+    uint64_t minimum = type->kind == COLLECTOR ? minimum_heap(filtered, type, &machines[0]) : 0;
     for (int index = 0; index < MACHINES; index++)
         options[index] = (struct run_options){.type = type,
                                               .oracle = index,
@@ -35,7 +35,7 @@ static void compare_manager(const struct tape *filtered, const struct tape *plai
         g_assert_cmpmem(alone.faults_by_ram, sizeof alone.faults_by_ram,
                         together[index].faults_by_ram, sizeof alone.faults_by_ram);
         g_assert_cmpuint(alone.footprint_bytes, ==, together[index].footprint_bytes);
-        g_assert_cmpuint(alone.max_pause_cycles, ==, together[index].max_pause_cycles);
+        g_assert_cmpuint(alone.pauses.longest, ==, together[index].pauses.longest);
     }
 }
 
@@ -44,7 +44,7 @@ static void compare_shortcuts(const struct tape *filtered, const char *path)
     struct tape *plain = tape_open(path, WORD_BYTES);
     g_assert_cmpuint(filtered->summary->probes, <, plain->summary->probes);
     for (const struct manager_type *const *type = manager_types; *type; type++)
-        compare_manager(filtered, plain, *type);
+        compare_manager((*type)->has_layout ? plain : filtered, plain, *type);
     tape_close(plain);
 }
 

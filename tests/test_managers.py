@@ -10,7 +10,16 @@ ALLOCATORS = ["lea", "msexplicit"]
 COLLECTORS = ["semispace", "marksweep", "copyms", "gencopy", "genms"]
 COLLECTORS += ["stickyms", "immix", "genimmix", "stickyimmix"]
 COLLECTORS += ["rc-naive", "rc-deferred", "rc-standard", "rc", "rc-age", "urc", "rcimmix"]
+COLLECTORS += ["nogc", "markcompact", "mscompact", "serial", "metronome", "fixedblock"]
 VARIANTS = [
+    "metronome:barrier=lazy:window=100",
+    "metronome:schedule=work:quantum=256",
+    "fixedblock:words=4:quantum=64",
+    "fixedblock:schedule=time:window=100:words=16:arrays=tree",
+    "genms:sizing=jikes:initial=64K",
+    "serial:sizing=jikes:initial=64K",
+    "metronome:sizing=membalancer:initial=64K",
+    "rcimmix:sizing=membalancer:initial=64K",
     "rc-naive:cycles=trial",
     "rc-naive:bits=1:overflow=table",
     "rc-deferred:bits=2:overflow=table:cycles=trial",
@@ -66,10 +75,13 @@ def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager,
         collections = list(csv.DictReader(log.open()))
         assert len(collections) == result["collections"]
         pauses = [int(row["pause_cycles"]) for row in collections]
-        assert (sum(pauses), max(pauses, default=0)) == (
-            result["collection_cycles"],
-            result["max_pause_cycles"],
-        )
+        assert sum(result["footprint"].values()) == result["footprint_bytes"]
+        if result["pauses"] == len(collections):
+            assert sum(pauses) == result["collection_cycles"]
+            assert max(pauses, default=0) == result["max_pause_cycles"]
+        else:
+            assert manager.startswith(("metronome", "fixedblock", "rc-naive"))
+            assert sum(pauses) <= result["collection_cycles"]
         for row in collections[:: max(1, len(collections) // 40)]:
             clock = int(row["clock"])
             reachable = sum(death > clock for death in deaths[:clock])

@@ -1,0 +1,63 @@
+/* The program's accesses under a manager that takes part in them. Calibration does not count the
+ * code in this file, only what the manager passes in. */
+#ifndef ALLOCATORS_ACCESSES_H
+#define ALLOCATORS_ACCESSES_H
+
+#include "allocators/manager.h"
+#include "native/touch.h"
+
+INLINE void touch_as_program(struct arena *arena, address at)
+{
+    if (!SIMULATED) {
+        touch_natively(arena->memory, at);
+    } else if (!machine_touch_armed(&arena->machine, at)) {
+        arena->machine.payer = arena->program_payer;
+        machine_touch_unarmed(&arena->machine, at);
+        arena->machine.payer = arena->payer;
+    }
+}
+
+/* What a compiler knows of an access to a field, and so spends no instructions on. */
+INLINE uint32_t known_quotient(uint32_t offset, uint32_t step)
+{
+    return offset / step;
+}
+
+INLINE bool known_to_be(bool condition)
+{
+    return likely(condition);
+}
+
+/* A barrier on an object. */
+typedef void object_barrier(struct manager *manager, address object);
+typedef struct piece walker(struct manager *manager, address object, const struct shape *shape,
+                            uint64_t offset);
+
+/* `on_use` runs as the program turns to another object, and `on_load` for each pointer that it
+ * loads. Either may be null. */
+INLINE void play_accesses(struct manager *manager, const probe *at, const probe *end,
+                          const uint32_t *loaded, walker *walk, object_barrier *on_use,
+                          object_barrier *on_load)
+{
+    const struct mutator *mutator = manager->mutator;
+    for (uint32_t last_slot = 0; at < end; at++, loaded++) {
+        struct owner owner = mutator->owners[*at >> WINDOW_BITS];
+        address object = payload_of(mutator, owner.slot) - manager->payload_offset;
+        uint64_t offset = (uint64_t)(*at - owner.slot * WINDOW_WORDS) * WORD_BYTES;
+        if (on_use && owner.slot != last_slot)
+            on_use(manager, object);
+        last_slot = owner.slot;
+        touch_as_program(manager->arena,
+                         walk(manager, object, &mutator->shapes[owner.shape], offset).start);
+        if (on_load && *loaded)
+            on_load(manager, payload_of(mutator, *loaded) - manager->payload_offset);
+    }
+}
+
+/* For walks that are made both with and without charge. */
+INLINE address read_reference(struct arena *arena, address at, bool is_charged)
+{
+    return is_charged ? load_reference(arena, at) : peek_reference(arena, at);
+}
+
+#endif

@@ -1,0 +1,390 @@
+/* A model of HotSpot's Serial collector, as of OpenJDK 17 with its default flags and -Xms = -Xmx.
+ *
+ * Objects of any size are born in eden. A young collection copies the survivors to the empty
+ * survivor space, or promotes them once they are old enough or do not fit. It is skipped for a full
+ * one if the old space is unlikely to hold what would be promoted. A full collection slides
+ * everything into the old space, and what does not fit there into eden. The heap's size counts the
+ * spaces alone, as -Xmx does.
+ *
+ * Between collections every field of the old space that points to a young object is on a dirty
+ * card.
+ *
+ * Left out: thread-local buffers and their waste; soft references; breadth-first order. */
+#include "collectors/sliding.h"
+
+enum {
+    NEW_RATIO = 2,
+    SURVIVOR_RATIO = 8,
+    SPACE_ALIGNMENT = 64 << 10,
+    OLDEST_AGE = 15,
+    TARGET_SURVIVOR_PERCENT = 50,
+    DEAD_WOOD_PERCENT = 5,
+    COMPACT_FULLY_EVERY = 4,
+    LEAST_OLD_ROOM = 10000,
+    LEAST_WEIGHT_PERCENT = 10, /* of the latest promotion in its mean */
+    DEVIATIONS = 3,
+    CHUNK_PAGES = 8
+};
+
+enum { OLD, EDEN, FROM, TO }; /* the slider's spaces; the last two swap */
+
+enum { STAYS = 8, AGE_UNIT = 16, AGE_MASK = OLDEST_AGE * AGE_UNIT }; /* flags of a young object */
+
+struct serial {
+    struct slider slider;
+    struct bump_space young[3];
+    struct amount old; /* the objects in the old space */
+    uint64_t tenuring_age;
+    uint64_t bytes_by_age[OLDEST_AGE + 1];
+    double promoted_mean, promoted_deviation;
+    uint64_t young_collections, full_collections;
+    bool promotion_failed; /* in the young collection under way */
+    bool young_is_futile;  /* the next collection is full; until then, allocate in any space */
+};
+
+INLINE uint64_t room_in(const struct serial *serial, unsigned space)
+{
+    uint64_t used = bump_used_bytes(serial->slider.spaces[space]);
+    return MAX(serial->slider.capacities[space], used) - used;
+}
+
+/* Returns 0 if the space is full. Its limit never passes its capacity. */
+INLINE address take(struct serial *serial, unsigned index, uint64_t bytes)
+{
+    struct bump_space *space = serial->slider.spaces[index];
+    if (unlikely(!bump_has_room(space, bytes))) {
+        if (bytes > room_in(serial, index))
+            return 0;
+        bump_resize(space, MIN(pages_for(bump_used_bytes(space) + bytes) + CHUNK_PAGES,
+                               serial->slider.capacities[index] / PAGE_BYTES));
+    }
+    return bump_take(space, bytes);
+}
+
+INLINE address take_old(struct serial *serial, uint64_t bytes, const struct shape *shape)
+{
+    address object = take(serial, OLD, bytes);
+    if (object) {
+        note_start(serial->slider.collector.manager.arena, &serial->slider, object, bytes);
+        serial->old.objects++;
+        serial->old.bytes += SIMULATED ? shape->bytes : 0;
+    }
+    return object;
+}
+
+/* The warm-up uses the old space alone. A limit that falls takes from the young spaces first. */
+static void divide_heap(struct serial *serial, uint64_t least_old)
+{
+    const struct collector *collector = &serial->slider.collector;
+    uint64_t heap = collector->pool.limit * PAGE_BYTES;
+    uint64_t young = MIN(heap / (NEW_RATIO + 1), heap - MIN(least_old, heap)) & -SPACE_ALIGNMENT;
+    young = collector->warming_up ? 0 : young;
+    uint64_t survivor = young / (SURVIVOR_RATIO + 2) & -SPACE_ALIGNMENT;
+    uint64_t *capacities = serial->slider.capacities;
+    capacities[OLD] = heap - young;
+    capacities[EDEN] = young - 2 * survivor;
+    capacities[FROM] = capacities[TO] = survivor;
+}
+
+INLINE address copy_young(struct tracer tracer, address object)
+{
+    struct serial *serial = (struct serial *)tracer.collector;
+    if (treatment_of(tracer, object) != COPY)
+        return object;
+    count_one(tracer.arena, FORWARD_TEST);
+    uint64_t header = load64(tracer.arena, object);
+    if (header & FORWARDED)
+        return header - FORWARDED;
+    if (unlikely(header & STAYS))
+        return object;
+
+    count_one(tracer.arena, SERIAL_COPY);
+    const struct shape *shape = shape_in(tracer.collector, header);
+    uint64_t bytes = object_bytes(tracer.collector, shape);
+    uint64_t age = (header & AGE_MASK) / AGE_UNIT;
+    address copy = age < serial->tenuring_age ? take(serial, TO, bytes) : 0;
+    if (copy) {
+        serial->bytes_by_age[age + 1] += bytes;
+        header += AGE_UNIT;
+    } else if (!(copy = take_old(serial, bytes, shape))) {
+        serial->promotion_failed = true;
+        store64(tracer.arena, object, header | STAYS);
+        return survive(tracer, object, shape->run_count).object;
+    }
+    move_object(tracer, object, header, copy);
+    store64(tracer.arena, copy, header);
+    return survive(tracer, copy, shape->run_count).object;
+}
+
+/* The young spaces lie above the old one. */
+INLINE void visit_and_card(struct tracer tracer, address field)
+{
+    address young = ((struct serial *)tracer.collector)->young[0].region.base;
+    address object = load_reference(tracer.arena, field);
+    if (object < young)
+        return;
+    address moved = copy_young(tracer, object);
+    store_reference(tracer.arena, field, moved);
+    if (field < young && moved >= young)
+        dirty_card(tracer.arena, tracer.collector->manager.cards, field);
+}
+
+static OUT_OF_LINE void follow_copies(struct collector *collector)
+{
+    struct tracer tracer = tracer_of(collector);
+    while (!is_empty(&collector->gray)) {
+        address object = pop(tracer.arena, &collector->gray);
+        scan_part(tracer, shape_in(collector, load64(tracer.arena, object)),
+                  object + collector->manager.payload_offset, 0, UINT64_MAX / 2, visit_and_card);
+    }
+}
+
+/* Objects promoted onto the card during this collection are scanned again, which does no harm. */
+static OUT_OF_LINE void scan_card(struct serial *serial, address start)
+{
+    struct collector *collector = &serial->slider.collector;
+    struct tracer tracer = tracer_of(collector);
+    count_one(tracer.arena, CARD_SCAN);
+    store8(tracer.arena, collector->manager.cards + start / CARD_BYTES, 0);
+    address end = MIN(start + CARD_BYTES, collector->range.cursor);
+    address at =
+        start - (uint64_t)load32(tracer.arena, start_entry(&serial->slider, start)) * WORD_BYTES;
+    for (uint64_t header; at < end; at += extent_of(collector, header)) {
+        header = load64(tracer.arena, at);
+        address payload = at + collector->manager.payload_offset;
+        if (!(header & FILLER) && payload < end)
+            scan_part(tracer, shape_in(collector, header), payload, MAX(start, payload) - payload,
+                      end - payload, visit_and_card);
+    }
+    follow_copies(collector);
+}
+
+static void trace_young_objects(struct serial *serial)
+{
+    struct collector *collector = &serial->slider.collector;
+    struct tracer tracer = tracer_of(collector);
+    struct mutator *mutator = collector->manager.mutator;
+    address old_end = collector->range.cursor;
+    const uint32_t *slots;
+    size_t roots = mutator->find_roots(mutator, &slots);
+    count_many(tracer.arena, ROOT, roots);
+    for (size_t index = 0; index < roots; index++)
+        copy_young(tracer, payload_of(mutator, slots[index]) - collector->manager.payload_offset);
+
+    for (address start = collector->range.region.base; start < old_end; start += 8 * CARD_BYTES) {
+        count_one(tracer.arena, CARD_WORD);
+        uint64_t cards = load64(tracer.arena, collector->manager.cards + start / CARD_BYTES);
+        for (address card = start; cards && card < old_end; cards >>= 8, card += CARD_BYTES)
+            if (cards & 0xff)
+                scan_card(serial, card);
+    }
+    follow_copies(collector);
+}
+
+/* After a promotion has failed, turns the originals of what was copied into gaps. */
+static void mend(struct collector *collector, const struct bump_space *space)
+{
+    struct arena *arena = collector->manager.arena;
+    for (address at = space->region.base, bytes; at < space->cursor; at += bytes) {
+        count_one(arena, SLIDE_DEAD);
+        uint64_t header = load64(arena, at);
+        bytes =
+            extent_of(collector, header & FORWARDED ? load64(arena, header - FORWARDED) : header);
+        if (header & FORWARDED)
+            store64(arena, at, bytes | FILLER);
+    }
+}
+
+static void choose_tenuring_age(struct serial *serial)
+{
+    uint64_t wanted = serial->slider.capacities[TO] * TARGET_SURVIVOR_PERCENT / 100;
+    uint64_t age = 1;
+    for (uint64_t bytes = 0; age < OLDEST_AGE && (bytes += serial->bytes_by_age[age]) <= wanted;)
+        age++;
+    serial->tenuring_age = age;
+}
+
+/* A plain mean at first, and then one that forgets. */
+static void sample_promotion(struct serial *serial, uint64_t bytes)
+{
+    uint64_t percent = MAX(100 / ++serial->young_collections, LEAST_WEIGHT_PERCENT);
+    double weight = (double)percent / 100;
+    serial->promoted_mean += weight * ((double)bytes - serial->promoted_mean);
+    if (bytes)
+        serial->promoted_deviation +=
+            weight * (fabs((double)bytes - serial->promoted_mean) - serial->promoted_deviation);
+}
+
+static bool is_young_collection_safe(const struct serial *serial)
+{
+    struct bump_space *const *spaces = serial->slider.spaces;
+    double likely_bytes = serial->promoted_mean + DEVIATIONS * serial->promoted_deviation;
+    uint64_t most_bytes = bump_used_bytes(spaces[EDEN]) + bump_used_bytes(spaces[FROM]);
+    return is_empty(spaces[TO]) &&
+           (double)room_in(serial, OLD) >= MIN(likely_bytes, (double)most_bytes);
+}
+
+static void collect_young(struct collector *collector)
+{
+    struct serial *serial = (struct serial *)collector;
+    struct bump_space **spaces = serial->slider.spaces;
+    uint64_t old_bytes = bump_used_bytes(spaces[OLD]);
+    collector->survivors = serial->old;
+    memset(serial->bytes_by_age, 0, sizeof serial->bytes_by_age);
+    treat(collector, &spaces[EDEN]->region, COPY);
+    treat(collector, &spaces[FROM]->region, COPY);
+    trace_young_objects(serial);
+    for (unsigned space = EDEN; space <= FROM; space++) {
+        if (serial->promotion_failed)
+            mend(collector, spaces[space]);
+        else
+            bump_clear(spaces[space]);
+    }
+    struct bump_space *filled = spaces[TO];
+    spaces[TO] = spaces[FROM];
+    spaces[FROM] = filled;
+    choose_tenuring_age(serial);
+    sample_promotion(serial, bump_used_bytes(spaces[OLD]) - old_bytes);
+    finish_collection(collector);
+}
+
+static void fill_cards(struct collector *collector, address end, bool dirty)
+{
+    struct arena *arena = collector->manager.arena;
+    for (address start = collector->range.region.base; start < end; start += 8 * CARD_BYTES) {
+        count_one(arena, CARD_WORD);
+        store64(arena, collector->manager.cards + start / CARD_BYTES, dirty ? UINT64_MAX : 0);
+    }
+}
+
+static void collect_all(struct collector *collector)
+{
+    struct serial *serial = (struct serial *)collector;
+    struct slider *slider = &serial->slider;
+    bool is_thorough = collector->is_cramped || !collector->has_begun ||
+                       ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
+    address old_end = collector->range.cursor;
+    slider->dead_wood = is_thorough ? 0 : slider->capacities[OLD] * DEAD_WOOD_PERCENT / 100;
+    prepare_all(collector);
+    slide(slider);
+    finish_collection(collector);
+    serial->old = slider->in_first_space;
+    fill_cards(collector, MAX(old_end, collector->range.cursor),
+               collector->survivors.objects > serial->old.objects);
+    serial->promotion_failed = false;
+    serial->young_is_futile = !is_young_collection_safe(serial) && !is_empty(slider->spaces[EDEN]);
+}
+
+static address take_anywhere(struct serial *serial, uint64_t bytes, const struct shape *shape)
+{
+    address object = take(serial, EDEN, bytes);
+    if (!object && serial->young_is_futile)
+        object = take(serial, FROM, bytes);
+    return object ? object : take_old(serial, bytes, shape);
+}
+
+static void collect_fully(struct serial *serial, bool is_last_resort)
+{
+    struct collector *collector = &serial->slider.collector;
+    uint64_t limit = collector->pool.limit;
+    collector->is_cramped = is_last_resort;
+    collect(collector, true);
+    if (collector->pool.limit != limit)
+        divide_heap(serial, bump_used_bytes(&collector->range));
+}
+
+static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
+                                     const struct shape *shape)
+{
+    struct collector *collector = &serial->slider.collector;
+    address object;
+    if ((bytes > serial->slider.capacities[EDEN] || serial->young_is_futile) &&
+        (object = take_anywhere(serial, bytes, shape)))
+        return object;
+
+    bool tries_young = !serial->young_is_futile && !collector->warming_up;
+    if (tries_young && is_young_collection_safe(serial))
+        collect(collector, false);
+    else if (tries_young)
+        sample_promotion(serial, 0);
+    if (serial->promotion_failed || bytes > room_in(serial, EDEN) ||
+        room_in(serial, OLD) < LEAST_OLD_ROOM)
+        collect_fully(serial, false);
+    if ((object = take_anywhere(serial, bytes, shape)) && !collector->warming_up)
+        return object;
+    if (!object)
+        collect_fully(serial, true);
+    while (!object && !(object = take_anywhere(serial, bytes, shape))) {
+        grow_or_give_up(collector);
+        divide_heap(serial, bump_used_bytes(&collector->range));
+    }
+    while (collector->warming_up && room_in(serial, OLD) < bump_used_bytes(&collector->range)) {
+        grow_or_give_up(collector);
+        divide_heap(serial, 0);
+    }
+    return object;
+}
+
+static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
+{
+    struct serial *serial = (struct serial *)manager;
+    uint64_t bytes = object_bytes(&serial->slider.collector, shape);
+    count_one(manager->arena, SERIAL_ALLOCATE);
+    address object = take(serial, EDEN, bytes);
+    return initialise(manager->arena, likely(object) ? object : make_room(serial, bytes, shape),
+                      bytes, shape, identity);
+}
+
+static void begin(struct manager *manager)
+{
+    struct serial *serial = (struct serial *)manager;
+    struct collector *collector = &serial->slider.collector;
+    collector->warming_up = false;
+    collector->pool.limit = collector->sizing.most_pages;
+    divide_heap(serial, 0);
+    collector_begin(manager);
+    if (bump_used_bytes(serial->slider.spaces[TO]) ||
+        bump_used_bytes(&collector->range) > serial->slider.capacities[OLD])
+        arena_exhausted(manager->arena);
+    if (collector->sizing.rule != SIZING_FIXED)
+        divide_heap(serial, bump_used_bytes(&collector->range));
+}
+
+static uint64_t least_room(struct manager *manager, const struct shape *shape)
+{
+    return object_bytes((struct collector *)manager, shape);
+}
+
+static bool take_census(const struct manager *manager, struct census *census)
+{
+    const struct serial *serial = (const struct serial *)manager;
+    for (size_t index = 0; index < G_N_ELEMENTS(serial->young); index++)
+        bump_census(&serial->young[index], census);
+    return collector_census(manager, census);
+}
+
+static struct manager *create(const struct manager_setup *setup)
+{
+    static const struct plan plan = {ONE_RANGE, allocate, collect_all, collect_young};
+    struct serial *serial = g_new0(struct serial, 1);
+    struct slider *slider = &serial->slider;
+    struct collector *collector = &slider->collector;
+    collector_start(collector, setup, &plan);
+    slider->spaces[slider->space_count++] = &collector->range;
+    for (size_t index = 0; index < G_N_ELEMENTS(serial->young); index++) {
+        bump_start(&serial->young[index], &collector->pool, REGION_OBJECTS, 1);
+        slider->spaces[slider->space_count++] = &serial->young[index];
+    }
+    slider_start(slider);
+    slider->starts = arena_carve(setup->arena, 1);
+    collector->manager.cards = arena_carve(setup->arena, 1);
+    collector->manager.least_room = least_room;
+    collector->manager.take_census = take_census;
+    collector->manager.begin = begin;
+    serial->tenuring_age = OLDEST_AGE;
+    divide_heap(serial, 0);
+    return collector_open(collector);
+}
+
+const struct manager_type serial_type = {
+    "serial", COLLECTOR, "a model of HotSpot's Serial collector; the heap is its -Xmx", create};
