@@ -1,4 +1,4 @@
-/* An input file, plain or gzipped, read in pieces or in lines. */
+/* An input file, plain or packed by gzip or zstd, read in pieces or in lines. */
 #ifndef SUPPORT_INPUT_H
 #define SUPPORT_INPUT_H
 
@@ -12,8 +12,12 @@
 struct input {
     const char *name; /* for messages */
     gzFile file;
+    struct unpacker *unpacker; /* null unless the file is zstd's */
     uint64_t line_number;
     char *buffer, *next, *end; /* lines read ahead */
+    bool ends_inside_line;
+    bool salvages; /* damage then ends the input, and not the program */
+    char *damage;  /* what did so */
 };
 
 /* "-" is standard input. */
@@ -34,6 +38,13 @@ size_t input_read(struct input *input, void *data, size_t bytes);
 /* The next line, or null at the end. It has no byte-order mark and no line ending of any
  * convention, may be changed, and lasts until the next call. */
 char *input_line(struct input *input);
+
+/* A copy of the whole lines, up to 1,000, in the first 128 KB, with no blanks around them. Call it
+ * before input_line, which will still return them. */
+char **input_preview(struct input *input);
+
+/* Takes over `cause`. Returns only if the input is being salvaged. */
+void input_report_damage(struct input *input, char *cause);
 
 _Noreturn void input_fail_at_line(const struct input *input, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));

@@ -27,7 +27,6 @@ struct binary_reader binary_reader_open(struct input *input)
              input->name, preamble.version, TRACE_VERSION);
     return (struct binary_reader){.input = input,
                                   .next_position = sizeof preamble,
-
                                   .payload = g_malloc(MAX_PAYLOAD_BYTES),
                                   .planes = g_malloc(BLOCK_BYTES),
                                   .words = g_new0(uint64_t, BLOCK_WORDS + MAX_FIXED_WORDS)};
@@ -40,17 +39,38 @@ void binary_reader_close(struct binary_reader *reader)
     g_free(reader->words);
 }
 
-void binary_reader_fail(const struct binary_reader *reader, const char *cause)
+static char *locate(const struct binary_reader *reader, const char *cause)
 {
-    fail("%s: block %lu at byte %lu: %s", reader->input->name, reader->block_number,
-         reader->block_position, cause);
+    return g_strdup_printf("block %lu at byte %lu: %s", reader->block_number,
+                           reader->block_position, cause);
 }
 
-static void read_exactly(struct binary_reader *reader, void *data, size_t bytes)
+void binary_reader_fail(const struct binary_reader *reader, const char *cause)
 {
-    if (input_read(reader->input, data, bytes) < bytes)
-        binary_reader_fail(reader, "truncated: the file ends before the trace does");
+    fail("%s: %s", reader->input->name, locate(reader, cause));
+}
+
+static bool read_exactly(struct binary_reader *reader, void *data, size_t bytes)
+{
     reader->next_position += bytes;
+    return input_read(reader->input, data, bytes) == bytes;
+}
+
+/* Fills the planes. Returns null, or what is wrong with the frame. */
+static const char *read_frame(struct binary_reader *reader, struct frame_header *header)
+{
+    if (!read_exactly(reader, header, sizeof *header))
+        return "truncated: the file ends before the trace does";
+    if (header->stored_bytes > MAX_PAYLOAD_BYTES || header->bytes > BLOCK_BYTES ||
+        header->bytes % sizeof(uint64_t))
+        return "damaged: its length is impossible";
+    if (!read_exactly(reader, reader->payload, header->stored_bytes))
+        return "truncated, or damaged in its length: the file ends before the block does";
+    if (!frame_unpack(CODEC_SMALL, header, reader->block_position, reader->payload, reader->planes))
+        return "damaged: its checksum does not match";
+    if (!header->bytes && input_peek(reader->input) >= 0)
+        return "damaged: more bytes follow the end of the trace";
+    return NULL;
 }
 
 bool binary_reader_next_block(struct binary_reader *reader)
@@ -59,16 +79,14 @@ bool binary_reader_next_block(struct binary_reader *reader)
     reader->block_position = reader->next_position;
 
     struct frame_header header;
-    read_exactly(reader, &header, sizeof header);
-    if (header.stored_bytes > MAX_PAYLOAD_BYTES || header.bytes > BLOCK_BYTES ||
-        header.bytes % sizeof(uint64_t))
-        binary_reader_fail(reader, "damaged: its length is impossible");
-    read_exactly(reader, reader->payload, header.stored_bytes);
-    if (!frame_unpack(CODEC_SMALL, &header, reader->block_position, reader->payload,
-                      reader->planes))
-        binary_reader_fail(reader, "damaged: its checksum does not match");
-    if (!header.bytes && input_peek(reader->input) >= 0)
-        binary_reader_fail(reader, "damaged: more bytes follow the end of the trace");
+    const char *damage = read_frame(reader, &header);
+    if (damage && reader->block_number == 1 && reader->input->salvages)
+        fail("%s: %s; no whole block comes before it, so nothing can be salvaged",
+             reader->input->name, locate(reader, damage));
+    if (damage) {
+        input_report_damage(reader->input, locate(reader, damage));
+        return false;
+    }
     join_planes(reader->words, reader->planes, header.bytes / sizeof(uint64_t));
     reader->end = reader->words + header.bytes / sizeof(uint64_t);
     return header.bytes > 0;

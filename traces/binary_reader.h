@@ -21,7 +21,8 @@ bool is_binary_trace(struct input *input);
 struct binary_reader binary_reader_open(struct input *input);
 void binary_reader_close(struct binary_reader *reader);
 
-/* Loads the next block into [words, end). Returns false after the last. */
+/* Loads the next block into [words, end). Returns false after the last, or at the damage if
+ * the input is being salvaged. */
 bool binary_reader_next_block(struct binary_reader *reader);
 
 _Noreturn void binary_reader_fail(const struct binary_reader *reader, const char *cause);
