@@ -131,6 +131,8 @@ static char *apply_class(struct trace_rules *rules, const struct event *event)
 
 static char *check_text(const struct event *event)
 {
+    if (event->bytes > MAX_TEXT_BYTES)
+        return g_strdup_printf("a name exceeds the limit of %d bytes", MAX_TEXT_BYTES);
     const char *text = event->data;
     for (uint64_t index = 0; index < event->bytes; index++)
         if (g_ascii_iscntrl(text[index]) && text[index] != '\t')

@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+#define MAX_CLASS_POINTERS ((MAX_TEXT_BYTES - sizeof(struct object_class)) / sizeof(uint32_t))
+
 struct trace_rules {
     ARRAY(int64_t) sizes;          /* by object; -1 for null and for freed objects */
     ARRAY(uint64_t) class_reaches; /* the least size that holds each class's pointer fields */
