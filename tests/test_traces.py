@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import re
 import resource
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -103,18 +105,89 @@ def test_a_bad_line_is_named_and_the_old_output_kept(heapsim, tmp_path, line, ca
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
+def frame_starts(trace):
+    starts = [12]
+    while (start := starts[-1] + 16 + struct.unpack_from("<I", trace, starts[-1])[0]) < len(trace):
+        starts.append(start)
+    return starts
+
+
 def test_every_flipped_byte_and_every_truncation_is_refused(heapsim, tmp_path):
     whole = (DATA / "version-1.hst").read_bytes()
-    path = tmp_path / "damaged.hst"
+    path, end = tmp_path / "t.hst", frame_starts(whole)[-1]
     for place in range(len(whole)):
         path.write_bytes(whole[:place])
         assert "truncated" in heapsim.error("info", path)
         path.write_bytes(
             whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]
         )
-        assert "damaged.hst" in heapsim.error("info", path)
+        where = "byte" if place < 12 else f"block {1 + (place >= end)} at byte"
+        assert re.search(f"t.hst: .*{where}", message := heapsim.error("info", path))
+        assert "damaged" in message
     path.write_bytes(whole + whole)
     assert "follow the end" in heapsim.error("info", path)
+
+
+@pytest.fixture(scope="module")
+def three_blocks(heapsim, tmp_path_factory):
+    path = tmp_path_factory.mktemp("salvage") / "whole.hst"
+    heapsim("import", "-", "-o", path, input="".join(f"new {n} {n}\n" for n in range(1, 300_000)))
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("blocks", [1, 2, 3])
+@pytest.mark.parametrize("harm", ["truncated", "damaged"])
+def test_salvage_keeps_the_blocks_before_the_damage(heapsim, tmp_path, three_blocks, blocks, harm):
+    place = frame_starts(three_blocks)[blocks] + 10
+    rest = bytes([three_blocks[place] ^ 1]) + three_blocks[place + 1 :]
+    (tmp_path / "bad").write_bytes(three_blocks[:place] + (rest if harm == "damaged" else b""))
+    heapsim("import", "--salvage", tmp_path / "bad", "-o", tmp_path / "t.hst")
+    info = heapsim.json("info", tmp_path / "t.hst")
+    objects = min(blocks * (2**17 - 1), 299_999)
+    assert (info["objects"], info["allocated_bytes"]) == (objects, objects * (objects + 1) // 2)
+    assert info["partial"]
+    assert re.match(rf"block {blocks + 1} at byte \d+: {harm}", info["notes"]["partial"])
+
+
+def test_every_command_warns_of_a_partial_trace(heapsim, tmp_path):
+    bad, trace = tmp_path / "bad", tmp_path / "t.hst"
+    heapsim("import", "-", "-o", bad, input="new 1 4000\nroot 0 1\n" * 3000)
+    bad.write_bytes(bad.read_bytes()[:-1])
+    assert "is partial" in heapsim("import", "--salvage", bad, "-o", trace).stderr
+    for command, *options in [
+        *(["info"], ["dump"], ["oracle"], ["oracle", "--csv"], ["counts"]),
+        ["run", "--manager", "lea"],
+        ["sweep", "--managers", "lea", "-o", tmp_path / "sweep"],
+        ["import", "-o", tmp_path / "copy.hst"],
+    ]:
+        assert heapsim(command, trace, *options).stderr.count("is partial") == 1
+
+
+def test_salvage_marks_no_whole_trace_and_makes_no_empty_one(heapsim, tmp_path):
+    whole, salvage = DATA / "version-1.hst", ("import", "--salvage", "-o", tmp_path / "t.hst")
+    (tmp_path / "bad").write_bytes(whole.read_bytes()[:40])
+    assert "nothing can be salvaged" in heapsim.error(*salvage, tmp_path / "bad")
+    assert heapsim(*salvage, whole).stderr == ""
+    assert not heapsim.json("info", tmp_path / "t.hst")["partial"]
+
+
+@pytest.mark.parametrize("packer", ["cat", "gzip", "zstd"])
+def test_salvage_keeps_the_whole_lines_of_truncated_text(heapsim, tmp_path, packer):
+    text = "".join(f"new {number} {number**2}\n" for number in range(1, 60_000))
+    packed = subprocess.run([packer], input=text.encode(), capture_output=True, check=True).stdout
+    (tmp_path / "bad").write_bytes(packed[:-3000])
+    if packer != "cat":
+        assert f"{packer} data is truncated" in heapsim.error("info", tmp_path / "bad")
+    heapsim("import", "--salvage", tmp_path / "bad", "-o", tmp_path / "t.hst")
+    kept, cause = heapsim("dump", tmp_path / "t.hst").stdout.split("note partial ")
+    assert text.startswith(kept)
+    assert len(kept) > len(text) * 0.8
+    assert "truncated" in cause
+
+
+def test_a_binary_trace_may_be_packed_again(heapsim, tmp_path):
+    subprocess.run(["zstd", "-q", DATA / "version-1.hst", "-o", tmp_path / "t.zst"], check=True)
+    assert heapsim.json("info", tmp_path / "t.zst")["objects"] == 3
 
 
 def test_truncated_gzip_is_refused(heapsim, tmp_path):

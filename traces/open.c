@@ -15,7 +15,7 @@
 static int convert_to_scratch(struct input *input)
 {
     struct output scratch = output_open_scratch();
-    convert_trace(choose_trace_format(input, NULL), input, &scratch);
+    g_free(convert_trace(choose_trace_format(input, NULL), input, &scratch));
     int descriptor = dup(fileno(scratch.stream));
     output_commit(&scratch);
     input_close(input);

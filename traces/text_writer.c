@@ -1,11 +1,13 @@
 #include "traces/text_writer.h"
 
 #include "support/printer.h"
+#include "traces/notes.h"
 #include "traces/text_syntax.h"
 
 #include <glib.h>
 
 struct declarations {
+    const char *trace_name;
     GPtrArray *sites;
     uint32_t class_count;
 };
@@ -82,6 +84,7 @@ static void print_operands(struct declarations *declared, const struct event *ev
     case EVENT_NOTE: {
         g_autofree char *note = escape_name(event);
         print_text(note);
+        warn_if_partial(declared->trace_name, skip_blanks(note));
         break;
     }
     default:
@@ -108,7 +111,8 @@ static void print_event(void *context, const struct event *event)
 
 void print_trace(struct input *input)
 {
-    struct declarations declared = {.sites = g_ptr_array_new_with_free_func(g_free)};
+    struct declarations declared = {.trace_name = input->name,
+                                    .sites = g_ptr_array_new_with_free_func(g_free)};
     choose_trace_format(input, NULL)->read(input, print_event, &declared);
     g_ptr_array_unref(declared.sites);
 }
