@@ -5,8 +5,6 @@
 #include "traces/encoding.h"
 #include "traces/planes.h"
 
-#include <glib.h>
-
 struct binary_writer {
     struct frame_writer frames;
     uint32_t clock;
@@ -20,7 +18,7 @@ struct binary_writer *binary_writer_open(struct output *output)
     struct trace_preamble preamble = {TRACE_MAGIC, TRACE_VERSION};
     output_write(output, &preamble, sizeof preamble);
 
-    struct binary_writer *writer = g_new0(struct binary_writer, 1);
+    struct binary_writer *writer = memory_reserve(sizeof *writer);
     writer->frames =
         (struct frame_writer){.output = output, .codec = CODEC_SMALL, .position = sizeof preamble};
     writer->next = writer->words;
@@ -40,9 +38,14 @@ static void flush(struct binary_writer *writer)
     writer->next = writer->words;
 }
 
+bool binary_writer_has_room(const struct binary_writer *writer, const struct event *event)
+{
+    return writer->next - writer->words + event_room(event) <= BLOCK_WORDS;
+}
+
 void binary_writer_add(struct binary_writer *writer, const struct event *event)
 {
-    if (writer->next - writer->words + event_room(event) > BLOCK_WORDS)
+    if (!binary_writer_has_room(writer, event))
         flush(writer);
     writer->next = encode_event(writer->next, writer->clock, event);
     writer->clock += event->kind == EVENT_NEW || event->kind == EVENT_REALLOC;
@@ -58,6 +61,11 @@ void binary_writer_close(struct binary_writer *writer)
 {
     flush(writer);
     frame_write(&writer->frames, NULL, 0);
+    binary_writer_abandon(writer);
+}
+
+void binary_writer_abandon(struct binary_writer *writer)
+{
     frame_writer_free(&writer->frames);
-    g_free(writer);
+    memory_release(writer, sizeof *writer);
 }

@@ -5,10 +5,15 @@
 #include "support/files.h"
 #include "traces/event.h"
 
+#include <stdbool.h>
+
 struct binary_writer;
 
 struct binary_writer *binary_writer_open(struct output *output);
 void binary_writer_add(struct binary_writer *writer, const struct event *event);
+
+/* If so, adding the event writes nothing to the output. */
+bool binary_writer_has_room(const struct binary_writer *writer, const struct event *event);
 
 /* Adds up to BLOCK_WORDS of whole events that a recorder has encoded itself. The writer does not
  * follow their clock, so events added singly after this may not name objects. */
@@ -16,5 +21,8 @@ void binary_writer_add_block(struct binary_writer *writer, const uint64_t *words
 
 /* Marks the trace complete and frees the writer. The caller commits the output. */
 void binary_writer_close(struct binary_writer *writer);
+
+/* Frees the writer and leaves the trace incomplete. */
+void binary_writer_abandon(struct binary_writer *writer);
 
 #endif
