@@ -17,6 +17,7 @@ BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libja
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
 TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
+TEST_PACKAGES += heaptrack libc-devtools zstd
 
 # $(call set_up,PURPOSE,PACKAGES,WORKLOADS)
 define set_up

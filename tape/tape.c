@@ -4,6 +4,7 @@
 #include "support/fail.h"
 #include "support/fingerprints.h"
 #include "tape/writer.h"
+#include "traces/notes.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -100,6 +101,7 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
         make_tape(tape, &trace, grain);
     trace_file_close(&trace);
     read_summary(tape);
+    warn_if_partial(tape->name, tape->notes);
     return tape;
 }
 
