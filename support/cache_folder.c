@@ -1,6 +1,7 @@
 #include "support/cache_folder.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,9 +15,16 @@ struct entry {
     struct stat status;
 };
 
+static char *own_folder;
+
+void use_cache_folder(const char *path)
+{
+    own_folder = g_strdup(path);
+}
+
 static char *cache_folder(void)
 {
-    const char *chosen = g_getenv("HEAPSIM_CACHE");
+    const char *chosen = own_folder ? own_folder : g_getenv("HEAPSIM_CACHE");
     return chosen && *chosen ? g_strdup(chosen)
                              : g_build_filename(g_get_user_cache_dir(), "heapsim", NULL);
 }
@@ -24,9 +32,10 @@ static char *cache_folder(void)
 char *cache_entry_path(const char *key)
 {
     g_autofree char *folder = cache_folder();
-    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK | X_OK) != 0)
-        return NULL;
-    return g_strconcat(folder, "/", key, ENTRY_ENDING, NULL);
+    g_autofree char *path = g_strconcat(folder, "/", key, ENTRY_ENDING, NULL);
+    bool is_usable = access(path, R_OK) == 0 ||
+                     (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK | X_OK) == 0);
+    return is_usable ? g_steal_pointer(&path) : NULL;
 }
 
 static int newest_first(const void *one, const void *other)
@@ -38,6 +47,8 @@ static int newest_first(const void *one, const void *other)
 
 void trim_cache_folder(void)
 {
+    if (own_folder)
+        return;
     g_autofree char *folder = cache_folder();
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
