@@ -1,15 +1,14 @@
-#include "traces/record.h"
-#include "commands/command.h"
+#include "commands/record.h"
 #include "support/fail.h"
 #include "support/files.h"
 #include "traces/record_java.h"
 
 static char *trace_path;
-static int warmup_runs;
+static int warmup;
 
 static const struct command_option options[] = {
     TEXT_OPTION("output", 'o', &trace_path, "FILE", "Write the trace here"),
-    NUMBER_OPTION("warmup", 0, &warmup_runs, "Run a Java program N times first, in the same VM"),
+    WARMUP_OPTION(&warmup),
     {0},
 };
 
@@ -32,29 +31,48 @@ static char *program_note(const char *program)
     return g_strconcat("program ", name, NULL);
 }
 
-static int run(char **operands)
+struct recording prepare_recording(char **command, int warmup_runs)
 {
-    if (!trace_path)
-        fail_usage("record needs -o FILE for the trace");
-    g_autofree char *program = g_find_program_in_path(operands[0]);
+    g_autofree char *program = g_find_program_in_path(command[0]);
     if (!program)
-        fail("cannot run %s: there is no such program", operands[0]);
+        fail("cannot run %s: there is no such program", command[0]);
     if (warmup_runs < 0 || (warmup_runs && !is_java(program)))
         fail_usage("--warmup takes a count of runs, and a command that starts with java");
-    refuse_same_file(trace_path, program);
 
-    g_autoptr(GPtrArray) valgrind_options = g_ptr_array_new();
-    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) environment = environment_with_vector_copies();
-    struct recording recording = {"native", valgrind_options, command, notes, environment};
-    for (char **word = operands; *word; word++) {
-        refuse_same_file(trace_path, *word);
-        g_ptr_array_add(command, g_strdup(*word));
-    }
-    g_ptr_array_add(notes, program_note(program));
+    struct recording recording = {.source = "native",
+                                  .options = g_ptr_array_new(),
+                                  .command = g_ptr_array_new_null_terminated(1, g_free, TRUE),
+                                  .notes = g_ptr_array_new_with_free_func(g_free),
+                                  .environment = environment_with_vector_copies()};
+    for (char **word = command; *word; word++)
+        g_ptr_array_add(recording.command, g_strdup(*word));
+    g_ptr_array_add(recording.notes, program_note(program));
     if (is_java(program))
         prepare_java(&recording, program, warmup_runs);
+    return recording;
+}
+
+/* What the program may read: itself, its standard input, and files in its arguments, as they are
+ * or in the forms --input=FILE, @FILE and A.jar:B.jar. */
+static void refuse_inputs(char **command)
+{
+    g_autofree char *program = g_find_program_in_path(command[0]);
+    refuse_same_file(trace_path, program);
+    refuse_same_file(trace_path, "-");
+    for (char **word = command; *word; word++) {
+        refuse_same_file(trace_path, *word);
+        g_auto(GStrv) parts = g_strsplit_set(*word, "=@:", -1);
+        for (char **part = parts; *part; part++)
+            refuse_same_file(trace_path, *part);
+    }
+}
+
+static int run(char **operands)
+{
+    if (!trace_path || !*trace_path)
+        fail_usage("record needs -o FILE for the trace");
+    struct recording recording = prepare_recording(operands, warmup);
+    refuse_inputs(operands);
     return record(&recording, trace_path);
 }
 
@@ -63,7 +81,7 @@ const struct command record_command = {
     .operands = "-o TRACE -- PROGRAM [ARGUMENT...]",
     .summary = "Record a native or Java program's heap as a trace",
     .examples = "  heapsim record -o sort.hst -- sort words.txt\n"
-                "  heapsim record -o app.hst --warmup 2 -- java -jar app.jar input.xml\n",
+                "  heapsim record -o app.hst --warmup 2 -- java -jar app.jar input.xml",
     .fewest_operands = 1,
     .most_operands = G_MAXINT,
     .runs_a_program = TRUE,

@@ -1,6 +1,7 @@
 #include "traces/record.h"
 
 #include "support/fail.h"
+#include "support/interruptions.h"
 #include "traces/binary_writer.h"
 #include "traces/recorder/channel.h"
 
@@ -22,7 +23,6 @@ struct channel {
 };
 
 static GPid tool;
-static volatile sig_atomic_t interruption;
 
 static int checked(int result, const char *action)
 {
@@ -97,27 +97,6 @@ static void start_tool(const struct recording *recording, struct channel *channe
         close(channel->tool_descriptors[index]);
 }
 
-/* The program gets to handle the signal; a terminal has sent it there already. */
-static void pass_on_signal(int number, siginfo_t *origin, void *context)
-{
-    (void)context;
-    interruption = number;
-    if (origin->si_code != SI_KERNEL)
-        kill(tool, number);
-}
-
-static void catch_interruptions(void)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    struct sigaction action = {.sa_sigaction = pass_on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    for (size_t index = 0; index < G_N_ELEMENTS(numbers); index++) {
-        struct sigaction inherited;
-        sigaction(numbers[index], NULL, &inherited);
-        if (inherited.sa_handler != SIG_IGN) /* as under nohup */
-            sigaction(numbers[index], &action, NULL);
-    }
-}
-
 /* The socket reports a reset, once, if the tool ends with answers unread. */
 static bool next_message(const struct channel *channel, struct message *message)
 {
@@ -148,11 +127,9 @@ static int wait_for_tool(void)
 {
     int status;
     checked(waitpid(tool, &status, 0), "wait");
-    if (interruption) {
+    if (is_interrupted())
         fprintf(stderr, "heapsim: interrupted; no trace was written\n");
-        signal(interruption, SIG_DFL);
-        raise(interruption);
-    }
+    allow_interruptions();
     return status;
 }
 
@@ -162,13 +139,21 @@ static void add_note(void *note, void *writer)
                       &(struct event){.kind = EVENT_NOTE, .data = note, .bytes = strlen(note)});
 }
 
-int record(const struct recording *recording, const char *trace_path)
+static void free_recording(struct recording *recording)
+{
+    g_ptr_array_unref(recording->options);
+    g_ptr_array_unref(recording->command);
+    g_ptr_array_unref(recording->notes);
+    g_strfreev(recording->environment);
+}
+
+int record(struct recording *recording, const char *trace_path)
 {
     struct output output = output_open(trace_path);
     struct binary_writer *writer = binary_writer_open(&output);
     struct channel channel = open_channel();
     start_tool(recording, &channel);
-    catch_interruptions();
+    defer_interruptions(tool);
     struct message last = receive(&channel, writer);
     int ending = wait_for_tool();
     int status = WIFSIGNALED(ending) ? SIGNAL_STATUS + WTERMSIG(ending) : WEXITSTATUS(ending);
@@ -186,5 +171,6 @@ int record(const struct recording *recording, const char *trace_path)
     g_ptr_array_foreach(recording->notes, add_note, writer);
     binary_writer_close(writer);
     output_commit(&output);
+    free_recording(recording);
     return status;
 }

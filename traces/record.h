@@ -7,7 +7,7 @@
 struct recording {
     const char *source; /* "native" or "java", which also names the tool */
     GPtrArray *options; /* for Valgrind */
-    GPtrArray *command; /* the program and its arguments */
+    GPtrArray *command; /* the program and its arguments; null-terminated */
     GPtrArray *notes;   /* "KEY VALUE" */
     char **environment;
 };
@@ -15,7 +15,8 @@ struct recording {
 /* The path of one of the recorder's own files. */
 char *recorder_file(const char *name);
 
-/* Returns the program's exit status, or 128 plus the signal that ended it. */
-int record(const struct recording *recording, const char *trace_path);
+/* Returns the program's exit status, or 128 plus the signal that ended it. Frees what `recording`
+ * holds. */
+int record(struct recording *recording, const char *trace_path);
 
 #endif

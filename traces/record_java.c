@@ -26,25 +26,40 @@ static long supported_version(const char *program)
     return version;
 }
 
-static void refuse_conflicts(const GPtrArray *command)
+/* The word after one of the VM's flags, or after its value. */
+static char **after_flag(char **flag)
+{
+    static const char takes_a_value[] =
+        "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|(add|limit|patch)-\\w+|source|"
+        "enable-native-access))$";
+    return flag + 1 + (flag[1] && g_regex_match_simple(takes_a_value, *flag, 0, 0));
+}
+
+/* The first word that is not one names the program, and its own arguments follow. */
+static gboolean is_flag(const char *word)
+{
+    return word && (*word == '-' || *word == '@');
+}
+
+const char *java_program(char **command)
+{
+    char **word = command + 1;
+    while (is_flag(*word))
+        word = after_flag(word);
+    return *word;
+}
+
+static void refuse_conflicts(char **command)
 {
     static const char conflicting[] =
         "^-X(m[xsn]|share:(on|auto|dump))|^-XX:(\\+Use(?!Epsilon)\\w+GC$|-UseEpsilonGC|"
         "-UseCompressed|-UseTLAB|\\+ZeroTLAB|\\+UseCompactObjectHeaders|\\+VMContinuations|"
         "ObjectAlignmentInBytes=(?!8$)|MaxHeapSize|X86ICacheSync|SharedArchiveFile|AOT)";
-    static const char takes_a_value[] =
-        "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|(add|limit|patch)-\\w+|source|"
-        "enable-native-access))$";
-    for (guint index = 1; index < command->len; index++) {
-        const char *word = command->pdata[index];
-        if (*word != '-' && *word != '@') /* the program's own arguments follow */
-            return;
-        if (g_regex_match_simple(conflicting, word, 0, 0))
+    for (char **word = command + 1; is_flag(*word); word = after_flag(word))
+        if (g_regex_match_simple(conflicting, *word, 0, 0))
             fail_usage("the VM flag %s conflicts with recording, which sets up the heap; leave it "
                        "out",
-                       word);
-        index += g_regex_match_simple(takes_a_value, word, 0, 0);
-    }
+                       *word);
 }
 
 static void add_flags(GPtrArray *command, long version, int warmup_runs)
@@ -52,7 +67,7 @@ static void add_flags(GPtrArray *command, long version, int warmup_runs)
     g_autofree char *agent = recorder_file("agent.so");
     g_autofree char *flags = recorder_file("vm.flags");
     if (!g_file_test(agent, G_FILE_TEST_EXISTS))
-        fail("heapsim was built without a JDK; install default-jdk-headless and run make again");
+        fail("heapsim was built without a JDK; install default-jdk-headless and build it again");
     int position = 1;
     g_ptr_array_insert(command, position++, g_strconcat("@", flags, NULL));
     g_ptr_array_insert(command, position++,
@@ -66,7 +81,7 @@ static void add_flags(GPtrArray *command, long version, int warmup_runs)
 
 void prepare_java(struct recording *recording, const char *program, int warmup_runs)
 {
-    refuse_conflicts(recording->command);
+    refuse_conflicts((char **)recording->command->pdata);
     long version = supported_version(program);
     add_flags(recording->command, version, warmup_runs);
     recording->source = "java";

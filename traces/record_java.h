@@ -7,6 +7,9 @@
 /* Whether the program, with links followed, is a Java launcher. */
 gboolean is_java(const char *program);
 
+/* The class, archive or source file that a `java` command runs; null if it names none. */
+const char *java_program(char **command);
+
 /* Adds the VM's flags, and refuses an unsupported VM or flags that conflict. */
 void prepare_java(struct recording *recording, const char *program, int warmup_runs);
 
