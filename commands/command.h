@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Exactly one of the three variables is set. */
+/* Exactly one of the four variables is set. */
 struct command_option {
     const char *name; /* null ends a list */
     char letter;      /* may be 0 */
@@ -12,6 +12,7 @@ struct command_option {
     char **text;
     int *number;
     gboolean *flag;
+    GPtrArray **words; /* each use adds some, split as a shell would; null until then */
 };
 
 struct command {
@@ -22,13 +23,23 @@ struct command {
     int fewest_operands;
     int most_operands;
     gboolean runs_a_program; /* options end at the first operand */
+    char ***program;         /* if not null, takes what follows "--", in place of the operands */
     const struct command_option *options;
     int (*run)(char **operands); /* null-terminated; returns the exit status */
 };
 
-extern const struct command record_command, import_command, dump_command, info_command,
-    oracle_command, run_command, sweep_command, report_command, cache_command, counts_command,
-    list_command;
+extern const struct command study_command, record_command, import_command, dump_command,
+    info_command, oracle_command, run_command, sweep_command, sweep_task_command, report_command,
+    cache_command, counts_command, list_command, manual_command, completion_command;
+
+/* Those that users see. Ends with null. */
+extern const struct command *const commands[];
+
+#define PURPOSE "Record a program once, then replay it against allocators and garbage collectors"
+
+#define FOR_EACH_OPTION(option, command)                                                           \
+    for (const struct command_option *(option) = (command)->options; (option) && (option)->name;   \
+         (option)++)
 
 #define TEXT_OPTION(name, letter, variable, value, help)                                           \
     {                                                                                              \
@@ -41,6 +52,10 @@ extern const struct command record_command, import_command, dump_command, info_c
 #define FLAG_OPTION(name, variable, help)                                                          \
     {                                                                                              \
         name, 0, NULL, help, .flag = (variable)                                                    \
+    }
+#define WORDS_OPTION(name, variable, value, help)                                                  \
+    {                                                                                              \
+        name, 0, value, help, .words = (variable)                                                  \
     }
 #define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
 

@@ -1,16 +1,19 @@
-#include "sweep/sweep.h"
-#include "commands/command.h"
+#include "commands/sweep.h"
 #include "machine/settings.h"
 #include "sim/managers.h"
 #include "support/fail.h"
-
-#include <sched.h>
+#include "support/parallel.h"
+#include "sweep/cluster.h"
+#include "sweep/task.h"
 
 #define DEFAULT_MANAGERS "lea,msexplicit,semispace,marksweep,copyms,gencopy,genms"
 #define DEFAULT_HEAPS "1x:4x:0.25"
 
-static char *folder, *manager_names, *oracle_list, *heap_list, *machine_name;
-static int jobs = INT_MIN;
+static struct sweep_request request = {
+    .heaps = DEFAULT_HEAPS, .machine = DEFAULT_MACHINE, .jobs = NOT_GIVEN};
+static gboolean uses_slurm;
+static GPtrArray *sbatch_options;
+static int array_size = NOT_GIVEN;
 
 static GPtrArray *parse_managers(const char *text)
 {
@@ -32,30 +35,80 @@ static unsigned parse_oracles(const char *text)
     return oracles;
 }
 
-/* Those that this process may use, which on a cluster are fewer than the node has. */
-static int usable_cores(void)
+/* Returns 0 for one that was not given. */
+static int positive(int number, const char *option)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    if (number != NOT_GIVEN && number < 1)
+        fail_usage("%s must be at least 1", option);
+    return MAX(number, 0);
+}
+
+static void set_managers(struct sweep *sweep, const char *text)
+{
+    sweep->types = parse_managers(text);
+    put(sweep->options, "managers", json_text(text));
+}
+
+struct sweep prepare_sweep(const struct sweep_request *asked)
+{
+    const char *oracles = asked->oracles ? asked->oracles : "";
+    int jobs = positive(asked->jobs, "-j");
+    struct sweep sweep = {.machine = load_machine(asked->machine),
+                          .types_are_named = asked->managers,
+                          .heaps = parse_heap_sizes(asked->heaps),
+                          .oracles = parse_oracles(oracles),
+                          .jobs = jobs ? jobs : usable_cores(),
+                          .options =
+                              json_pack("{sssoso}", "managers", "", "heaps",
+                                        json_text(asked->heaps), "oracles", json_text(oracles))};
+    if (asked->managers)
+        set_managers(&sweep, asked->managers);
+    for (guint index = 0; asked->managers && index < sweep.types->len; index++) {
+        const struct manager_type *type = sweep.types->pdata[index];
+        char *reason = type->missing ? type->missing(type) : NULL;
+        if (reason)
+            fail("%s", reason);
+    }
+    return sweep;
+}
+
+void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
+{
+    sweep->folder = asked->folder;
+    refuse_as_table(sweep, asked->machine);
+}
+
+void complete_sweep(struct sweep *sweep, const char *default_managers, const struct slurm *slurm)
+{
+    if (!sweep->types_are_named)
+        set_managers(sweep, default_managers);
+    plan_sweep(sweep);
+    if (slurm)
+        run_sweep_on_cluster(sweep, slurm);
+    else
+        run_sweep(sweep);
+    write_tables(sweep);
+    free_sweep(sweep);
 }
 
 static int sweep(char **operands)
 {
-    if (!folder || !*folder)
+    if (!request.folder || !*request.folder)
         fail_usage("sweep needs -o DIR, the folder for the results");
-    if (jobs != INT_MIN && jobs < 1)
-        fail_usage("-j must be at least 1");
-    struct sweep sweep = {.folder = folder,
-                          .machine = load_machine(machine_name ? machine_name : DEFAULT_MACHINE),
-                          .types = parse_managers(manager_names ? manager_names : DEFAULT_MANAGERS),
-                          .heaps = parse_heap_sizes(heap_list ? heap_list : DEFAULT_HEAPS),
-                          .oracles = parse_oracles(oracle_list ? oracle_list : ""),
-                          .jobs = jobs > 0 ? jobs : usable_cores()};
-    plan_sweep(&sweep, operands);
-    run_sweep(&sweep);
-    write_tables(&sweep);
-    free_sweep(&sweep);
-    g_autofree char *results = g_build_filename(folder, "results.csv", NULL);
+    if (!uses_slurm && (sbatch_options || array_size != NOT_GIVEN))
+        fail_usage("--sbatch and --array-size go with --slurm");
+    struct sweep sweep = prepare_sweep(&request);
+    place_sweep(&sweep, &request);
+    g_autofree char *program = program_path(); /* now, before a rebuild can unlink it */
+    struct slurm slurm = {.program = program,
+                          .sbatch_options = sbatch_options,
+                          .most_at_once = positive(request.jobs, "-j"),
+                          .most_in_array = positive(array_size, "--array-size")};
+    if (uses_slurm)
+        prepare_cluster(&sweep, &slurm, operands);
+    open_traces(&sweep, operands);
+    complete_sweep(&sweep, DEFAULT_MANAGERS, uses_slurm ? &slurm : NULL);
+    g_autofree char *results = g_build_filename(request.folder, "results.csv", NULL);
     puts(results);
     return STATUS_DONE;
 }
@@ -65,21 +118,41 @@ const struct command sweep_command = {
     .operands = "TRACE... -o DIR",
     .summary = "Replay traces against many managers and heap sizes",
     .examples = "  heapsim sweep gawk.hst sqlite.hst -o study\n"
-                "  heapsim sweep gawk.hst -o study --managers lea,genms --heaps 16M:64M:16M,10x",
+                "  heapsim sweep gawk.hst -o study --managers lea,genms --heaps 16M:64M:16M,10x\n"
+                "  heapsim sweep *.hst -o study --slurm --sbatch '--partition=short --time=30'",
     .fewest_operands = 1,
     .most_operands = INT_MAX,
     .options =
         (const struct command_option[]){
-            TEXT_OPTION("output", 'o', &folder, "DIR",
+            TEXT_OPTION("output", 'o', &request.folder, "DIR",
                         "Where results go; finished points there are kept"),
-            TEXT_OPTION("managers", 0, &manager_names, "A,B", "Default: " DEFAULT_MANAGERS),
-            TEXT_OPTION("heaps", 0, &heap_list, "LIST",
-                        "Sizes and ranges (default " DEFAULT_HEAPS ")"),
-            TEXT_OPTION(
-                "oracles", 0, &oracle_list, "A,B",
-                "For allocators (default: live, reach, and program if the trace has frees)"),
-            MACHINE_OPTION(&machine_name),
-            NUMBER_OPTION("jobs", 'j', &jobs, "Replays at once (default: all cores)"),
+            SWEEP_OPTIONS(request, DEFAULT_MANAGERS, DEFAULT_HEAPS),
+            MACHINE_OPTION(&request.machine),
+            FLAG_OPTION("slurm", &uses_slurm,
+                        "Run on a Slurm cluster; -j limits the tasks at once"),
+            WORDS_OPTION("sbatch", &sbatch_options, "OPTIONS",
+                         "For sbatch: the partition, account, time, memory and so on"),
+            NUMBER_OPTION("array-size", 0, &array_size,
+                          "The most tasks to queue at once (default: the cluster's MaxArraySize)"),
             {0}},
     .run = sweep,
+};
+
+static int sweep_task(char **operands)
+{
+    guint64 index;
+    if (!g_ascii_string_to_unsigned(operands[1], 10, 0, INT_MAX, &index, NULL))
+        fail_usage("'%s' is not a task's number", operands[1]);
+    run_task(operands[0], index);
+    return STATUS_DONE;
+}
+
+const struct command sweep_task_command = {
+    .name = "sweep-task",
+    .operands = "FILE NUMBER",
+    .summary = "Run one task of a sweep, as 'sweep --slurm' has each node do",
+    .examples = "  heapsim sweep-task study/slurm/heapsim-1f0c52aa/tasks.json 3",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = sweep_task,
 };

@@ -2,6 +2,14 @@
 #define SUPPORT_PARALLEL_H
 
 #include <glib.h>
+#include <sched.h>
+
+/* Those that this process may use, which on a cluster are fewer than the node has. */
+static inline int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
 /* Calls work(item, context) for each item, in order of starting, on up to `jobs` threads. */
 static inline void for_each_in_parallel(GPtrArray *items, int jobs, GFunc work, void *context)

@@ -1,15 +1,15 @@
 #include "machine/settings.h"
+#include "sim/applicability.h"
 #include "support/fail.h"
 #include "support/fingerprints.h"
 #include "support/parallel.h"
+#include "sweep/batches.h"
 #include "sweep/points.h"
 #include "sweep/sweep.h"
 
-#include <errno.h>
-
 enum { FEWEST_RAM_PAGES = 16 };
 
-static char *short_name(const char *path)
+char *short_name(const char *path)
 {
     char *name = g_path_get_basename(path);
     if (g_str_has_suffix(name, ".gz"))
@@ -43,20 +43,29 @@ static void open_trace(void *item, void *context)
              trace->path);
 }
 
-/* The name covers all that the result depends on, so a stale point is never found. */
-static char *point_path(const struct sweep *sweep, const struct curve *curve,
-                        const struct sweep_point *point)
+void open_traces(struct sweep *sweep, char **trace_paths)
 {
-    g_autofree char *heap = heap_size_label(point->heap);
-    json_t *machine = describe_machine(&sweep->machine);
+    sweep->traces = g_ptr_array_new();
+    for (char **path = trace_paths; *path; path++) {
+        struct sweep_trace *trace = g_new(struct sweep_trace, 1);
+        *trace = (struct sweep_trace){.path = *path, .name = name_trace(trace_paths, path)};
+        refuse_as_table(sweep, *path);
+        g_ptr_array_add(sweep->traces, trace);
+    }
+    for_each_in_parallel(sweep->traces, sweep->jobs, open_trace, sweep);
+}
+
+/* The name covers all that the result depends on, so a stale one is never found. */
+static char *stored_path(const struct sweep *sweep, const struct curve *curve, const char *folder,
+                         const char *run)
+{
+    json_auto_t *machine = describe_machine(&sweep->machine);
     g_autofree char *settings = json_dumps(machine, JSON_COMPACT);
-    json_decref(machine);
-    g_autofree char *edition = curve->type->edition ? curve->type->edition(curve->type) : NULL;
-    g_autofree char *key = g_strjoin(" ", HEAPSIM_VERSION, simulator_fingerprint,
-                                     curve->trace->tape->checksum, settings, curve->type->name,
-                                     oracle_names[point->options.oracle], heap, edition, NULL);
+    g_autofree char *key =
+        g_strjoin(" ", HEAPSIM_VERSION, simulator_fingerprint, curve->trace->tape->checksum,
+                  settings, curve->type->name, run, curve->edition, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    return g_strdup_printf("%s/points/%.32s.json", sweep->folder, hash);
+    return g_strdup_printf("%s/%s/%.32s.json", sweep->folder, folder, hash);
 }
 
 /* In less memory than the live data every manager thrashes, so the paging curves start there. */
@@ -71,43 +80,105 @@ static void add_point(const struct sweep *sweep, struct curve *curve, enum oracl
                                          .machine = &sweep->machine,
                                          .paging.smallest_ram = MAX(live_pages, FEWEST_RAM_PAGES)},
                              .heap = heap};
-    point->path = point_path(sweep, curve, point);
+    g_autofree char *label = heap_size_label(heap);
+    g_autofree char *run = g_strjoin(" ", oracle_names[oracle], label, NULL);
+    point->path = stored_path(sweep, curve, "points", run);
     point->result = load_point(point->path);
     g_ptr_array_add(curve->points, point);
+    if (!point->result)
+        add_pending(curve, point);
+}
+
+static void skip(struct sweep *sweep, const struct sweep_trace *trace,
+                 const struct manager_type *type, const char *reason)
+{
+    json_auto_t *entry = json_pack("{sssoso}", "trace", trace->name, "manager",
+                                   json_text(type->name), "reason", json_text(reason));
+    if (!json_equal(entry, json_array_get(sweep->skipped, json_array_size(sweep->skipped) - 1)))
+        json_array_append(sweep->skipped, entry);
+}
+
+static unsigned wanted_oracles(const struct sweep *sweep, const struct tape *tape,
+                               const struct manager_type *type)
+{
+    if (type->kind == COLLECTOR)
+        return 1U << ORACLE_REACH;
+    if (sweep->oracles)
+        return sweep->oracles;
+    return 1U << ORACLE_LIVE | 1U << ORACLE_REACH |
+           (unsigned)tape_has_frees(tape) << ORACLE_PROGRAM;
+}
+
+/* Returns the oracles to run, a bit each. A manager that can run under none is at fault, and
+ * otherwise the oracle is. What is at fault is refused if the user named it, and else skipped. */
+static unsigned choose_oracles(struct sweep *sweep, const struct sweep_trace *trace,
+                               const struct manager_type *type)
+{
+    unsigned wanted = wanted_oracles(sweep, trace->tape, type);
+    unsigned possible = 0;
+    char *reasons[ORACLE_COUNT];
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++) {
+        reasons[oracle] = why_not_applicable(trace->tape, type, oracle);
+        possible |= (unsigned)!reasons[oracle] << oracle;
+    }
+    bool blames_oracle = sweep->oracles ? possible : possible & wanted;
+    bool is_named = blames_oracle ? sweep->oracles : sweep->types_are_named;
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++) {
+        if (reasons[oracle] && wanted >> oracle & 1) {
+            if (is_named)
+                fail("%s", reasons[oracle]);
+            skip(sweep, trace, type, reasons[oracle]);
+        }
+        g_free(reasons[oracle]);
+    }
+    return wanted & possible;
 }
 
 static void add_curve(struct sweep *sweep, const struct sweep_trace *trace,
                       const struct manager_type *type)
 {
+    unsigned oracles = choose_oracles(sweep, trace, type);
+    if (!oracles)
+        return;
     struct curve *curve = g_new(struct curve, 1);
-    *curve = (struct curve){.trace = trace, .type = type, .points = g_ptr_array_new()};
+    *curve = (struct curve){.trace = trace,
+                            .type = type,
+                            .edition = type->edition ? type->edition(type) : g_strdup(""),
+                            .points = g_ptr_array_new()};
+    curve->minimum_path = stored_path(sweep, curve, "minima", "minimum");
+    load_minimum(curve);
     for (guint index = 0; type->kind == COLLECTOR && index < sweep->heaps->len; index++)
         add_point(sweep, curve, ORACLE_REACH, g_array_index(sweep->heaps, struct heap_size, index));
     for (enum oracle oracle = 0; type->kind == ALLOCATOR && oracle < ORACLE_COUNT; oracle++)
-        if (sweep->oracles ? sweep->oracles >> oracle & 1
-                           : oracle != ORACLE_PROGRAM || tape_has_frees(trace->tape))
+        if (oracles >> oracle & 1)
             add_point(sweep, curve, oracle, (struct heap_size){HEAP_MINIMA});
     g_ptr_array_add(sweep->curves, curve);
 }
 
-void plan_sweep(struct sweep *sweep, char **trace_paths)
+static const char *skipped_text(const struct sweep *sweep, size_t index, const char *key)
 {
-    sweep->traces = g_ptr_array_new();
-    sweep->curves = g_ptr_array_new();
-    for (char **path = trace_paths; *path; path++) {
-        struct sweep_trace *trace = g_new(struct sweep_trace, 1);
-        *trace = (struct sweep_trace){.path = *path, .name = name_trace(trace_paths, path)};
-        refuse_as_table(sweep, *path);
-        g_ptr_array_add(sweep->traces, trace);
-    }
-    for_each_in_parallel(sweep->traces, sweep->jobs, open_trace, sweep);
+    return json_string_value(json_object_get(json_array_get(sweep->skipped, index), key));
+}
 
-    g_autofree char *points = g_build_filename(sweep->folder, "points", NULL);
-    if (g_mkdir_with_parents(points, 0777) != 0)
-        fail("cannot make the folder %s: %s", points, g_strerror(errno));
+void plan_sweep(struct sweep *sweep)
+{
+    sweep->curves = g_ptr_array_new();
+    sweep->skipped = json_array();
     for (guint trace = 0; trace < sweep->traces->len; trace++)
         for (guint type = 0; type < sweep->types->len; type++)
             add_curve(sweep, sweep->traces->pdata[trace], sweep->types->pdata[type]);
+    if (!sweep->curves->len)
+        fail("none of the managers can run: %s", skipped_text(sweep, 0, "reason"));
+    for (size_t index = 0; index < json_array_size(sweep->skipped); index++)
+        fprintf(stderr, "heapsim: skipped for %s on %s: %s\n",
+                skipped_text(sweep, index, "manager"), skipped_text(sweep, index, "trace"),
+                skipped_text(sweep, index, "reason"));
+
+    make_folder(sweep->folder);
+    for (const char *const *name = (const char *[]){"points", "minima", NULL}; *name; name++) {
+        g_autofree char *folder = g_build_filename(sweep->folder, *name, NULL);
+        make_folder(folder);
+    }
 }
 
 static void free_curve(struct curve *curve)
@@ -119,6 +190,9 @@ static void free_curve(struct curve *curve)
         g_free(point);
     }
     g_ptr_array_unref(curve->points);
+    g_queue_clear(&curve->pending);
+    g_free(curve->edition);
+    g_free(curve->minimum_path);
     g_free(curve);
 }
 
@@ -136,4 +210,6 @@ void free_sweep(struct sweep *sweep)
     g_ptr_array_unref(sweep->traces);
     g_ptr_array_unref(sweep->types);
     g_array_unref(sweep->heaps);
+    json_decref(sweep->options);
+    json_decref(sweep->skipped);
 }

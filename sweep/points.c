@@ -23,3 +23,15 @@ void store_point(const char *path, json_t *result)
     json_auto_t *stored = json_pack("{sOso}", "result", result, "checksum", checksum_of(result));
     save_json(path, stored);
 }
+
+void load_minimum(struct curve *curve)
+{
+    json_auto_t *result = load_point(curve->minimum_path);
+    curve->minimum_heap = get_count(result, "minimum_heap_bytes");
+}
+
+void store_minimum(const struct curve *curve)
+{
+    json_auto_t *result = json_pack("{so}", "minimum_heap_bytes", json_count(curve->minimum_heap));
+    store_point(curve->minimum_path, result);
+}

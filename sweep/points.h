@@ -2,10 +2,14 @@
 #ifndef SWEEP_POINTS_H
 #define SWEEP_POINTS_H
 
-#include "support/json.h"
+#include "sweep/sweep.h"
 
 /* Null if the point is absent or damaged, in which case it is run again. */
 json_t *load_point(const char *path);
 void store_point(const char *path, json_t *result);
+
+/* A curve's minimum heap is kept in the same way. It is 0 if absent or damaged. */
+void load_minimum(struct curve *curve);
+void store_minimum(const struct curve *curve);
 
 #endif

@@ -1,147 +1,139 @@
-/* Runs a sweep's points in batches, each of which unpacks its tape once. */
-#include "sim/minimum_heap.h"
+/* Runs a sweep on this computer's threads. A free thread starts a search if one is left, because
+ * points wait for it. Otherwise it takes its share of the remaining work from the costliest curve
+ * that is ready. Batches are thus few, which saves unpacking, and shrink so as to end together. */
 #include "support/parallel.h"
-#include "sweep/points.h"
-#include "sweep/sweep.h"
+#include "sweep/batches.h"
 
 #include <unistd.h>
 
-enum { MOST_POINTS_IN_BATCH = 16 };
-
-struct batch {
-    const struct curve *curve;
-    size_t count;
-    struct sweep_point *points[MOST_POINTS_IN_BATCH];
+struct worker {
+    double cost; /* of its batch; 0 if it has none */
+    gint64 start_time;
 };
 
-struct progress {
-    int done, total;
+struct schedule {
+    GMutex lock; /* over the rest, and the curves' pending points */
+    GCond search_ended;
+    GQueue unsearched, ready; /* a curve is in neither during its search, or once all is taken */
+    GPtrArray *workers;
+    double pending_cost;
+    double finished_cost, finished_time;
+    uint64_t worker_bytes;
+    struct progress searches, points;
 };
+
+static double cost_of_pending(const struct curve *curve)
+{
+    double cost = 0;
+    for (const GList *link = curve->pending.head; link; link = link->next)
+        cost += ((const struct sweep_point *)link->data)->cost;
+    return cost;
+}
+
+static int costliest_curve_first(const void *one, const void *other, void *unused)
+{
+    (void)unused;
+    return cost_of_pending(one) >= cost_of_pending(other) ? -1 : 1;
+}
+
+static void enqueue(struct schedule *schedule, struct curve *curve)
+{
+    if (curve->pending.length)
+        g_queue_insert_sorted(needs_search(curve) ? &schedule->unsearched : &schedule->ready, curve,
+                              costliest_curve_first, NULL);
+}
+
+/* The batches under way are taken to advance at the pace of those that have finished. */
+static double fair_share(const struct schedule *schedule)
+{
+    double pace = schedule->finished_cost / MAX(schedule->finished_time, 1);
+    double cost = schedule->pending_cost;
+    for (guint index = 0; index < schedule->workers->len; index++) {
+        const struct worker *worker = schedule->workers->pdata[index];
+        cost +=
+            fmax(worker->cost - pace * (double)(g_get_monotonic_time() - worker->start_time), 0);
+    }
+    return cost / schedule->workers->len;
+}
+
+/* Returns false once there is nothing left to start. */
+static bool start_batch(struct schedule *schedule, struct worker *worker, struct batch *batch)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
+    while (!schedule->unsearched.length && !schedule->ready.length) {
+        if (schedule->searches.done == schedule->searches.total)
+            return false;
+        g_cond_wait(&schedule->search_ended, &schedule->lock);
+    }
+    if (schedule->unsearched.length) {
+        *batch = search_batch(g_queue_pop_head(&schedule->unsearched));
+    } else {
+        double share = schedule->workers->len > 1 ? fair_share(schedule) : INFINITY;
+        *batch = take_batch(g_queue_pop_head(&schedule->ready), share, schedule->worker_bytes);
+        schedule->pending_cost -= batch->cost;
+        enqueue(schedule, batch->curve);
+    }
+    *worker = (struct worker){batch->cost, g_get_monotonic_time()};
+    return true;
+}
 
 static void report(struct progress *progress, int more, const struct curve *curve, const char *what)
 {
-    int done = g_atomic_int_add(&progress->done, more) + more;
-    fprintf(stderr, "[%d/%d %s] %s %s\n", done, progress->total, what, curve->trace->name,
+    progress->done += more;
+    fprintf(stderr, "[%d/%d %s] %s %s\n", progress->done, progress->total, what, curve->trace->name,
             curve->type->name);
 }
 
-static GPtrArray *pending_points(const struct curve *curve)
+static void end_batch(struct schedule *schedule, struct worker *worker, const struct batch *batch)
 {
-    GPtrArray *pending = g_ptr_array_new();
-    for (guint index = 0; index < curve->points->len; index++)
-        if (!((struct sweep_point *)curve->points->pdata[index])->result)
-            g_ptr_array_add(pending, curve->points->pdata[index]);
-    return pending;
-}
-
-static bool uses_minimum(const struct sweep_point *point)
-{
-    return point->options.type->kind == COLLECTOR && point->heap.unit == HEAP_MINIMA;
-}
-
-static void find_minimum(void *item, void *progress)
-{
-    struct curve *curve = item;
-    curve->minimum_heap = minimum_heap(curve->trace->tape, curve->type);
-    report(progress, 1, curve, "minimum heaps");
-}
-
-static void find_minima(const struct sweep *sweep)
-{
-    g_autoptr(GPtrArray) curves = g_ptr_array_new();
-    for (guint index = 0; index < sweep->curves->len; index++) {
-        g_autoptr(GPtrArray) pending = pending_points(sweep->curves->pdata[index]);
-        bool needed = false;
-        for (guint point = 0; point < pending->len; point++)
-            needed |= uses_minimum(pending->pdata[point]);
-        if (needed)
-            g_ptr_array_add(curves, sweep->curves->pdata[index]);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
+    if (batch->count) {
+        schedule->finished_cost += batch->cost;
+        schedule->finished_time += (double)(g_get_monotonic_time() - worker->start_time);
+        report(&schedule->points, (int)batch->count, batch->curve, "points");
+    } else {
+        enqueue(schedule, batch->curve);
+        g_cond_broadcast(&schedule->search_ended);
+        report(&schedule->searches, 1, batch->curve, "minimum heaps");
     }
-    for_each_in_parallel(curves, sweep->jobs, find_minimum,
-                         &(struct progress){0, (int)curves->len});
+    worker->cost = 0;
 }
 
-static json_t *describe_point(const struct curve *curve, const struct sweep_point *point,
-                              const struct run_result *result)
+static void work(void *worker, void *schedule)
 {
-    json_t *described = describe_run(&point->options, point->heap,
-                                     uses_minimum(point) ? curve->minimum_heap : 0, result);
-    json_t *faults = put(described, "faults_by_ram", json_array());
-    for (unsigned step = 0; step < RAM_STEPS && result->faults_by_ram[step]; step++)
-        json_array_append_new(faults, json_count(result->faults_by_ram[step]));
-    return described;
-}
-
-static void run_batch(void *item, void *progress)
-{
-    const struct batch *batch = item;
-    struct run_options options[MOST_POINTS_IN_BATCH];
-    struct run_result results[MOST_POINTS_IN_BATCH];
-    for (size_t index = 0; index < batch->count; index++)
-        options[index] = batch->points[index]->options;
-    replay_runs(batch->curve->trace->tape, options, results, batch->count);
-    for (size_t index = 0; index < batch->count; index++) {
-        struct sweep_point *point = batch->points[index];
-        point->result = describe_point(batch->curve, point, &results[index]);
-        store_point(point->path, point->result);
+    for (struct batch batch; start_batch(schedule, worker, &batch);) {
+        run_batch(&batch);
+        end_batch(schedule, worker, &batch);
     }
-    report(progress, (int)batch->count, batch->curve, "points");
 }
 
-/* A generous guess: spaces peak at different times, and the machine's tables add to them. */
-static uint64_t host_bytes(const struct tape *tape, const struct run_options *options)
+static uint64_t number_in_environment(const char *name)
 {
-    uint64_t heap = options->type->kind == COLLECTOR
-                        ? MIN(options->heap_bytes, 2 * tape->summary->padded_bytes)
-                        : tape_peak(tape, options->oracle);
-    return 2 * heap + 16 * tape->summary->slots;
+    const char *text = g_getenv(name);
+    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-/* As few batches as fit a job's share of half the memory, but at least `fewest`. Points are dealt
- * round, so the slow small heaps are spread out. */
-static void add_batches(GPtrArray *batches, const struct curve *curve, uint64_t fewest, int jobs)
+/* Inside a Slurm job, the memory is what the job was given. */
+static uint64_t usable_bytes(void)
 {
-    g_autoptr(GPtrArray) pending = pending_points(curve);
-    uint64_t bytes = 0;
-    for (guint index = 0; index < pending->len; index++) {
-        struct sweep_point *point = pending->pdata[index];
-        if (curve->type->kind == COLLECTOR)
-            point->options.heap_bytes =
-                heap_size_bytes(point->heap, curve->trace->tape, curve->minimum_heap);
-        bytes += host_bytes(curve->trace->tape, &point->options);
-    }
-    uint64_t share = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / jobs;
-    uint64_t count = MAX(divide_up(pending->len, MOST_POINTS_IN_BATCH), divide_up(bytes, share));
-    count = MIN(MAX(count, fewest), pending->len);
-    for (guint first = 0; first < count; first++) {
-        struct batch *batch = g_new0(struct batch, 1);
-        batch->curve = curve;
-        for (guint index = first; index < pending->len; index += count)
-            batch->points[batch->count++] = pending->pdata[index];
-        g_ptr_array_add(batches, batch);
-    }
+    uint64_t megabytes = MAX(number_in_environment("SLURM_MEM_PER_NODE"),
+                             number_in_environment("SLURM_MEM_PER_CPU") *
+                                 number_in_environment("SLURM_CPUS_ON_NODE"));
+    return megabytes ? megabytes << 20 : (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 void run_sweep(struct sweep *sweep)
 {
-    find_minima(sweep);
-    struct progress progress = {0};
-    uint64_t busy_curves = 0;
+    g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func(g_free);
+    struct schedule schedule = {.workers = workers, .points = start_progress(sweep)};
     for (guint index = 0; index < sweep->curves->len; index++) {
-        const struct curve *curve = sweep->curves->pdata[index];
-        g_autoptr(GPtrArray) pending = pending_points(curve);
-        progress.total += (int)curve->points->len;
-        progress.done += (int)(curve->points->len - pending->len);
-        busy_curves += pending->len > 0;
+        schedule.pending_cost += cost_of_pending(sweep->curves->pdata[index]);
+        enqueue(&schedule, sweep->curves->pdata[index]);
     }
-    if (progress.done)
-        fprintf(stderr, "[%d/%d points] already done\n", progress.done, progress.total);
-
-    /* A few batches for each job let them finish together. */
-    uint64_t wanted = sweep->jobs > 1 ? 2 * sweep->jobs : 1;
-    g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(g_free);
-    for (guint index = 0; busy_curves && index < sweep->curves->len; index++)
-        add_batches(batches, sweep->curves->pdata[index], divide_up(wanted, busy_curves),
-                    sweep->jobs);
-    for_each_in_parallel(batches, sweep->jobs, run_batch, &progress);
+    schedule.searches.total = (int)schedule.unsearched.length;
+    int count = CLAMP(schedule.points.total - schedule.points.done, 1, sweep->jobs);
+    while ((int)workers->len < count)
+        g_ptr_array_add(workers, g_new0(struct worker, 1));
+    schedule.worker_bytes = usable_bytes() / 2 / count;
+    for_each_in_parallel(workers, count, work, &schedule);
 }

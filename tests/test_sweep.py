@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -111,3 +112,16 @@ def test_stored_version_1_results_open(heapsim, tmp_path):
 @pytest.mark.parametrize("heaps", ["1x:4x", "4x:1x:1", "1x:4M:1", "1x:4x:0", "1x,,2x", "1:1G:1"])
 def test_a_bad_list_of_heaps_is_bad_usage(heapsim, traces, tmp_path, heaps):
     assert heapsim.error("sweep", traces[0], "-o", tmp_path, "--heaps", heaps, status=2)
+
+
+def test_the_manifest_records_the_options(heapsim, traces, tmp_path):
+    heapsim("sweep", traces[0], "-o", tmp_path, "--heaps", "3x", "--oracles", "live")
+    manifest = json.loads((tmp_path / "sweep.json").read_text())
+    managers = ",".join(row["manager"] for row in rows(tmp_path / "results.csv"))
+    assert manifest["options"] == {"managers": managers, "heaps": "3x", "oracles": "live"}
+    assert manifest["skipped"] == []
+
+
+@pytest.mark.parametrize("options", [["-j0"], ["--sbatch=-p x"], ["--slurm", "--array-size=0"]])
+def test_options_that_make_no_sense_are_bad_usage(heapsim, traces, tmp_path, options):
+    assert heapsim.error("sweep", traces[0], "-o", tmp_path, *options, status=2)
