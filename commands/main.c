@@ -1,42 +1,39 @@
 /* Picks the command, parses its options, and checks that its output arrived. */
 #include "commands/command.h"
+#include "commands/help.h"
 #include "support/fail.h"
 #include "support/files.h"
 
 #include <getopt.h>
+#include <signal.h>
 #include <stdbool.h>
 
-static const struct command *const commands[] = {
-    &record_command, &import_command, &info_command,   &oracle_command, &dump_command, &run_command,
-    &sweep_command,  &report_command, &counts_command, &cache_command,  &list_command,
+const struct command *const commands[] = {
+    &study_command, &record_command, &import_command, &info_command,       &oracle_command,
+    &dump_command,  &run_command,    &sweep_command,  &report_command,     &counts_command,
+    &cache_command, &list_command,   &manual_command, &completion_command, NULL,
 };
-
-static void print_overview(void)
-{
-    puts("Usage: heapsim COMMAND [OPTION...]\n\n"
-         "Record a program once, then replay it against allocators and garbage collectors.\n");
-    for (size_t index = 0; index < G_N_ELEMENTS(commands); index++)
-        printf("  %-8s %s\n", commands[index]->name, commands[index]->summary);
-    puts("\n'heapsim COMMAND --help' shows options and examples; 'heapsim --version' the version.");
-}
 
 static const struct command *find_command(const char *name)
 {
-    for (size_t index = 0; index < G_N_ELEMENTS(commands); index++)
-        if (g_str_equal(commands[index]->name, name))
-            return commands[index];
+    for (const struct command *const *command = commands; *command; command++)
+        if (g_str_equal((*command)->name, name))
+            return *command;
+    if (g_str_equal(name, sweep_task_command.name))
+        return &sweep_task_command;
     fail_usage("unknown command '%s'; 'heapsim --help' names the commands", name);
 }
 
-static void print_help(const struct command *command)
+static void add_words(const struct command_option *option, const char *value)
 {
-    printf("Usage: heapsim %s %s\n\n%s.\n\n", command->name, command->operands, command->summary);
-    for (const struct command_option *option = command->options; option && option->name; option++) {
-        g_autofree char *form = g_strjoin(" ", option->name, option->value, NULL);
-        printf("  %3s --%-18s %s\n", option->letter ? (char[]){'-', option->letter, ',', 0} : "",
-               form, option->help);
-    }
-    printf("%sExamples:\n%s\n", command->options ? "\n" : "", command->examples);
+    g_autofree char **words = NULL;
+    GError *error = NULL;
+    if (!g_shell_parse_argv(value, NULL, &words, &error))
+        fail_usage("--%s: %s", option->name, error->message);
+    if (!*option->words)
+        *option->words = g_ptr_array_new();
+    for (char **word = words; *word; word++)
+        g_ptr_array_add(*option->words, *word);
 }
 
 static void set_option(const struct command_option *option, char *value)
@@ -48,6 +45,8 @@ static void set_option(const struct command_option *option, char *value)
         *option->number = (int)number;
     else if (option->text)
         *option->text = value;
+    else if (option->words)
+        add_words(option, value);
     else
         *option->flag = TRUE;
 }
@@ -77,9 +76,24 @@ static bool parse_options(const struct command *command, int count, char **argum
     return true;
 }
 
+/* Returns how many arguments come before the program. */
+static int split_off_program(char ***program, int count, char **arguments)
+{
+    for (int index = 1; index < count; index++) {
+        if (g_str_equal(arguments[index], "--")) {
+            arguments[index] = NULL;
+            *program = arguments + index + 1;
+            return index;
+        }
+    }
+    return count;
+}
+
 static int run(const struct command *command, int count, char **arguments)
 {
     arguments[0] = "heapsim"; /* getopt starts its messages with it */
+    if (command->program)
+        count = split_off_program(command->program, count, arguments);
     if (!parse_options(command, count, arguments)) {
         print_help(command);
         return STATUS_DONE;
@@ -89,13 +103,22 @@ static int run(const struct command *command, int count, char **arguments)
     return command->run(arguments + optind);
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
 int main(int count, char **arguments)
 {
+    /* A file-size limit is then an error like a full disk. SIG_IGN would pass to a child. */
+    signal(SIGXFSZ, do_nothing);
     if (count < 2)
         fail_usage("no command given; 'heapsim --help' names the commands");
 
     int status = STATUS_DONE;
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, arguments[1]))
+    if (g_str_equal(arguments[1], "help") && count > 2)
+        print_help(find_command(arguments[2]));
+    else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, arguments[1]))
         print_overview();
     else if (g_str_equal(arguments[1], "--version"))
         puts("heapsim " HEAPSIM_VERSION);

@@ -1,0 +1,92 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+from random_traces import ALL_SIZES, as_text, random_trace
+from test_sweep import rows
+
+QUICK = ["--managers", "lea,genms", "--heaps", "2x"]
+SORT = ["--", "sort", "/dev/null"]
+
+
+def managers_in(folder):
+    """Those that ran, and those that were skipped."""
+    skipped = json.loads((folder / "sweep.json").read_text())["skipped"]
+    return {row["manager"] for row in rows(folder / "results.csv") + skipped}
+
+
+def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_path):
+    result = heapsim("study", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path)
+    *output, report = result.stdout.splitlines()
+    folder = tmp_path / "sort-study"
+    assert output == ["b", "a"]
+    assert (tmp_path / report).parent == folder
+    assert "genimmix" in (tmp_path / report).read_text()
+    assert managers_in(folder) >= {"lea", "genms", "genimmix", "marksweep"}
+    assert {row["machine"] for row in rows(folder / "results.csv")} == {"modern"}
+
+    earlier = (folder / "sort.hst").read_bytes()
+    assert "another study" in heapsim.error("study", "-o", folder, *SORT, status=2)
+    heapsim("study", *QUICK, *SORT, cwd=tmp_path)
+    assert managers_in(tmp_path / "sort-study-2") == {"lea", "genms"}
+    assert (folder / "sort.hst").read_bytes() == earlier
+
+
+def test_a_java_program_gets_javas_managers(heapsim, tmp_path):
+    source = ROOT / "tests/programs/Chain.java"
+    subprocess.run(["javac", "--release", "17", "-d", tmp_path, source], check=True)
+    java = ["java", "-cp", tmp_path, "Chain", 0]
+    result = heapsim("study", "--warmup=1", "--heaps=2x", "--", *java, cwd=tmp_path)
+    assert result.stdout.splitlines()[:2] == ["1", "2"]
+    assert managers_in(tmp_path / "Chain-study") >= {"semispace", "rcimmix", "lea"}
+    assert heapsim.json("info", tmp_path / "Chain-study/Chain.hst")["notes"]["warmup"] == 1
+
+
+def test_a_failing_program_stops_the_study_and_its_trace_can_go_on(heapsim, tmp_path):
+    folder = tmp_path / "my study"
+    stopped = heapsim("study", "-o", folder, "--", "sort", "-c", input="b\na\n", status=1)
+    advice = stopped.stderr.splitlines()[-1]
+    assert "sort ended with status 1" in advice
+    assert [path.name for path in folder.iterdir()] == ["sort.hst"]
+    assert advice.endswith(f"heapsim study -o '{folder}' '{folder}/sort.hst'")
+    report = heapsim("study", "-o", folder, folder / "sort.hst", *QUICK).stdout
+    assert Path(report.strip()).exists()
+
+
+def test_a_study_of_a_trace_is_its_sweep(heapsim, tmp_path):
+    (tmp_path / "random.txt").write_text(as_text(random_trace(1, 4000, 100, ALL_SIZES)))
+    heapsim("study", "random.txt", *QUICK, cwd=tmp_path)
+    heapsim("sweep", "random.txt", "-o", "swept", "--machine=modern", *QUICK, cwd=tmp_path)
+    assert rows(tmp_path / "random-study/results.csv") == rows(tmp_path / "swept/results.csv")
+
+
+def test_a_folder_is_taken_while_a_study_records_there(heapsim, tmp_path):
+    command = [heapsim.path, "study", "-o", tmp_path, "--", "sort"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as first:
+        assert first.stderr.readline().startswith(b"[recording]")
+        assert "another study" in heapsim.error("study", "-o", tmp_path, *SORT, status=2)
+        first.kill()
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "status", "cause"),
+    [
+        (SORT, {"HEAPSIM_PYTHON": "/bin/false"}, 1, "python3-matplotlib"),
+        (["--managers=none", *SORT], {}, 2, "unknown manager"),
+        (["--heaps=much", *SORT], {}, 2, "not a heap size"),
+        (["--machine=none", *SORT], {}, 2, "unknown machine"),
+        (["--warmup=1", *SORT], {}, 2, "--warmup"),
+        (["--", "./none"], {}, 1, "no such program"),
+        (["sort"], {}, 1, "a program goes after --"),
+        (["a.hst", *SORT], {}, 2, "one trace, or a program"),
+        (["--"], {}, 2, "one trace, or a program"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(
+    heapsim, tmp_path, arguments, variables, status, cause
+):
+    assert cause in heapsim.error("study", *arguments, status=status, env=variables, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
