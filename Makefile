@@ -43,7 +43,7 @@ $(foreach bytes,4 8,$(eval $(call native_copy,$(bytes))))
 $(OBJECTS) $(NATIVE_OBJECTS): | libraries
 libraries:
 	@pkg-config --exists $(LIBRARIES) valgrind || { echo "heapsim needs these Debian packages," \
-	    "which 'make demo' and 'make test' install: $(BUILD_PACKAGES)" >&2; exit 1; }
+	    "which 'make packages' installs: $(BUILD_PACKAGES)" >&2; exit 1; }
 
 $(BUILD)/report:
 	@mkdir -p $(@D)
@@ -69,7 +69,7 @@ test-programs: all $(TEST_PROGRAMS)
 clean:
 	rm -rf $(BUILD)
 
-include scripts/tasks.mk
+include scripts/tasks.mk scripts/install.mk
 
 .PHONY: all libraries test-programs clean
 .DELETE_ON_ERROR:

@@ -15,7 +15,8 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
-TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless
+TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace
+SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
 
 # $(call set_up,PURPOSE,PACKAGES,WORKLOADS)
@@ -32,6 +33,10 @@ $(BUILD)/traces/%.hst:
 	@$(WORKLOAD) run $(*F) $(BUILD)/inputs/$(*F) $(HEAPSIM) record -o $(abspath $@) \
 	    $(if $(filter $(*F),$(JAVA_WORKLOADS)),--warmup $(WARM_UP_RUNS)) --
 
+# With a JDK, so that Java programs can be recorded too.
+packages:
+	@scripts/require-packages heapsim $(BUILD_PACKAGES) default-jdk-headless
+
 demo:
 	$(call set_up,the demo,,$(NATIVE_WORKLOADS))
 	+@$(AGAIN) -s $(NATIVE_TRACES)
@@ -40,9 +45,9 @@ demo:
 
 SANITIZED = $(BUILD)/sanitized
 SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# The recorder, the workloads, the report and the tutorial are programs of their own, which sanitizers do not see.
+# The tests left out are of programs of their own, such as the recorder, which sanitizers do not see.
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report.py tests/test_workloads.py \
-    tests/test_tutorial.py,$(wildcard tests/test_*.py))
+    tests/test_tutorial.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
 test:
 	$(call set_up,the tests,$(TEST_PACKAGES),$(NATIVE_WORKLOADS))
@@ -51,11 +56,16 @@ test:
 	+@$(AGAIN) -O test-optimised test-sanitized
 
 test-optimised:
-	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider
+	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider --ignore tests/test_slurm.py
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
-TIDY_SOURCES = $(SOURCES) $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
+test-slurm:
+	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
+	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
+
+TIDY_SOURCES = $(SOURCES) $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
+    $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
 tidy/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
@@ -117,4 +127,5 @@ $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@)
 
-.PHONY: study study-counting bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized lint calibrate
+.PHONY: study study-counting bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+    test-slurm packages lint calibrate
