@@ -130,7 +130,6 @@ static GPtrArray *submission(const struct slurm *slurm, const struct job_array *
                    g_strdup_printf("--array=0-%u%%%d", array->count - 1,
                                    slurm->most_at_once ? slurm->most_at_once : (int)array->count),
                    g_strconcat("--job-name=", name, NULL),
-                   g_strconcat("--chdir=", array->folder, NULL),
                    g_strdup("--open-mode=append"),
                    log_option(array, "output"),
                    log_option(array, "error"),

@@ -156,8 +156,8 @@ def test_any_names_and_more_tasks_than_an_array_give_the_local_bytes(heapsim, tm
     padding = "new 0xfff 64\n" + "load 0xfff 0 8\n" * 200_000  # so that the tape is worth keeping
     trace.write_text(as_text(random_trace(1, 8000, 100, ALL_SIZES)) + padding)
     options = [trace, "--managers", "lea,genms,rc:bits=2/3", "--heaps", "0.5x,1x,3live,8M"]
-    log = tmp_path / "tasks"
-    before = f"echo $SLURM_JOB_PARTITION $SLURM_MEM_PER_NODE $(ls -i ../tapes/*-64.*) >> {log}"
+    log, inode = tmp_path / "tasks", "stat -c %i ./*/slurm/tapes/*-64.*"
+    before = f"echo $SLURM_JOB_PARTITION $SLURM_MEM_PER_NODE $({inode}) >> {log}"
     command = ["sweep", *options, "-o", name, "--slurm", "--sbatch=-p other", "--sbatch=-t 5"]
     heapsim(*command, cwd=tmp_path, env={"BEFORE_TASK": before, "SQUEUE_STATES": "FAILED"})
     assert tables(tmp_path / name) == local_tables(heapsim, tmp_path, *options)
@@ -167,8 +167,8 @@ def test_any_names_and_more_tasks_than_an_array_give_the_local_bytes(heapsim, tm
     tasks = [line.split() for line in log.read_text().splitlines()]
     assert len(tasks) == 3 + 4  # a search for each collector, then a batch for each manager
     (tape,) = (tmp_path / name).glob("slurm/tapes/*-64.*")
-    for partition, megabytes, inode, _ in tasks:
-        assert (partition, int(inode)) == ("other", tape.stat().st_ino)
+    for partition, megabytes, number in tasks:
+        assert (partition, int(number)) == ("other", tape.stat().st_ino)
         assert 256 < int(megabytes) < 1000
 
     again = heapsim(*command, cwd=tmp_path)
@@ -188,7 +188,9 @@ def test_a_killed_task_runs_again(heapsim, start, trace, tmp_path):
 
 def test_a_task_out_of_memory_gets_more(start, tmp_path):
     log = tmp_path / "memory"
-    fail_once = f"mkdir {tmp_path}/once && echo oom-kill >> 0.log && kill -KILL $PPID"
+    # This cluster enforces no limit, so the test writes what Slurm would.
+    complain = f"echo oom-kill >> $(echo {tmp_path}/out/slurm/heapsim-*)/0.log"
+    fail_once = f"mkdir {tmp_path}/once && {complain} && kill -KILL $PPID"
     sweep = start(*ONE_POINT, BEFORE_TASK=f"echo $SLURM_MEM_PER_NODE >> {log}; {fail_once}")
     assert sweep.wait() == 0
     first, second = map(int, log.read_text().split())
