@@ -92,9 +92,9 @@ static char *take_trace(struct sweep *sweep, char *path)
 {
     if (warmup_runs)
         fail_usage("--warmup goes with a program, not with a trace");
-    if (!g_str_equal(path, "-") && access(path, R_OK) != 0)
-        fail("cannot open the trace %s: %s; a program goes after --", path, g_strerror(errno));
-    g_autofree char *name = g_str_equal(path, "-") ? g_strdup("trace") : short_name(path);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        fail("%s is not a trace's file; a program goes after --", path);
+    g_autofree char *name = short_name(path);
     g_autofree char *trace_name = g_strconcat(name, ".hst", NULL);
     if (!request.folder)
         close(claim_default_folder(name, trace_name));
@@ -103,10 +103,14 @@ static char *take_trace(struct sweep *sweep, char *path)
 }
 
 /* An imported trace goes by whether its program frees. */
-static bool is_native(const struct tape *tape)
+static const char *managers_for(const char *trace_path)
 {
+    struct tape *tape = tape_open(trace_path, USUAL_GRAIN);
     g_auto(GStrv) notes = g_strsplit(tape->notes, "\n", -1);
-    return tape_has_frees(tape) || g_strv_contains((const char *const *)notes, "source native");
+    bool is_native =
+        tape_has_frees(tape) || g_strv_contains((const char *const *)notes, "source native");
+    tape_close(tape);
+    return is_native ? NATIVE_MANAGERS : JAVA_MANAGERS;
 }
 
 static int study(char **operands)
@@ -121,9 +125,7 @@ static int study(char **operands)
     char *traces[] = {given_trace ? take_trace(&sweep, given_trace) : record_program(&sweep), NULL};
 
     fprintf(stderr, "[finding when objects die] %s\n", traces[0]);
-    open_traces(&sweep, traces);
-    const struct sweep_trace *trace = sweep.traces->pdata[0];
-    complete_sweep(&sweep, is_native(trace->tape) ? NATIVE_MANAGERS : JAVA_MANAGERS, NULL);
+    complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(traces[0]), NULL);
     fprintf(stderr, "[reporting] %s\n", request.folder);
     return report_command.run((char *[]){request.folder, NULL});
 }

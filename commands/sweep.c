@@ -78,10 +78,14 @@ void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
     refuse_as_table(sweep, asked->machine);
 }
 
-void complete_sweep(struct sweep *sweep, const char *default_managers, const struct slurm *slurm)
+void complete_sweep(struct sweep *sweep, char **trace_paths, const char *default_managers,
+                    struct slurm *slurm)
 {
     if (!sweep->types_are_named)
         set_managers(sweep, default_managers);
+    if (slurm)
+        prepare_cluster(sweep, slurm, trace_paths);
+    open_traces(sweep, trace_paths);
     plan_sweep(sweep);
     if (slurm)
         run_sweep_on_cluster(sweep, slurm);
@@ -104,10 +108,7 @@ static int sweep(char **operands)
                           .sbatch_options = sbatch_options,
                           .most_at_once = positive(request.jobs, "-j"),
                           .most_in_array = positive(array_size, "--array-size")};
-    if (uses_slurm)
-        prepare_cluster(&sweep, &slurm, operands);
-    open_traces(&sweep, operands);
-    complete_sweep(&sweep, DEFAULT_MANAGERS, uses_slurm ? &slurm : NULL);
+    complete_sweep(&sweep, operands, DEFAULT_MANAGERS, uses_slurm ? &slurm : NULL);
     g_autofree char *results = g_build_filename(request.folder, "results.csv", NULL);
     puts(results);
     return STATUS_DONE;

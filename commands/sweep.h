@@ -1,5 +1,4 @@
-/* What `sweep` shares with `study`. The steps are prepare_sweep, place_sweep, open_traces and
- * complete_sweep. */
+/* What `sweep` shares with `study`: three steps, in this order. */
 #ifndef COMMANDS_SWEEP_H
 #define COMMANDS_SWEEP_H
 
@@ -30,6 +29,7 @@ struct sweep prepare_sweep(const struct sweep_request *asked);
 void place_sweep(struct sweep *sweep, const struct sweep_request *asked);
 
 /* Runs it, here if `slurm` is null, then writes its tables and frees it. */
-void complete_sweep(struct sweep *sweep, const char *default_managers, const struct slurm *slurm);
+void complete_sweep(struct sweep *sweep, char **trace_paths, const char *default_managers,
+                    struct slurm *slurm);
 
 #endif

@@ -37,7 +37,7 @@ static char *name_trace(char **paths, char **path)
 static void open_trace(void *item, void *context)
 {
     struct sweep_trace *trace = item;
-    trace->tape = tape_open(trace->path, grain_for(&((struct sweep *)context)->machine));
+    trace->tape = tape_open(trace->path, ((struct sweep *)context)->grain);
     if (!trace->tape->summary->placements.measured_bytes)
         fail("%s: allocates nothing in its measured part, so there is nothing to compare",
              trace->path);
@@ -45,6 +45,8 @@ static void open_trace(void *item, void *context)
 
 void open_traces(struct sweep *sweep, char **trace_paths)
 {
+    if (!sweep->grain)
+        sweep->grain = grain_for(&sweep->machine);
     sweep->traces = g_ptr_array_new();
     for (char **path = trace_paths; *path; path++) {
         struct sweep_trace *trace = g_new(struct sweep_trace, 1);

@@ -39,6 +39,7 @@ struct sweep {
     GArray *heaps;
     unsigned oracles; /* a bit each; 0 for all that the trace supports */
     int jobs;
+    unsigned grain; /* of the tapes; open_traces chooses it if it is 0 */
     GPtrArray *traces, *curves;
     json_t *options; /* the managers, heaps and oracles, as text */
     json_t *skipped; /* a list of {trace, manager, reason} */

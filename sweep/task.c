@@ -54,6 +54,7 @@ json_t *describe_task(const struct sweep *sweep, const struct batch *batch)
     put_bytes(task, "manager", curve->type->name);
     put_bytes(task, "edition", curve->edition);
     put_bytes(task, "machine", machine);
+    put_count(task, "grain", sweep->grain);
 
     g_autoptr(GString) heaps = g_string_new("");
     unsigned oracles = 0;
@@ -102,6 +103,7 @@ static void run_as_sweep(const json_t *task)
                           .types_are_named = true,
                           .heaps = parse_heap_sizes(*heaps ? heaps : "1x"),
                           .oracles = get_count(task, "oracles"),
+                          .grain = get_count(task, "grain"),
                           .jobs = cores ? MAX((int)g_ascii_strtoll(cores, NULL, 10), 1) : 1};
     add_managers(sweep.types, manager);
     share_tapes(folder);
