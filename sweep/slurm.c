@@ -9,6 +9,10 @@
 
 enum { SHORTEST_PAUSE_MS = 250, LONGEST_PAUSE_MS = 30000 };
 
+/* A line for each task, with its reason for waiting. The mark tells those lines from headings. */
+#define TASK_MARK "task:"
+static const char queue_format[] = "--format=" TASK_MARK "%r";
+
 /* Paths reach it as arguments, so the shell never reads one as code. */
 static const char task_script[] = "#!/bin/sh\n"
                                   "exec \"$1\" sweep-task \"$2\" \"$SLURM_ARRAY_TASK_ID\"\n";
@@ -142,15 +146,22 @@ static GPtrArray *submission(const struct slurm *slurm, const struct job_array *
     return words;
 }
 
-/* Takes squeue's lines, each a task's reason for waiting. */
-static char *describe_queue(const char *reasons, guint count)
+/* Returns null if squeue's answer lists no task. */
+static char *describe_queue(const char *answer, guint count)
 {
-    g_auto(GStrv) lines = g_strsplit(reasons, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
     const char *reason = NULL;
-    for (char **line = lines; *line && !reason; line++)
-        reason = g_str_equal(*line, "None") ? NULL : *line;
-    return g_strdup_printf("%u of %u tasks left%s%s", g_strv_length(lines), count,
-                           reason ? "; waiting: " : "", reason ? reason : "");
+    guint left = 0;
+    for (char **line = lines; *line; line++) {
+        if (!g_str_has_prefix(*line, TASK_MARK))
+            continue;
+        left++;
+        if (!reason && !g_str_equal(*line, TASK_MARK "None"))
+            reason = *line + strlen(TASK_MARK);
+    }
+    return left ? g_strdup_printf("%u of %u tasks left%s%s", left, count,
+                                  reason ? "; waiting: " : "", reason ? reason : "")
+                : NULL;
 }
 
 /* A controller that does not answer may be restarting, and the tasks run on without it. */
@@ -161,14 +172,15 @@ static void wait_for_tasks(const char *const *query, const char *job, guint coun
          pause = MIN(pause + pause / 10, LONGEST_PAUSE_MS)) {
         struct answer answer = ask(query);
         g_autofree char *text = answer.text;
-        if (is_interrupted() || (answer.succeeded && !*text))
+        g_autofree char *state = answer.succeeded
+                                     ? describe_queue(text, count)
+                                     : g_strconcat("still waiting, though ", text, NULL);
+        if (is_interrupted() || !state)
             return;
-        char *state = answer.succeeded ? describe_queue(text, count)
-                                       : g_strconcat("still waiting, though ", text, NULL);
         if (g_strcmp0(state, said) != 0)
             fprintf(stderr, "[Slurm job %s] %s\n", job, state);
         g_free(said);
-        said = state;
+        said = g_steal_pointer(&state);
     }
 }
 
@@ -184,7 +196,7 @@ void run_job_array(const struct slurm *slurm, const struct job_array *array)
     const char *cluster = submitted.succeeded ? strchr(job, ';') : NULL;
     g_autofree char *place = cluster ? g_strconcat("--clusters=", cluster + 1, NULL) : NULL;
     if (submitted.succeeded)
-        wait_for_tasks((const char *[]){"squeue", "--noheader", "--all", "--array", "--format=%r",
+        wait_for_tasks((const char *[]){"squeue", "--noheader", "--all", "--array", queue_format,
                                         "--name", name, place, NULL},
                        job, array->count);
 
