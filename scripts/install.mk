@@ -38,7 +38,8 @@ install-files: $(if $(WRITER_PRODUCTS),install-writer)
 uninstall: absolute-prefix
 	@if [ -f "$(FILE_LIST)" ]; then cd "$(INSTALLED)" && \
 	    xargs -d '\n' -a lib/heapsim/installed-files rm -f && \
-	    find lib/heapsim share/doc/heapsim -type d -empty -delete; fi
+	    for folder in lib/heapsim share/doc/heapsim; do \
+	        [ ! -d $$folder ] || find $$folder -type d -empty -delete; done; fi
 
 absolute-prefix:
 	@case "$(PREFIX)" in /*) ;; *) echo "PREFIX must be an absolute path, not '$(PREFIX)'" >&2; exit 1 ;; esac
