@@ -3,7 +3,7 @@
 
 /* Two traces, after Hertz, Feng and Berger (2005): the first finds how full each block is, and the
  * second moves the objects of the sparsest into the free cells of the rest. It is made when it
- * would free this share of the blocks, or any at all in a cramped heap. */
+ * would free this share of the heap, or any at all in a cramped heap. */
 enum { WORTHWHILE_PERCENT = 10 };
 
 static void mark_and_slide(struct collector *collector)
@@ -62,7 +62,7 @@ static void sweep_and_compact(struct collector *collector)
 {
     trace_all(collector);
     uint64_t gain = pick_sparse_blocks(&collector->cells, NULL);
-    uint64_t least = region_bytes(&collector->cells.blocks.region) * WORTHWHILE_PERCENT / 100;
+    uint64_t least = collector->pool.limit * PAGE_BYTES * WORTHWHILE_PERCENT / 100;
     if (gain <= (collector->is_cramped ? 0 : least))
         return;
     pick_sparse_blocks(&collector->cells, &(address){0});

@@ -113,7 +113,9 @@ void run_batch(const struct batch *batch)
     if (batch->count) {
         run_points(batch);
     } else {
-        curve->minimum_heap = minimum_heap(curve->trace->tape, curve->type);
+        curve->minimum_heap =
+            minimum_heap(curve->trace->tape, curve->type,
+                         ((struct sweep_point *)curve->points->pdata[0])->options.machine);
         store_minimum(curve);
     }
 }

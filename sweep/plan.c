@@ -45,8 +45,10 @@ static void open_trace(void *item, void *context)
 
 void open_traces(struct sweep *sweep, char **trace_paths)
 {
-    if (!sweep->grain)
-        sweep->grain = grain_for(&sweep->machine);
+    for (guint index = 0; index < sweep->types->len; index++) {
+        unsigned grain = grain_for(&sweep->machine, sweep->types->pdata[index]);
+        sweep->grain = sweep->grain ? MIN(sweep->grain, grain) : grain;
+    }
     sweep->traces = g_ptr_array_new();
     for (char **path = trace_paths; *path; path++) {
         struct sweep_trace *trace = g_new(struct sweep_trace, 1);

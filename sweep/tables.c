@@ -147,6 +147,8 @@ static void write_manifest(const struct sweep *sweep, FILE *file)
         put(described, "held", describe_held_bytes(trace->tape));
         json_array_append_new(traces, described);
     }
+    json_object_set(manifest, "options", sweep->options);
+    json_object_set(manifest, "skipped", sweep->skipped);
     write_json(file, manifest);
 }
 
@@ -161,12 +163,9 @@ void write_tables(const struct sweep *sweep)
     }
     write_rows(sweep, outputs);
     write_manifest(sweep, outputs[MANIFEST].stream);
-    for (int table = 0; table < TABLES; table++)
-        output_flush(&outputs[table]);
 
     int folder = open(sweep->folder, O_RDONLY | O_CLOEXEC);
     flock(folder, LOCK_EX);
-    for (int table = 0; table < TABLES; table++)
-        output_commit(&outputs[table]);
+    output_commit_together(outputs, TABLES);
     close(folder);
 }

@@ -76,7 +76,8 @@ static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grai
     if (tape->cache_path)
         trim_cache_folder();
 
-    struct output output = tape->cache_path ? output_open(tape->cache_path) : output_open_scratch();
+    struct output output =
+        tape->cache_path ? output_open_optional(tape->cache_path) : output_open_scratch();
     write_tape(&history, &input, grain, &output);
     tape->descriptor = dup(fileno(output.stream));
     output_commit(&output);

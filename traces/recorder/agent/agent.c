@@ -1,4 +1,4 @@
-/* Loads the agent. Its options are warmup=RUNS and probe=BYTES, in that order. */
+/* Loads the agent. Its options are warmup=RUNS, probe=BYTES and collect=1, in that order. */
 #include "traces/recorder/agent/agent.h"
 
 #include "traces/recorder/requests.h"
@@ -11,6 +11,7 @@ jvmtiEnv *jvmti;
 
 static long warmup_runs;
 static long probe_bytes;
+static bool collects; /* fully, after each warm-up run */
 
 void give_up(const char *reason)
 {
@@ -31,7 +32,7 @@ void check(jvmtiError error)
 static void JNICALL start(jvmtiEnv *environment, JNIEnv *jni, jthread thread)
 {
     (void)environment, (void)thread;
-    measure_open(jni, probe_bytes);
+    measure_open(jni, probe_bytes, collects);
     intercept_main(warmup_runs);
 }
 
@@ -45,8 +46,9 @@ static void read_options(char *text)
 {
     warmup_runs = take_option(&text, "warmup=");
     probe_bytes = take_option(&text, "probe=");
+    collects = take_option(&text, "collect=");
     if (*text || warmup_runs < 0 || probe_bytes < 0)
-        give_up("the agent's options are warmup=RUNS,probe=BYTES");
+        give_up("the agent's options are warmup=RUNS,probe=BYTES,collect=1");
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)

@@ -4,6 +4,7 @@
 #define TRACES_RECORDER_AGENT_AGENT_H
 
 #include <jvmti.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 extern jvmtiEnv *jvmti;
@@ -18,7 +19,7 @@ void JNICALL intercept_exit(jvmtiEnv *environment, JNIEnv *jni, jthread thread, 
                             void *code, void **replacement);
 
 /* measure.c. With a `probe_bytes`, it collects that often and prints what is left. */
-void measure_open(JNIEnv *jni, long probe_bytes);
+void measure_open(JNIEnv *jni, long probe_bytes, bool collects);
 void measure_after_warmup_run(void);
 void measure_begin(JNIEnv *jni);
 void JNICALL measure_end(jvmtiEnv *environment, JNIEnv *jni);

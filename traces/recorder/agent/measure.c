@@ -10,7 +10,7 @@
 enum { SAMPLE_BYTES = 4096 };
 
 static bool is_recorded;
-static bool has_begun;
+static bool has_begun, collects_after_warmup;
 static long probe_interval;
 static _Atomic long next_probe;
 static _Atomic long ended_threads_bytes;
@@ -36,8 +36,9 @@ static uintptr_t offset_of(const char *type, const char *name)
     return offset;
 }
 
-void measure_open(JNIEnv *jni, long probe_bytes)
+void measure_open(JNIEnv *jni, long probe_bytes, bool collects)
 {
+    collects_after_warmup = collects;
     probe_interval = probe_bytes;
     next_probe = probe_bytes;
     is_recorded = VALGRIND_DO_CLIENT_REQUEST_EXPR(
@@ -90,7 +91,7 @@ static double cpu_seconds(void)
 /* As in any real run, collections on the way let weak tables and cleaners drop their entries. */
 void measure_after_warmup_run(void)
 {
-    if (probe_interval)
+    if (probe_interval || collects_after_warmup)
         check((*jvmti)->ForceGarbageCollection(jvmti));
 }
 
