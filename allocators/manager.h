@@ -90,7 +90,7 @@ enum { OWN_OPTIONS = 8, MAX_OPTIONS = OWN_OPTIONS + 3, MAX_CHOICES = 10 };
 /* The options of every collector, and of every allocator, come after a manager's own. */
 enum { OPTION_SIZING = OWN_OPTIONS, OPTION_INITIAL, OPTION_BALANCE };
 enum { OPTION_DELAY = OWN_OPTIONS };
-enum schedule { SCHEDULE_TIME, SCHEDULE_WORK };
+enum pacing { SCHEDULE_TIME, SCHEDULE_WORK };
 enum sizing_rule { SIZING_FIXED, SIZING_JIKES, SIZING_MEMBALANCER };
 
 /* Written after a manager's name, as in rc:bits=3. With no choices it is a whole number. */
@@ -115,7 +115,7 @@ struct manager_type {
     const char *(*conflict)(const uint64_t *chosen);
 
     bool has_layout;   /* so it needs a tape with every word on it */
-    bool is_scheduled; /* its first option is an enum schedule */
+    bool is_scheduled; /* its first option is an enum pacing */
 
     /* For a manager that is a library of this computer's. The first returns null, or what to
      * install; the second, text that changes whenever the library does. The caller frees both. */

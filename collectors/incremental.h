@@ -44,7 +44,7 @@ struct incremental {
     struct bump_space roots; /* of the snapshot, yet to be shaded */
     const struct cycle *cycle;
 
-    enum schedule schedule;
+    enum pacing schedule;
     uint64_t quantum_bytes;
     double pause_seconds, program_seconds; /* a window is one of each */
     double next_pause, longest_step;

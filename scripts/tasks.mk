@@ -122,7 +122,7 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
 
-VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time
+VALIDATIONS = validate-managers validate-recorder validate-serial validate-costs validate-malloc validate-time
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)

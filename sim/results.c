@@ -80,6 +80,7 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
     put(run, "kind", json_string(kind_name(options->type->kind)));
     put(run, "status", json_string(result->fits ? "ok" : "heap-too-small"));
     put(run, "machine", json_text(options->machine->name));
+    put_count(run, "clock_hz", llround(options->machine->clock_ghz * 1e9));
     put(run, "heap", collects ? json_string(label) : json_null());
     put_count(run, "heap_bytes", options->heap_bytes);
     put(run, "minimum_heap_bytes", minimum ? json_count(minimum) : json_null());

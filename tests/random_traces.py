@@ -81,3 +81,54 @@ def random_trace(seed, steps, pool=8, sizes=SMALL_SIZES, begin=False):
             generator.events.append(("begin",))
         generator.step()
     return generator.events
+
+
+class Shuffler:
+    """A program that reaches objects only by loading pointers, and keeps moving subtrees from one
+    parent to another. So it hides objects from an incremental trace that has no barrier."""
+
+    def __init__(self, seed, sizes, work):
+        self.random = random.Random(seed)
+        self.header, self.pointer = self.random.choice([(0, 8), (12, 4)])
+        self.events = [("layout", self.header, self.pointer)]
+        self.sizes, self.work = sizes, work
+        self.fields = [None]
+        self.events.append(("root", 0, self.allocate(64)))
+
+    def allocate(self, size):
+        name = len(self.fields)
+        words = range(self.header, self.header + size, self.pointer)
+        self.fields.append(dict.fromkeys(self.random.sample(words, min(len(words), 4)), 0))
+        self.events += [("work", self.work), ("new", name, self.header + size)]
+        return name
+
+    def link(self, name, offset, target):
+        self.fields[name][offset] = target
+        self.events.append(("link", name, offset, target))
+
+    def wander(self, stop):
+        """A field that it has loaded, at the end of a random path from the root."""
+        name = 1
+        while True:
+            offset, target = self.random.choice(list(self.fields[name].items()))
+            self.events.append(("load", name, offset, self.pointer))
+            if not target or (name > 1 and self.random.random() < stop):
+                return name, offset, target
+            name = target
+
+    def step(self, sizes):
+        new = self.allocate(self.random.choice(sizes))
+        if self.random.random() < 0.6:
+            self.link(*self.wander(0.01)[:2], new)
+        source, offset, moved = self.wander(0.3)
+        if moved:
+            self.link(source, offset, 0)
+            self.link(*self.wander(0)[:2], moved)
+
+
+def shuffling_trace(seed, steps, sizes=(16, 24, 40, 64, 200), work=100):
+    """Its sizes change as it goes, which leaves blocks sparse."""
+    shuffler = Shuffler(seed, sizes, work)
+    for step in range(steps):
+        shuffler.step(sizes[: 2 + step * len(sizes) // steps])
+    return shuffler.events

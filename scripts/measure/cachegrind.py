@@ -9,7 +9,16 @@ from .tools import HEAPSIM, ROOT, output_of
 
 MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors"}
 # The replay's tables of where objects are, which a real program does without.
-BOOKKEEPING = {ROOT / "allocators/mutator.h", ROOT / "tape/windows.h"}
+BOOKKEEPING = {
+    ROOT / name
+    for name in (
+        "allocators/mutator.h",
+        "allocators/accesses.h",
+        "tape/windows.h",
+        "native/touch.h",
+    )
+}
+UNCHARGED_FUNCTIONS = {"locate"}
 INLINED_BARRIER = ROOT / "allocators/barrier.h"
 COMPILER_HELPERS = {"__popcountdi2"}
 
@@ -49,6 +58,7 @@ def manager_share(profile: Profile) -> Counter[str]:
         is_managers = function in COMPILER_HELPERS or any(
             source.parent in MANAGER_FOLDERS and source.suffix == ".c" for source in sources
         )
+        is_managers &= function not in UNCHARGED_FUNCTIONS
         for source, counts in sources.items():
             if (is_managers and source not in BOOKKEEPING) or source == INLINED_BARRIER:
                 share.update(counts)

@@ -3,7 +3,7 @@
 Each manager runs natively under Cachegrind on synthetic traces. The simulator counts the operations
 of the same runs, and least squares on the relative error gives their costs.
 
-With a manager named, it runs that one alone, and refits only the operations named after it.
+With managers named, it runs those alone, and refits only the operations that no other performs.
 """
 
 import re
@@ -21,7 +21,12 @@ from .synthetic import RECIPES, synthetic_trace
 from .tools import HEAPSIM, ROOT, heapsim_json, in_parallel, managers, output_of, publish, table
 
 COSTS = ROOT / "allocators/costs.inc"
-VARIANTS = ["rc:bits=2:overflow=table", "rc-deferred:cycles=trial"]
+VARIANTS = [
+    "rc:bits=2:overflow=table",
+    "rc-deferred:cycles=trial",
+    "metronome:barrier=lazy",
+    "fixedblock:arrays=tree:words=4",
+]
 TOO_SMALL = 3
 # Operations that go together can share their price in any way. A faint pull towards a typical
 # price, and a floor, keep the fit from making one of them free.
@@ -52,6 +57,11 @@ def write_trace(folder: Path, index: int) -> Path:
     return binary
 
 
+def repeatable(manager: str) -> str:
+    """A schedule by time would do other work natively than in the simulator."""
+    return f"{manager}:schedule=work" if manager.startswith("metronome") else manager
+
+
 def fitting_heap(trace: Path, manager: str, heap: int) -> int:
     command = [str(word) for word in (HEAPSIM, "run", trace, "--manager", manager, "--operations")]
     while subprocess.run([*command, f"--heap={heap}"], capture_output=True).returncode == TOO_SMALL:
@@ -68,19 +78,27 @@ def runs_on(index: int, trace: Path) -> list[list[object]]:
     ]
     peak = heapsim_json("info", trace)["peak_bytes"]["reach"]
     for turn, name in enumerate(managers("collector"), index):
+        name = repeatable(name)
         heap = (peak * 2 + 300_000, peak * 3 + 700_000, peak * 5 + 1_200_000)[turn % 3]
         runs.append([trace, "--manager", name, "--heap", fitting_heap(trace, name, heap)])
     tight = peak + peak // 2 + 100_000  # so that cycles have to be collected
     return runs + [
-        [trace, "--manager", name, "--heap", fitting_heap(trace, name, tight)] for name in VARIANTS
+        [trace, "--manager", name, "--heap", fitting_heap(trace, name, tight)]
+        for name in map(repeatable, VARIANTS)
     ]
 
 
-def take_sample(run: list[object]) -> Sample:
+def manager_of(run: list[object]) -> str:
+    return str(run[2]).split(":")[0]
+
+
+def operations_of(run: list[object]) -> dict[str, int]:
     operations = heapsim_json("run", *run, "--operations")["operations"]
-    del operations["MEASURED"]
-    instructions = manager_share(native_profile(run))["Ir"]
-    return Sample(str(run[2]).split(":")[0], operations, instructions)
+    return {name: count for name, count in operations.items() if name != "MEASURED"}
+
+
+def take_sample(run: list[object]) -> Sample:
+    return Sample(manager_of(run), operations_of(run), manager_share(native_profile(run))["Ir"])
 
 
 def fit(samples: list[Sample], kept: dict[str, float]) -> dict[str, float]:
@@ -109,12 +127,20 @@ def errors_by_manager(samples: list[Sample], costs: dict[str, float]) -> dict[st
 
 
 def main() -> None:
-    only = sys.argv[1] if sys.argv[1:] else ""
+    only = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
         traces = in_parallel(lambda index: write_trace(Path(folder), index), range(len(RECIPES)))
-        runs = [run for each in enumerate(traces) for run in runs_on(*each)]
-        samples = in_parallel(take_sample, [run for run in runs if only in ("", run[2])])
-    kept = {name: cost for name, cost in read_costs().items() if not name.startswith(only.upper())}
+        runs = [
+            run
+            for each in in_parallel(lambda each: runs_on(*each), enumerate(traces))
+            for run in each
+        ]
+        others = [run for run in runs if only and manager_of(run) not in only]
+        shared = {
+            name for each in in_parallel(operations_of, others) for name in each if each[name]
+        }
+        samples = in_parallel(take_sample, [run for run in runs if run not in others])
+    kept = {name: cost for name, cost in read_costs().items() if name in shared}
     costs = fit(samples, kept)
     lines = [f"[OPERATION_{name}] = {cost},\n" for name, cost in costs.items()]
     COSTS.write_text(

@@ -18,6 +18,7 @@ class Recipe(NamedTuple):
     thins: bool = False  # but only every other one, which leaves holes
     cycles: float = 0.0  # the chance that a pair points to each other
     rooted: bool = False  # the kept are in root slots, not in a table
+    reads: int = 0  # loads for each object, half of them of a pointer in the table
 
 
 RECIPES = [
@@ -36,6 +37,9 @@ RECIPES = [
     Recipe(60_000, (8, 20), 300, 0.02, 1, in_order=True),
     Recipe(60_000, (16,), 30_000, 0.95, 1, java=True, in_order=True),
     Recipe(30_000, (256,), 6_000, 1, 1, java=True, in_order=True, thins=True, rooted=True),
+    Recipe(20_000, (16, 40, 100), 6_000, 0.5, 1, java=True, reads=12),
+    Recipe(20_000, (24,), 200, 0.1, 0, reads=20),
+    Recipe(6_000, (16, 300, 3000), 500, 0.3, 1, java=True, rooted=True, reads=60),
 ]
 
 JAVA_CLASSES = """layout 12 4
@@ -87,6 +91,14 @@ class Writer:
             target = self.random.choice([leaf, leaf, 0])
             yield f"link {name} {self.first + field * self.pointer} {target}"
 
+    def read(self, name: int) -> Iterator[str]:
+        for _ in range(self.recipe.reads):
+            if self.recipe.rooted or self.random.random() < 0.5:
+                yield f"load {name} {self.random.randrange(self.sizes[name])} 1"
+            else:
+                place = self.random.randrange(self.recipe.kept)
+                yield f"load {TABLE} {self.first + place * self.pointer} {self.pointer}"
+
     def lines(self) -> Iterator[str]:
         recipe = self.recipe
         yield JAVA_CLASSES if recipe.java else ""
@@ -97,6 +109,7 @@ class Writer:
             yield from self.allocate(leaf)
             yield from self.allocate(name, old)
             yield from self.link(name, leaf)
+            yield from self.read(name)
             if not old and self.random.random() >= recipe.survival:
                 continue
             if not old:

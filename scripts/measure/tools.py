@@ -93,6 +93,16 @@ def run_workload(workload: str, *prefix: object) -> list[object]:
     return [WORKLOAD, "run", workload, BUILD / "inputs" / workload, *prefix]
 
 
+def agent_flags(workload: str) -> str:
+    """For a Java VM to run it as it was recorded. More options of the agent's may be appended."""
+    warm_up_runs = heapsim_json("info", trace_of(workload))["notes"]["warmup"]
+    return f"@{BUILD}/recorder/vm.flags -agentpath:{BUILD}/recorder/agent.so=warmup={warm_up_runs}"
+
+
+def judged(text: str, within_limit: bool) -> str:
+    return text if within_limit else f"**{text}**"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> str:
     """Markdown, with numbers to the right."""
     rules = ["---"] * text_columns + ["---:"] * (len(header) - text_columns)

@@ -4,7 +4,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .cachegrind import file_share, manager_share, native_profile
-from .calibrate import predict, read_costs
+from .calibrate import predict, read_costs, repeatable
 from .tools import BUILD, VALIDATION, heapsim_json, in_parallel, managers, publish, table, trace_of
 
 # Few, for the time that Cachegrind takes. None is a calibration trace.
@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 def compare(pair: tuple[str, str]) -> Comparison:
     manager, workload = pair
-    run = [trace_of(workload), "--manager", manager]
+    run = [trace_of(workload), "--manager", repeatable(manager)]
     simulated = heapsim_json("run", *run, "--machine", MACHINE)
     run += ["--heap", simulated["heap_bytes"] or "1x"]
     operations = heapsim_json("run", *run, "--operations")["operations"]

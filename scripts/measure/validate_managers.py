@@ -10,7 +10,8 @@ HEAP = "3.5live"  # room for every collector, and little enough that they collec
 
 def check(pair: tuple[str, str]) -> tuple[int, int]:
     workload, manager = pair
-    run = heapsim_json("run", trace_of(workload), "--manager", manager, "--heap", HEAP, "--check")
+    heap = "1x" if manager == "nogc" else HEAP
+    run = heapsim_json("run", trace_of(workload), "--manager", manager, "--heap", heap, "--check")
     return run["collections"], run["full_collections"]
 
 

@@ -22,6 +22,7 @@ from .tools import (
     VALIDATION,
     WORKLOAD,
     heapsim_json,
+    judged,
     output_of,
     publish,
     second_trace_of,
@@ -97,10 +98,6 @@ def prepare(name: str, folder: Path) -> Program:
     output_of(WORKLOAD, "prepare", name, folder)
     output_of(WORKLOAD, "run", name, folder, "echo")
     return Program(folder, (folder / "stdout.txt").read_text().split())
-
-
-def judged(text: str, within_limit: bool) -> str:
-    return text if within_limit else f"**{text}**"
 
 
 def deviation(share: float, limit: float) -> str:

@@ -1,0 +1,172 @@
+"""Holds `serial` against the real collector: the least -Xmx, the collections, and their time.
+
+A figure that misses its limit is in bold. With programs named, it checks only those and leaves
+docs/validation.md alone. The times need an idle machine.
+"""
+
+import math
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+from report.style import manager_looks
+
+from .tools import (
+    VALIDATION,
+    agent_flags,
+    heapsim_json,
+    judged,
+    publish,
+    run_workload,
+    table,
+    trace_of,
+    workloads,
+)
+
+MEGABYTE = 1 << 20
+GRAIN = 2 * MEGABYTE  # the VM rounds -Xmx up to this
+MULTIPLES = (1.5, 2.5, 4)
+OUT_OF_MEMORY = 3
+# The metaspace and the program start no collection, as they start none in a trace.
+FLAGS = "-XX:-UseEpsilonGC -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError -XX:MetaspaceSize=1g"
+FLAGS += " -XX:+DisableExplicitGC"
+
+
+class Collections(NamedTuple):
+    young: int
+    full: int
+    seconds: float
+
+
+class Point(NamedTuple):
+    workload: str
+    heap: int
+    real: Collections
+    predicted: Collections
+
+
+def count_real(log: str) -> Collections:
+    """Since the agent's last. The VM also logs a young collection that it decides not to make."""
+    measured = log.rsplit("ForceGarbageCollection) ", 1)[1]
+    pauses = re.findall(r"Pause (Young|Full) .*M\) ([\d.]+)ms", measured)
+    young = measured.count("Desired survivor size")
+    full = sum(kind == "Full" for kind, _ in pauses)
+    return Collections(young, full, sum(float(time) for _, time in pauses) / 1000)
+
+
+def run_real(workload: str, heap: int) -> Collections | None:
+    """None if it runs out of memory."""
+    with tempfile.NamedTemporaryFile("r") as log:
+        flags = f"{agent_flags(workload)},collect=1 {FLAGS} -Xms{heap} -Xmx{heap}"
+        flags += f" -Xlog:gc,gc+age=debug:file={log.name}::filecount=0"
+        command = run_workload(workload, "env", f"JDK_JAVA_OPTIONS={flags}")
+        result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+        if result.returncode not in (0, OUT_OF_MEMORY):
+            sys.exit(f"{workload} failed in {heap} bytes:\n{result.stderr}")
+        return None if result.returncode else count_real(log.read())
+
+
+def real_minimum(workload: str, guess: int) -> int:
+    heap = guess
+    if run_real(workload, heap):
+        while heap > GRAIN and run_real(workload, heap - GRAIN):
+            heap -= GRAIN
+        return heap
+    while not run_real(workload, heap := heap + GRAIN):
+        pass
+    return heap
+
+
+def predict(workload: str, heap: int) -> Collections:
+    run = heapsim_json(
+        "run", trace_of(workload), "--manager", "serial", "--heap", heap, "--machine", "host"
+    )
+    full = run["full_collections"]
+    return Collections(run["collections"] - full, full, run["collection_cycles"] / run["clock_hz"])
+
+
+def round_up(heap: float) -> int:
+    return math.ceil(heap / GRAIN) * GRAIN
+
+
+def minimum_row(workload: str) -> tuple[int, list[str]]:
+    ours = heapsim_json("run", trace_of(workload), "--manager", "serial", "--heap", "4x")[
+        "minimum_heap_bytes"
+    ]
+    real = real_minimum(workload, round_up(ours))
+    error = round_up(ours) / real - 1
+    cells = [f"{real // MEGABYTE}", f"{round_up(ours) // MEGABYTE} ({ours / MEGABYTE:.1f})"]
+    return real, [f"`{workload}`", *cells, judged(f"{error:+.0%}", abs(error) <= 0.1)]
+
+
+def measure_point(workload: str, heap: int) -> Point:
+    real = run_real(workload, heap)
+    if not real:
+        sys.exit(f"{workload} ran out of memory in {heap} bytes, above its minimum")
+    return Point(workload, heap, real, predict(workload, heap))
+
+
+def count_cell(point: Point) -> str:
+    pairs = list(zip(point.predicted[:2], point.real[:2], strict=True))
+    return ", ".join(
+        judged(f"{ours} / {real}", abs(ours - real) <= max(1, 0.15 * real)) for ours, real in pairs
+    )
+
+
+def draw_times(points: list[Point]) -> None:
+    figure = Figure(figsize=(6.4, 5), layout="constrained")
+    axes = figure.subplots()
+    names = list(dict.fromkeys(point.workload for point in points))
+    looks = manager_looks(names)
+    for name in names:
+        own = [point for point in points if point.workload == name]
+        axes.plot(
+            [1000 * point.real.seconds for point in own],
+            [1000 * point.predicted.seconds for point in own],
+            color=looks[name][0],
+            marker=looks[name][1],
+            linewidth=0.7,
+            label=name,
+        )
+    axes.set(xscale="log", yscale="log", xlabel="Measured, ms", ylabel="Predicted, ms")
+    axes.set_title("Time in Serial's collections, at three heap sizes")
+    axes.axline((10, 10), (100, 100), color="grey", linewidth=0.7, label="equal")
+    axes.legend(fontsize="small", frameon=False)
+    figure.savefig(VALIDATION.with_name("serial-time.png"), dpi=110)
+
+
+def time_summary(points: list[Point]) -> str:
+    ratios = sorted(
+        point.predicted.seconds / point.real.seconds
+        for point in points
+        if point.real.seconds and point.predicted.seconds
+    )
+    return (
+        f"Predicted over measured time is {statistics.geometric_mean(ratios):.2f} as a geometric "
+        f"mean, and from {ratios[0]:.2f} to {ratios[-1]:.2f}."
+    )
+
+
+def main() -> None:
+    rows, points = [], []
+    for workload in sys.argv[1:] or workloads("java"):
+        minimum, row = minimum_row(workload)
+        own = [measure_point(workload, round_up(minimum * multiple)) for multiple in MULTIPLES]
+        rows.append([*row, *map(count_cell, own)])
+        points += own
+        print(f"measured {workload}", file=sys.stderr)
+    header = ["Program", "Least -Xmx, MB", "Predicted", "Error"]
+    header += [f"At {multiple} times it" for multiple in MULTIPLES]
+    page = None if sys.argv[1:] else VALIDATION
+    publish(page, "serial", table(header, rows))
+    publish(page, "serial time", time_summary(points))
+    if page:
+        draw_times(points)
+
+
+if __name__ == "__main__":
+    main()
