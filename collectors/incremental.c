@@ -6,7 +6,7 @@
  * can start only at an allocation. */
 #include "collectors/incremental.h"
 
-enum { POLL_BYTES = 2048, SHORTEST_MARGIN_SHARE = 16 };
+enum { POLL_BYTES = 2048, SHORTEST_MARGIN_SHARE = 8 };
 
 static double now(struct incremental *incremental)
 {

@@ -20,7 +20,7 @@ enum { OPTION_SCHEDULE, OPTION_UTILISATION, OPTION_WINDOW, OPTION_QUANTUM, SCHED
         "quantum", .least = 64, .most = 1 << 30, .is_size = true                                   \
     }
 
-enum { USUAL_UTILISATION = 45, USUAL_WINDOW = 2000, STEP_BYTES = 2048 };
+enum { USUAL_UTILISATION = 45, USUAL_WINDOW = 2000, STEP_BYTES = 512 };
 
 enum cycle_phase { IDLE, MARKING, SWEEPING, DEFRAGMENTING };
 

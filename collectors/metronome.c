@@ -158,17 +158,15 @@ static OUT_OF_LINE uint64_t scan_piece(struct metronome *metronome)
     const struct shape *shape = shape_in(collector, load64(tracer.arena, metronome->scanning));
     uint64_t from = metronome->scanned_bytes;
     struct piece piece = walk(&collector->manager, metronome->scanning, shape, from);
-    uint64_t bytes = is_split(shape)    ? piece.bytes
-                     : shape->run_count ? STEP_BYTES
-                                        : shape->padded_bytes;
+    uint64_t bytes = MIN(piece.bytes, shape->run_count ? STEP_BYTES : shape->padded_bytes);
     count_one(tracer.arena, METRONOME_PIECE);
-    if (from && is_split(shape))
+    if (from && piece.bytes == ARRAYLET_BYTES && from >= inline_bytes(shape))
         mark(tracer, piece.start);
     scan_part(tracer, shape, piece.start - from, from, from + bytes, shade_field);
     metronome->scanned_bytes += bytes;
     if (metronome->scanned_bytes >= shape->padded_bytes)
         metronome->scanning = metronome->scanned_bytes = 0;
-    return shape->run_count ? bytes : STEP_BYTES / 32;
+    return shape->run_count ? bytes : STEP_BYTES / 8;
 }
 
 /* From here the marks are what is in the heap, and the survey makes the rest free. */
@@ -193,7 +191,7 @@ static uint64_t mark_some(struct metronome *metronome)
             address object = pop(tracer.arena, &collector->gray);
             uint64_t header = load64(tracer.arena, object);
             uint64_t bytes = shape_in(collector, header)->padded_bytes;
-            if (unlikely(bytes >= ARRAYLET_BYTES + LEAST_SPINE_BYTES)) {
+            if (unlikely(bytes > STEP_BYTES)) {
                 metronome->scanning = object;
                 continue;
             }

@@ -15,6 +15,7 @@ struct pass {
     struct history history;
     struct number_map roots; /* slot to target, or NULL_LINK */
     struct number_map threads;
+    struct turns turns;
     uint32_t clock;
 };
 
@@ -163,6 +164,7 @@ static void follow_other(struct pass *pass, const struct event *event)
         break;
     case EVENT_FREE:
         history->records.items[event->object].program = pass->clock;
+        follow_free(&history->teardowns, pass->turns.count, pass->clock);
         break;
     case EVENT_NEW:
     case EVENT_REALLOC:
@@ -194,6 +196,7 @@ INLINE void follow(void *context, const struct event *event)
         return;
     }
     pass->history.totals.events[event->kind]++;
+    count_turn(&pass->turns, event->object);
     follow_access(pass, event);
 }
 
@@ -225,6 +228,7 @@ struct history history_read(struct input *input)
     pass.history.totals.threads = MAX(pass.threads.insertions, 1);
     number_map_free(&pass.roots);
     number_map_free(&pass.threads);
+    close_teardown(&pass.history.teardowns);
     close_holds(&pass.history);
     find_reach_times(&pass.history);
     return pass.history;
@@ -236,6 +240,7 @@ void history_free(struct history *history)
     array_free(history->records);
     array_free(history->holds);
     array_free(history->forgotten);
+    array_free(history->teardowns.found);
     array_free(history->pool.cells);
     g_ptr_array_unref(history->classes);
     g_ptr_array_unref(history->sites);

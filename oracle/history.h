@@ -5,6 +5,7 @@
 
 #include "oracle/fields.h"
 #include "oracle/oracle.h"
+#include "oracle/teardowns.h"
 #include "support/input.h"
 #include "traces/event.h"
 
@@ -15,7 +16,10 @@ struct object_state {
     uint32_t last_use;
     uint32_t left_root;    /* when it last left a root slot; NEVER if it ends in one */
     uint32_t lost_pointer; /* when a pointer to it was last overwritten */
-    uint32_t held_since;
+    union {
+        uint32_t held_since;
+        uint32_t last_need; /* set by the tape writer: the last use that is not its teardown */
+    };
     uint32_t root_count;
     uint32_t slot; /* set by the tape writer */
     struct field_tree fields;
@@ -57,12 +61,18 @@ static inline uint64_t total_events(const struct trace_totals *totals)
     return sum;
 }
 
+static inline bool has_frees(const struct trace_totals *totals)
+{
+    return totals->events[EVENT_FREE] || totals->events[EVENT_REALLOC];
+}
+
 struct history {
     ARRAY(struct object_state) states; /* by object, like the records */
     ARRAY(struct object_record) records;
     ARRAY(struct hold) holds; /* index 0 ends a list */
     ARRAY(struct forgotten) forgotten;
     struct field_pool pool; /* as the fields are at the end */
+    struct teardowns teardowns;
     struct trace_totals totals;
     GPtrArray *classes; /* of struct object_class, by number less one */
     GPtrArray *sites;   /* their names, likewise */

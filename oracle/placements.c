@@ -2,12 +2,6 @@
 
 typedef unsigned __int128 wide;
 
-struct timeline {
-    const struct history *history;
-    uint64_t *allocated; /* by clock: the bytes of the objects born by then */
-    uint64_t *freed;     /* by clock: the bytes that die then */
-};
-
 static void file_deaths(const struct timeline *timeline, enum oracle oracle,
                         struct placement *placement)
 {
@@ -63,24 +57,37 @@ static void follow_held_bytes(const struct timeline *timeline, uint64_t measured
     placement->average_bytes = measured_bytes ? integral / measured_bytes : placement->peak_bytes;
 }
 
-void measure_placements(const struct history *history, struct placements *placements)
+static size_t timeline_bytes(const struct history *history)
 {
-    const struct trace_totals *totals = &history->totals;
-    size_t clocks = (size_t)totals->objects + 1;
-    size_t bytes = 2 * clocks * sizeof(uint64_t);
-    struct timeline timeline = {.history = history, .allocated = memory_reserve(bytes)};
-    memory_prefer_huge_pages(timeline.allocated, bytes);
+    return 2 * ((size_t)history->totals.objects + 1) * sizeof(uint64_t);
+}
+
+struct timeline timeline_start(const struct history *history)
+{
+    size_t clocks = (size_t)history->totals.objects + 1;
+    struct timeline timeline = {.history = history,
+                                .allocated = memory_reserve(timeline_bytes(history))};
+    memory_prefer_huge_pages(timeline.allocated, timeline_bytes(history));
     timeline.freed = timeline.allocated + clocks;
     for (size_t clock = 1; clock < clocks; clock++)
         timeline.allocated[clock] =
             timeline.allocated[clock - 1] + history->records.items[clock].bytes;
+    return timeline;
+}
 
+void timeline_free(struct timeline *timeline)
+{
+    memory_release(timeline->allocated, timeline_bytes(timeline->history));
+}
+
+void measure_placements(const struct timeline *timeline, struct placements *placements)
+{
+    const struct trace_totals *totals = &timeline->history->totals;
     *placements =
         (struct placements){.measured_bytes = totals->allocated_bytes -
-                                              timeline.allocated[totals->objects_before_begin]};
+                                              timeline->allocated[totals->objects_before_begin]};
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++) {
-        file_deaths(&timeline, oracle, &placements->by_oracle[oracle]);
-        follow_held_bytes(&timeline, placements->measured_bytes, &placements->by_oracle[oracle]);
+        file_deaths(timeline, oracle, &placements->by_oracle[oracle]);
+        follow_held_bytes(timeline, placements->measured_bytes, &placements->by_oracle[oracle]);
     }
-    memory_release(timeline.allocated, bytes);
 }

@@ -22,6 +22,15 @@ struct placements {
     struct placement by_oracle[ORACLE_COUNT];
 };
 
-void measure_placements(const struct history *history, struct placements *placements);
+struct timeline {
+    const struct history *history;
+    uint64_t *allocated; /* by clock: the bytes of the objects born by then */
+    uint64_t *freed;     /* by clock: room for the bytes that die then; zero to start with */
+};
+
+struct timeline timeline_start(const struct history *history);
+void timeline_free(struct timeline *timeline);
+
+void measure_placements(const struct timeline *timeline, struct placements *placements);
 
 #endif

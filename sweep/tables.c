@@ -144,6 +144,7 @@ static void write_manifest(const struct sweep *sweep, FILE *file)
         const struct sweep_trace *trace = sweep->traces->pdata[index];
         json_t *described = json_pack("{ss}", "name", trace->name);
         json_object_update_new(described, describe_trace(trace->tape));
+        put(described, "sites", describe_sites(trace->tape));
         put(described, "held", describe_held_bytes(trace->tape));
         json_array_append_new(traces, described);
     }

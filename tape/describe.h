@@ -11,6 +11,7 @@ json_t *describe_trace(const struct tape *tape);
 json_t *describe_placements(const struct tape *tape);
 
 /* Bytes held under each oracle against bytes allocated, as parallel lists. */
+json_t *describe_sites(const struct tape *tape);
 json_t *describe_held_bytes(const struct tape *tape);
 
 #endif

@@ -1,8 +1,9 @@
 /* A tape is a trace with everything worked out that all replays share. It lives in a cache and is
  * read only by the build that wrote it, so this format may change freely.
  *
- * The file is blocks of STREAM_COUNT frames, then the frames of the summary, shapes, runs and
- * notes, then the position of the summary's frame. A replay unpacks only the streams it needs. */
+ * The file is blocks of STREAM_COUNT frames, then the frames of the summary, shapes, runs,
+ * notes and sites, then the position of the summary's frame. A replay unpacks only the streams it
+ * needs. */
 #ifndef TAPE_FORMAT_H
 #define TAPE_FORMAT_H
 

@@ -64,6 +64,7 @@ static void read_summary(struct tape *tape)
     tape->shapes = read_frame(&cursor);
     tape->runs = read_frame(&cursor);
     tape->notes = read_frame(&cursor);
+    tape->sites = read_frame(&cursor);
     frame_cursor_free(&cursor);
 }
 
@@ -115,5 +116,6 @@ void tape_close(struct tape *tape)
     g_free(tape->shapes);
     g_free(tape->runs);
     g_free(tape->notes);
+    g_free(tape->sites);
     g_free(tape);
 }

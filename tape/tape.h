@@ -20,6 +20,7 @@ struct tape {
     struct shape *shapes;
     struct pointer_run *runs;
     char *notes; /* a line each */
+    char *sites; /* as rank_sites gives them, in JSON */
 };
 
 struct tape *tape_open(const char *trace_path, unsigned grain);
@@ -27,7 +28,7 @@ void tape_close(struct tape *tape);
 
 static inline bool tape_has_frees(const struct tape *tape)
 {
-    return tape->summary->totals.events[EVENT_FREE] || tape->summary->totals.events[EVENT_REALLOC];
+    return has_frees(&tape->summary->totals);
 }
 
 static inline uint64_t tape_peak(const struct tape *tape, enum oracle oracle)

@@ -2,10 +2,12 @@
 #include "tape/writer.h"
 
 #include "oracle/clock_lists.h"
+#include "oracle/sites.h"
 #include "tape/block_builder.h"
 #include "tape/shape_table.h"
 #include "tape/slots.h"
 #include "traces/binary_scan.h"
+#include "traces/notes.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -16,6 +18,9 @@ struct pass {
     struct slots slots;
     struct clock_lists deaths[ORACLE_PROGRAM];
     ARRAY(uint32_t) freed; /* by the program since the last allocation, in its order */
+    struct turns turns;
+    struct teardown teardown; /* the one under way, or the next */
+    size_t teardowns_seen;
     uint64_t reachable_bytes;
     uint32_t clock;
     uint32_t reallocated; /* the old object, if the last allocation was a realloc */
@@ -25,6 +30,31 @@ struct pass {
 INLINE uint32_t slot_of(const struct pass *pass, uint32_t object)
 {
     return pass->history->states.items[object].slot;
+}
+
+static void expect_next_teardown(struct pass *pass)
+{
+    const struct teardowns *teardowns = &pass->history->teardowns;
+    pass->teardown = pass->teardowns_seen < teardowns->found.count
+                         ? teardowns->found.items[pass->teardowns_seen++]
+                         : (struct teardown){.first_turn = UINT64_MAX};
+}
+
+static __attribute__((noinline)) bool is_torn_down(struct pass *pass, uint32_t object)
+{
+    while (
+        pass->turns.count >= pass->teardown.first_turn &&
+        (pass->turns.count > pass->teardown.last_turn || pass->clock > pass->teardown.last_clock))
+        expect_next_teardown(pass);
+    return pass->turns.count >= pass->teardown.first_turn &&
+           pass->clock >= pass->teardown.first_clock &&
+           pass->history->records.items[object].program <= pass->teardown.last_clock;
+}
+
+INLINE void note_use(struct pass *pass, uint32_t object)
+{
+    if (pass->turns.count < pass->teardown.first_turn || !is_torn_down(pass, object))
+        pass->history->states.items[object].last_need = pass->clock;
 }
 
 static void add_holds(struct pass *pass)
@@ -70,6 +100,7 @@ static void finish_realloc(struct pass *pass, union step step, uint32_t old)
     struct reallocation reallocation = {slot_of(pass, old), 0, history->records.items[old].bytes};
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         reallocation.dies_under |= (death_time(history, old, oracle) == pass->clock) << oracle;
+    history->states.items[old].last_need = pass->clock;
     step.kind = STEP_REALLOC;
     block_add_long_step(pass->block, step, (union step){.reallocation = reallocation});
     array_push(pass->freed, old);
@@ -92,6 +123,7 @@ static void add_allocation(struct pass *pass, const struct event *event)
                        .shape =
                            shape_of_object(&pass->shapes, history, object, event->class_number)};
     history->states.items[object].slot = step.slot;
+    history->states.items[object].last_need = object;
     const struct shape *shape = &pass->shapes.shapes.items[step.shape];
     block_add_reachable(pass->block, pass->reachable_bytes += event->bytes);
     pass->summary.padded_bytes += shape->padded_bytes;
@@ -125,7 +157,15 @@ static void add_other(struct pass *pass, const struct event *event)
 {
     struct history *history = pass->history;
     switch (event->kind) {
+    case EVENT_ROOT:
+        note_use(pass, event->target);
+        break;
+    case EVENT_USE:
+        note_use(pass, event->object);
+        break;
     case EVENT_LINK:
+        note_use(pass, event->object);
+        note_use(pass, event->target);
         *history_field(history, event->object, event->offset) =
             event->target ? event->target : NULL_LINK;
         block_add_access(pass->block, slot_of(pass, event->object), event->offset,
@@ -177,6 +217,8 @@ INLINE void add_event(void *context, const struct event *event)
         return;
     }
     const struct object_state *state = &pass->history->states.items[event->object];
+    count_turn(&pass->turns, event->object);
+    note_use(pass, event->object);
     block_add_access(pass->block, state->slot, event->offset, event->bytes);
     if (event->kind == EVENT_STORE)
         erase_pointers(pass, state, event->offset, event->bytes, false);
@@ -193,14 +235,19 @@ static struct clock_lists sort_by_death(const struct history *history, enum orac
     return deaths;
 }
 
-static void write_summary(struct pass *pass, struct frame_writer *frames)
+static void write_summary(struct pass *pass, const struct timeline *timeline,
+                          struct frame_writer *frames)
 {
+    bool by_peak = lack_that_voids(pass->history->notes->str, oracle_names[ORACLE_LIVE]);
+    json_auto_t *ranked = rank_sites(timeline, &pass->summary.placements, by_peak);
+    g_autofree char *sites = json_dumps(ranked, JSON_COMPACT);
     uint64_t position = frames->position;
     pass->summary.slots = pass->slots.highest + 1;
     frame_write(frames, &pass->summary, sizeof pass->summary);
     frame_write(frames, pass->shapes.shapes.items, array_bytes(pass->shapes.shapes));
     frame_write(frames, pass->shapes.runs.items, array_bytes(pass->shapes.runs));
     frame_write(frames, pass->history->notes->str, pass->history->notes->len + 1);
+    frame_write(frames, sites, strlen(sites) + 1);
     output_write(frames->output, &position, sizeof position);
     output_flush(frames->output);
 }
@@ -209,7 +256,9 @@ void write_tape(struct history *history, struct input *trace, unsigned grain, st
 {
     struct frame_writer frames = {.output = output, .codec = CODEC_FAST};
     struct pass pass = {.history = history, .summary.totals = history->totals};
-    measure_placements(history, &pass.summary.placements);
+    struct timeline timeline = timeline_start(history);
+    expect_next_teardown(&pass);
+    measure_placements(&timeline, &pass.summary.placements);
     pass.block = block_builder_start(&frames, &pass.summary, grain);
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         pass.deaths[oracle] = sort_by_death(history, oracle);
@@ -219,10 +268,11 @@ void write_tape(struct history *history, struct input *trace, unsigned grain, st
     add_holds(&pass); /* for a `begin` that no allocation follows */
     add_frees(&pass);
     block_builder_finish(pass.block);
-    write_summary(&pass, &frames);
+    write_summary(&pass, &timeline, &frames);
 
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         clock_lists_free(&pass.deaths[oracle]);
+    timeline_free(&timeline);
     frame_writer_free(&frames);
     shape_table_free(&pass.shapes);
     slots_free(&pass.slots);

@@ -1,0 +1,121 @@
+/* A native site is a call stack, innermost first. It loses the frames of allocation wrappers, and
+ * keeps the next few. A wrapper is known by its name, or because its callers choose the size. */
+#include "oracle/site_names.h"
+
+#define FRAME_SEPARATOR " < "
+
+enum { KEPT_FRAMES = 3 };
+
+struct stack {
+    char **frames;
+    char **top;     /* the first that is kept so far */
+    uint64_t bytes; /* of the first object */
+};
+
+/* What all stacks with the same top have shown. */
+struct callers {
+    const struct stack *first;
+    bool are_several, choose_size;
+};
+
+static bool is_named_like_malloc(const char *frame)
+{
+    static const char *const pattern = "^([^ (]*((m|c|re)alloc|(str|strn|mem)dup|memalign)[^ (]* "
+                                       "|operator new|([^(]* )?(std|__gnu_cxx)::|alloc::)";
+    static GRegex *regex;
+    if (g_once_init_enter(&regex))
+        g_once_init_leave(&regex, g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
+    return g_regex_match(regex, frame, 0, NULL);
+}
+
+/* A function with no symbol may be the inside of one that has. */
+static bool is_wrapper(char **frame, const struct callers *callers)
+{
+    while (g_str_has_prefix(*frame, "0x") && frame[1] && frame[2] && !callers->choose_size)
+        frame++;
+    return callers->choose_size || is_named_like_malloc(*frame) ||
+           (callers->are_several && g_strstr_len(*frame, (gssize)strcspn(*frame, "("), "alloc"));
+}
+
+/* Returns whether any stack lost a frame. */
+static bool drop_wrappers(struct stack *stacks, size_t count)
+{
+    g_autoptr(GHashTable) by_top = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (const struct stack *stack = stacks; stack < stacks + count; stack++) {
+        if (!stack->top[1])
+            continue;
+        struct callers *callers = g_hash_table_lookup(by_top, *stack->top);
+        if (!callers) {
+            g_hash_table_insert(by_top, *stack->top,
+                                g_memdup2(&(struct callers){stack}, sizeof *callers));
+        } else if (!g_str_equal(callers->first->top[1], stack->top[1])) {
+            callers->are_several = true;
+            callers->choose_size |= callers->first->bytes != stack->bytes;
+        }
+    }
+    bool dropped = false;
+    for (struct stack *stack = stacks; stack < stacks + count; stack++) {
+        if (!stack->top[1] || !is_wrapper(stack->top, g_hash_table_lookup(by_top, *stack->top)))
+            continue;
+        stack->top++;
+        dropped = true;
+    }
+    return dropped;
+}
+
+/* Java writes an array's class as [I or [Ljava.lang.String; */
+static char *spell_class(const char *name)
+{
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const primitives[] = {"boolean", "byte", "char",  "short",
+                                             "int",     "long", "float", "double"};
+    size_t depth = strspn(name, "[");
+    const char *element = name + depth;
+    const char *letter = *element && !element[1] ? strchr(letters, *element) : NULL;
+    if (!depth || !(letter || (*element == 'L' && g_str_has_suffix(element, ";"))))
+        return g_strdup(name);
+    GString *text = letter ? g_string_new(primitives[letter - letters])
+                           : g_string_new_len(element + 1, (gssize)strlen(element) - 2);
+    while (depth--)
+        g_string_append(text, "[]");
+    return g_string_free(text, FALSE);
+}
+
+static char *name_of(const struct stack *stack)
+{
+    char *kept[KEPT_FRAMES + 1] = {0};
+    for (int index = 0; index < KEPT_FRAMES && stack->top[index]; index++)
+        kept[index] = stack->top[index];
+    return kept[1] ? g_strjoinv(FRAME_SEPARATOR, kept) : spell_class(kept[0]);
+}
+
+GPtrArray *merge_sites(const struct history *history, uint32_t *merged)
+{
+    enum { MOST_WRAPPERS = 8 };
+    size_t count = history->sites->len + 1;
+    struct stack *stacks = g_new0(struct stack, count);
+    for (size_t site = 0; site < count; site++) {
+        const char *name = site ? history->sites->pdata[site - 1] : "";
+        stacks[site].top = stacks[site].frames =
+            g_strsplit(*name ? name : "unknown", FRAME_SEPARATOR, -1);
+    }
+    for (uint32_t object = history->totals.objects; object; object--)
+        stacks[history->records.items[object].site].bytes = history->records.items[object].bytes;
+    for (int round = 0; round < MOST_WRAPPERS && drop_wrappers(stacks, count);)
+        round++;
+
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) indexes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t site = 0; site < count; site++) {
+        g_autofree char *name = name_of(&stacks[site]);
+        if (!g_hash_table_contains(indexes, name)) {
+            g_ptr_array_add(names, g_strdup(name));
+            g_hash_table_insert(indexes, names->pdata[names->len - 1],
+                                GUINT_TO_POINTER(names->len - 1));
+        }
+        merged[site] = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, name));
+        g_strfreev(stacks[site].frames);
+    }
+    g_free(stacks);
+    return names;
+}
