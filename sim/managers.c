@@ -1,5 +1,6 @@
 #include "sim/managers.h"
 
+#include "real/libraries.h"
 #include "sim/variants.h"
 #include "support/fail.h"
 
@@ -28,7 +29,12 @@
     X(mscompact)                                                                                   \
     X(serial)                                                                                      \
     X(metronome)                                                                                   \
-    X(fixedblock)
+    X(fixedblock)                                                                                  \
+    X(glibc)                                                                                       \
+    X(jemalloc)                                                                                    \
+    X(mimalloc)                                                                                    \
+    X(tcmalloc)                                                                                    \
+    X(boehm)
 
 #define DECLARE(name) extern const struct manager_type name##_type;
 #define ADDRESS(name) &name##_type,
@@ -41,6 +47,11 @@ void add_managers(GPtrArray *types, const char *text)
 {
     g_auto(GStrv) parts = g_strsplit(text, ":", -1);
     const char *name = parts[0] ? parts[0] : "";
+    if (strchr(name, '/') || strstr(name, ".so")) {
+        struct manager_type library = library_type(name);
+        add_variants(types, &library, parts + 1);
+        return;
+    }
     const struct manager_type *const *type = manager_types;
     while (*type && g_ascii_strcasecmp((*type)->name, name) != 0)
         type++;
