@@ -18,6 +18,10 @@ $(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) 
 	@mkdir -p $(@D)
 	$(CC) -s -o $@ $^ $(RECORDER_TOOL_LINK)
 
+$(REAL)/resident_replay: scripts/measure/resident_replay.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -fno-builtin -Wl,-z,now -o $@ $<
+
 $(REAL_CALLER_SOURCES:%=tidy/%): TIDY_FLAGS = $(REAL_CALLER_FLAGS)
 $(REAL_WATCHER_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 

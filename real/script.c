@@ -5,7 +5,7 @@
 
 #include "real/libraries.h"
 #include "real/protocol.h"
-#include "real/schedule.h"
+#include "real/timeline.h"
 #include "sim/replay.h"
 #include "support/fail.h"
 
@@ -18,7 +18,7 @@ struct scribe {
     struct manager manager;
     struct manager_type type;
     const struct tape *tape;
-    struct schedule schedule;
+    struct timeline timeline;
     uint32_t thread, live_threads, highest_number;
     ARRAY(bool) started;           /* by thread */
     ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
@@ -51,7 +51,7 @@ static void add_call(struct scribe *scribe, struct call call)
 
 static void follow_thread(struct scribe *scribe)
 {
-    uint32_t thread = scribe->schedule.thread;
+    uint32_t thread = scribe->timeline.thread;
     if (thread == scribe->thread)
         return;
     array_reserve(scribe->started, (size_t)thread + 1);
@@ -60,7 +60,7 @@ static void follow_thread(struct scribe *scribe)
     if (scribe->live_threads > MOST_LIVE_THREADS)
         fail("%s: the limit for a real library is %d threads at a time", scribe->tape->name,
              MOST_LIVE_THREADS);
-    bool ends = has_ended(&scribe->schedule, scribe->thread);
+    bool ends = has_ended(&scribe->timeline, scribe->thread);
     scribe->live_threads -= ends;
     scribe->thread = thread;
     add_call(scribe, (struct call){.kind = CALL_SWITCH, .object = thread, .other = ends});
@@ -68,11 +68,11 @@ static void follow_thread(struct scribe *scribe)
 
 static address call_library(struct scribe *scribe, struct call call)
 {
-    call.nanoseconds = scribe->schedule.instructions / INSTRUCTIONS_A_NANOSECOND;
+    call.nanoseconds = scribe->timeline.instructions / INSTRUCTIONS_A_NANOSECOND;
     if (call.kind == CALL_FREE)
-        schedule_free(&scribe->schedule);
+        timeline_free(&scribe->timeline);
     else
-        schedule_allocation(&scribe->schedule, call.kind == CALL_RESIZE);
+        timeline_allocation(&scribe->timeline, call.kind == CALL_RESIZE);
     if (scribe->type.kind == ALLOCATOR)
         follow_thread(scribe);
     add_call(scribe, call);
@@ -206,7 +206,7 @@ void send_script(const struct manager_setup *setup, int socket)
     scribe->type.create = create;
     scribe->tape = setup->tape;
     scribe->socket = socket;
-    scribe->schedule = schedule_open(setup->tape, setup->oracle, setup->type->chosen[OPTION_DELAY]);
+    scribe->timeline = timeline_open(setup->tape, setup->oracle, setup->type->chosen[OPTION_DELAY]);
 
     struct run_options options = {.type = &scribe->type, .oracle = setup->oracle};
     struct run_result result;
@@ -214,7 +214,7 @@ void send_script(const struct manager_setup *setup, int socket)
     scribe->calls[scribe->count++] = (struct call){.kind = CALL_END};
     send_calls(scribe);
 
-    schedule_close(&scribe->schedule);
+    timeline_close(&scribe->timeline);
     array_free(scribe->started);
     array_free(scribe->spare_numbers);
     array_free(scribe->shapes);

@@ -1,11 +1,11 @@
 /* When each call of an allocator is made, and by which thread. It reads the tape in step with a
  * replay, which tells a manager neither. */
-#ifndef REAL_SCHEDULE_H
-#define REAL_SCHEDULE_H
+#ifndef REAL_TIMELINE_H
+#define REAL_TIMELINE_H
 
 #include "tape/reader.h"
 
-struct schedule {
+struct timeline {
     uint64_t instructions; /* the program's, up to the next allocation */
     uint32_t thread;       /* of the present call. They count up from 0, the main one. */
 
@@ -20,14 +20,14 @@ struct schedule {
     ARRAY(size_t) last_switches; /* by thread */
 };
 
-struct schedule schedule_open(const struct tape *tape, enum oracle oracle, bool delays);
-void schedule_close(struct schedule *schedule);
+struct timeline timeline_open(const struct tape *tape, enum oracle oracle, bool delays);
+void timeline_close(struct timeline *timeline);
 
 /* Each sets `thread` for one more call. */
-void schedule_allocation(struct schedule *schedule, bool resizes);
-void schedule_free(struct schedule *schedule);
+void timeline_allocation(struct timeline *timeline, bool resizes);
+void timeline_free(struct timeline *timeline);
 
 /* Whether the trace never comes back to a thread. The main one lasts. */
-bool has_ended(const struct schedule *schedule, uint32_t thread);
+bool has_ended(const struct timeline *timeline, uint32_t thread);
 
 #endif
