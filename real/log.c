@@ -56,7 +56,7 @@ static void make_log(struct library_log *log, const struct manager_setup *setup)
 
 void library_log_open(struct library_log *log, const struct manager_setup *setup)
 {
-    unsigned grain = setup->arena->spec ? grain_for(setup->arena->spec) : 0;
+    unsigned grain = setup->arena->spec ? grain_for(setup->arena->spec, setup->type) : 0;
     *log = (struct library_log){
         .grain = grain,
         .file = {.name = setup->tape->name, .cache_path = entry_path(setup, grain)},

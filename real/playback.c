@@ -2,15 +2,28 @@
  * through the machine, its instructions are charged, and its pages are given back. */
 #include "real/playback.h"
 
+#include "real/libraries.h"
 #include "real/log.h"
 #include "real/protocol.h"
+#include "real/tenancy.h"
 #include "support/fail.h"
+
+struct standing_object {
+    address start;
+    uint64_t bytes, usable_bytes;
+};
 
 struct playback {
     struct manager manager;
     const struct manager_type *type;
     bool has_log;
     struct library_log log;
+    struct tenancy tenancy;
+
+    /* Of a collector. In a pause, the `kept` first objects are the survivors of those `judged`. */
+    uint64_t heap_bytes;
+    ARRAY(struct standing_object) standing;
+    size_t judged, kept;
 };
 
 struct note {
@@ -35,8 +48,35 @@ static struct note play_to_note(struct library_log *log, struct arena *arena)
     }
 }
 
-/* Returns the note's first operand. */
-static uint64_t play_until(struct playback *playback, enum note_kind wanted)
+static void judge_objects(struct playback *playback, uint64_t marks)
+{
+    struct mutator *mutator = playback->manager.mutator;
+    for (uint64_t bit = 1; bit && playback->judged < playback->standing.count; bit <<= 1) {
+        struct standing_object object = playback->standing.items[playback->judged++];
+        if (marks & bit) {
+            playback->standing.items[playback->kept++] = object;
+            mutator->traced_bytes += object.bytes;
+        } else {
+            tenancy_change(&playback->tenancy, object.start, object.usable_bytes, -1);
+            note_reclaimed(mutator, object.bytes);
+        }
+    }
+}
+
+/* Being conservative, it never counts as complete. */
+static void end_collection(struct playback *playback, uint64_t used_bytes)
+{
+    struct mutator *mutator = playback->manager.mutator;
+    struct collection collection = {.kind = "full",
+                                    .live_objects = playback->kept,
+                                    .used_bytes = used_bytes,
+                                    .heap_bytes = playback->heap_bytes};
+    playback->standing.count = playback->kept;
+    playback->judged = playback->kept = 0;
+    mutator->resume(mutator, &collection);
+}
+
+static struct note play_until(struct playback *playback, enum note_kind wanted)
 {
     struct arena *arena = playback->manager.arena;
     struct mutator *mutator = playback->manager.mutator;
@@ -44,15 +84,16 @@ static uint64_t play_until(struct playback *playback, enum note_kind wanted)
         struct note note = play_to_note(&playback->log, arena);
         const uint64_t *operands = note.operands;
         if (note.kind == wanted)
-            return operands[0];
+            return note;
         switch (note.kind) {
         case NOTE_PAUSE:
             mutator->pause(mutator);
             break;
-        case NOTE_RESUME: /* being conservative, it may have left garbage */
-            mutator->resume(mutator, &(struct collection){.kind = "full",
-                                                          .live_objects = operands[0],
-                                                          .used_bytes = operands[1]});
+        case NOTE_MARKS:
+            judge_objects(playback, operands[0]);
+            break;
+        case NOTE_RESUME:
+            end_collection(playback, operands[0]);
             break;
         case NOTE_ACCESS:
             touch(arena, operands[0]);
@@ -70,14 +111,20 @@ static uint64_t play_until(struct playback *playback, enum note_kind wanted)
     }
 }
 
-static address place(struct playback *playback, uint64_t bytes)
+/* `old` is the object that this one replaces, or 0. */
+static struct standing_object place(struct playback *playback, uint64_t bytes, address old)
 {
-    address object = play_until(playback, NOTE_PLACED);
-    if (!object)
+    struct note note = play_until(playback, NOTE_PLACED);
+    struct standing_object object = {note.operands[0], bytes, note.operands[1]};
+    address limit = playback->log.address_limit;
+    if (!object.start)
         arena_exhausted(playback->manager.arena);
-    if (object > playback->log.address_limit || bytes > playback->log.address_limit - object)
+    if (object.start > limit || MAX(bytes, object.usable_bytes) > limit - object.start)
         fail("%s placed an object at %#lx, which is not in memory that it mapped below 128 GB",
-             playback->type->name, object);
+             playback->type->name, object.start);
+    if (old)
+        tenancy_change(&playback->tenancy, old, note.operands[2], -1);
+    tenancy_change(&playback->tenancy, object.start, object.usable_bytes, 1);
     return object;
 }
 
@@ -85,26 +132,34 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
 {
     (void)identity;
     struct playback *playback = (struct playback *)manager;
-    address object = place(playback, shape->bytes);
-    if (playback->type->kind == COLLECTOR && manager->arena->poisons) {
-        /* The checker looks here for the nulls that the library wrote in its own process. */
-        const struct pointer_run *runs = manager->mutator->runs + shape->first_run;
-        for (const struct pointer_run *run = runs; run < runs + shape->run_count; run++)
-            memset(manager->arena->memory + object + run->start, 0, run->end - run->start);
+    struct standing_object object = place(playback, shape->bytes, 0);
+    if (playback->type->kind == ALLOCATOR)
+        return object.start;
+    array_push(playback->standing, object);
+
+    /* The checker looks here for the nulls that the library wrote in its own process. */
+    for (uint32_t index = 0; manager->arena->poisons && index < shape->run_count; index++) {
+        const struct pointer_run *run = &manager->mutator->runs[shape->first_run + index];
+        memset(manager->arena->memory + object.start + run->start, 0, run->end - run->start);
     }
-    return object;
+    return object.start;
 }
 
 static void release(struct manager *manager, address object)
 {
-    (void)object;
-    play_until((struct playback *)manager, NOTE_RETURNED);
+    struct playback *playback = (struct playback *)manager;
+    tenancy_change(&playback->tenancy, object, play_until(playback, NOTE_RETURNED).operands[0], -1);
 }
 
 static address resize(struct manager *manager, address object, uint64_t bytes)
 {
-    (void)object;
-    return place((struct playback *)manager, bytes);
+    return place((struct playback *)manager, bytes, object).start;
+}
+
+static bool take_census(const struct manager *manager, struct census *census)
+{
+    tenancy_census(&((const struct playback *)manager)->tenancy, census);
+    return true;
 }
 
 static void collect(struct manager *manager)
@@ -124,6 +179,8 @@ static void destroy(struct manager *manager)
     struct playback *playback = (struct playback *)manager;
     if (playback->has_log)
         library_log_close(&playback->log);
+    tenancy_free(&playback->tenancy);
+    array_free(playback->standing);
     g_free(playback);
 }
 
@@ -144,11 +201,13 @@ struct manager *create_playback(const struct manager_setup *setup)
     struct playback *playback = g_new0(struct playback, 1);
     bool collects = setup->type->kind == COLLECTOR;
     playback->type = setup->type;
+    playback->heap_bytes = setup->heap_bytes;
     playback->manager = collects ? (struct manager){.least_room = least_room, .begin = collect}
                                  : (struct manager){.free = release, .resize = resize};
     playback->manager.arena = setup->arena;
     playback->manager.mutator = setup->mutator;
     playback->manager.allocate = allocate;
+    playback->manager.take_census = take_census;
     playback->manager.destroy = destroy;
 
     playback->has_log = !collects || setup->heap_bytes; /* else only `least_room` is wanted */
@@ -158,6 +217,9 @@ struct manager *create_playback(const struct manager_setup *setup)
     }
     arena_carve(setup->arena, 1);
     arena_open(setup->arena);
+    g_autofree char *path = library_path(setup->type);
+    bool has_size_tags = g_str_has_suffix(path, "/" C_LIBRARY);
+    playback->tenancy = tenancy_start(setup->arena, has_size_tags ? WORD_BYTES : 0);
     if (playback->has_log)
         play_start(playback);
     return &playback->manager;

@@ -38,18 +38,20 @@ enum watcher_request {
     REQUEST_LOOK_AWAY,                         /* what runs now is not the library's work */
     REQUEST_WATCH,                             /* this thread */
     REQUEST_WAIVE,                             /* the instructions since the last note */
-    REQUEST_NOTE                               /* its kind and operands */
+    REQUEST_NOTE                               /* its kind and operands; it also watches */
 };
 
 /* The log is 32-bit words. One below NOTE_FLAG is an access, as its address over the grain. Any
  * other starts a note, and has its kind and the instructions since the last; 64-bit operands
  * follow. */
 enum note_kind {
-    NOTE_READY,     /* the process has started up */
-    NOTE_PLACED,    /* a call returns an object: its address, or 0 if the heap is full */
-    NOTE_RETURNED,  /* a call returns nothing */
+    NOTE_READY,  /* the process has started up */
+    NOTE_PLACED, /* a call returns: the address or 0 if the heap is full, usable bytes, those freed
+                  */
+    NOTE_RETURNED,  /* a call returns nothing: the usable bytes freed */
     NOTE_PAUSE,     /* a collection starts */
-    NOTE_RESUME,    /* it ends: live objects, used bytes */
+    NOTE_MARKS,     /* a bit for each of the heap's next 64 objects, oldest first: it survives */
+    NOTE_RESUME,    /* it ends: used bytes */
     NOTE_WORK,      /* instructions that did not fit the next note */
     NOTE_ACCESS,    /* one that did not fit a word: address */
     NOTE_GIVE_BACK, /* start, bytes */
@@ -65,11 +67,9 @@ enum { MOST_OPERANDS = 3, CHUNK_WORDS = 1 << 16 };
 
 static inline unsigned operand_count(enum note_kind kind)
 {
-    static const uint8_t counts[NOTE_KINDS] = {[NOTE_PLACED] = 1,
-                                               [NOTE_RESUME] = 2,
-                                               [NOTE_ACCESS] = 1,
-                                               [NOTE_GIVE_BACK] = 2,
-                                               [NOTE_MOVE] = 3};
+    static const uint8_t counts[NOTE_KINDS] = {
+        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1,  [NOTE_MARKS] = 1, [NOTE_RESUME] = 1,
+        [NOTE_ACCESS] = 1, [NOTE_GIVE_BACK] = 2, [NOTE_MOVE] = 3};
     return counts[kind];
 }
 

@@ -192,8 +192,9 @@ static struct manager *create(const struct manager_setup *setup)
     scribe->manager.destroy = keep;
 
     /* The replay writes pointers into the objects, which overlap here to no harm. */
-    arena_plan(setup->arena, (uint64_t)summary->totals.objects * WORD_BYTES +
-                                 summary->slots * WORD_BYTES + summary->padded_bytes);
+    const struct placement *reach = &summary->placements.by_oracle[ORACLE_REACH];
+    arena_plan(setup->arena, (summary->totals.objects + summary->slots) * WORD_BYTES +
+                                 MAX(reach->peak_bytes, reach->peak_before_begin));
     arena_carve(setup->arena, 1);
     arena_open(setup->arena);
     return &scribe->manager;

@@ -18,12 +18,21 @@ static void read_switches(struct timeline *timeline, const struct tape *tape)
                 number_map_set(&numbers, change.thread, timeline->last_switches.count);
             }
             change.thread = number_map_get(&numbers, change.thread) - 1;
-            timeline->last_switches.items[change.thread] = timeline->switches.count;
             array_push(timeline->switches, change);
         }
     }
     number_map_free(&numbers);
     tape_reader_close(&reader);
+}
+
+/* A turn in which a thread calls nothing does not keep it from ending. */
+static void find_last_turns(struct timeline *timeline)
+{
+    const struct thread_switch *turn = timeline->switches.items;
+    for (size_t index = 0; index < timeline->switches.count; index++, turn++)
+        if (index + 1 == timeline->switches.count || turn[1].clock > turn->clock ||
+            (timeline->follows_frees && turn[1].frees > turn->frees))
+            timeline->last_switches.items[turn->thread] = index;
 }
 
 static void find_allocation(struct timeline *timeline, const union step *step)
@@ -49,6 +58,7 @@ struct timeline timeline_open(const struct tape *tape, enum oracle oracle, bool 
                                 .oracle = oracle,
                                 .follows_frees = oracle == ORACLE_PROGRAM && !delays};
     read_switches(&timeline, tape);
+    find_last_turns(&timeline);
     find_allocation(&timeline, &start);
     return timeline;
 }

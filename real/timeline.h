@@ -27,7 +27,7 @@ void timeline_close(struct timeline *timeline);
 void timeline_allocation(struct timeline *timeline, bool resizes);
 void timeline_free(struct timeline *timeline);
 
-/* Whether the trace never comes back to a thread. The main one lasts. */
+/* Whether a thread has made its last call. The main one lasts. */
 bool has_ended(const struct timeline *timeline, uint32_t thread);
 
 #endif

@@ -51,7 +51,9 @@ def touched(name, size):
 
 
 def test_the_list_marks_them(heapsim):
-    listed = {each["name"]: each["kind"] for each in heapsim.json("list")["managers"] if each["real"]}
+    listed = {
+        each["name"]: each["kind"] for each in heapsim.json("list")["managers"] if each["real"]
+    }
     assert listed == dict.fromkeys(MALLOCS, "allocator") | {"boehm": "collector"}
 
 
@@ -106,8 +108,9 @@ def test_each_free_is_made_by_the_thread_that_made_it(run, toy):
 
 
 def test_threads_end_so_that_their_memory_is_used_again(run):
-    def threads(count):
-        return "".join(f"thread {name}\n{touched(name, 60_000)}free {name}\n" for name in count)
+    def threads(names):
+        calls = "".join(f"thread {name}\n{touched(name, 60_000)}free {name}\n" for name in names)
+        return calls + "".join(f"thread {name}\nwork 1\n" for name in names)
 
     few, many = (run(threads(range(1, count)), "glibc") for count in (5, 100))
     assert pages_more(many, few) < 30
@@ -196,3 +199,22 @@ def test_boehms_heap_is_a_limit(run):
     roomy, growing = (run(text, name, "--heap", "4M") for name in ("boehm", "boehm:grows=yes"))
     assert least["collections"] > roomy["collections"] == 2
     assert growing["footprint_bytes"] < roomy["footprint_bytes"] / 2
+
+
+def test_the_footprints_parts_follow_the_librarys_sizes(run):
+    """glibc gives 2,000 bytes a chunk of 2,016, eight of them its size tag."""
+    text = "".join(touched(name, 2000) for name in range(1, 2001))
+    text += "".join(f"root {name} {name}\nfree {name - 1}\n" for name in range(2, 2001, 2))
+    parts = run(text + touched(9999, 4 * MB) + "root 0 9999\n", "glibc")["footprint"]
+    assert parts["live"] == 1000 * 2000 + 4 * MB
+    assert 1000 * 8 <= parts["internal"] <= 1000 * 8 + PAGE
+    assert parts["external"] == pytest.approx(1000 * 2016, abs=3 * PAGE)
+    assert 1000 * 8 < parts["metadata"] < 200_000
+
+
+def test_delayed_frees_reach_the_library_late(run, toy):
+    library = toy()
+    text = "".join(touched(name, PAGE) + f"free {name}\n" for name in range(1, 101))
+    prompt, delayed = run(text, library), run(text, f"{library}:delay=40K", "--check")
+    assert pages_more(delayed, prompt) == 10 * 2
+    assert delayed["footprint"]["floating"] == 10 * PAGE

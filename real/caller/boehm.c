@@ -22,6 +22,7 @@ enum { NATURAL_ALIGNMENT = 16 };
     X(void *, malloc, size_t bytes)                                                                \
     X(void *, malloc_atomic, size_t bytes)                                                         \
     X(int, is_marked, const void *object)                                                          \
+    X(size_t, size, const void *object)                                                            \
     X(size_t, get_heap_size, void)                                                                 \
     X(size_t, get_free_bytes, void)
 
@@ -75,47 +76,58 @@ static void let_go(uint32_t number)
     places[root_numbers[index]].index = index;
 }
 
-static void count_survivors(void)
+static void note_survivors(void)
 {
     size_t kept = 0;
-    for (size_t index = 0; index < standing_count; index++)
-        if (gc_is_marked(standing[index]))
-            standing[kept++] = standing[index];
+    for (size_t index = 0; index < standing_count;) {
+        uint64_t marks = 0;
+        request(REQUEST_LOOK_AWAY, 0);
+        for (uint64_t bit = 1; bit && index < standing_count; bit <<= 1, index++) {
+            if (gc_is_marked(standing[index])) {
+                standing[kept++] = standing[index];
+                marks |= bit;
+            }
+        }
+        note(NOTE_MARKS, marks, 0, 0);
+    }
     standing_count = kept;
 }
 
 static void on_collection_event(int event)
 {
-    request(REQUEST_LOOK_AWAY, 0);
     if (event == COLLECTION_STARTS)
-        note(NOTE_PAUSE, 0, 0);
+        note(NOTE_PAUSE, 0, 0, 0);
     if (event == RECLAIMING_STARTS)
-        count_survivors();
-    if (event == COLLECTION_ENDS)
-        note(NOTE_RESUME, standing_count, gc_get_heap_size() - gc_get_free_bytes());
-    request(REQUEST_WATCH, 0);
+        note_survivors();
+    if (event == COLLECTION_ENDS) {
+        request(REQUEST_LOOK_AWAY, 0);
+        note(NOTE_RESUME, gc_get_heap_size() - gc_get_free_bytes(), 0, 0);
+    }
 }
 
 /* A pointer into an object keeps it, so an aligned one is part of a larger, as in GC_memalign. */
-static char *create(const struct call *call)
+static void create(const struct call *call)
 {
     size_t padding = call->other > NATURAL_ALIGNMENT ? call->other - 1 : 0;
-    char *object = (call->scanned ? gc_malloc : gc_malloc_atomic)(call->amount + padding);
-    if (!object || starts_too_large) {
-        note(NOTE_PLACED, 0, 0);
+    char *start = (call->scanned ? gc_malloc : gc_malloc_atomic)(call->amount + padding);
+    if (!start || starts_too_large) {
+        note(NOTE_PLACED, 0, 0, 0);
         finish();
     }
-    standing[standing_count++] = object;
-    object += -(uintptr_t)object & padding;
-    return call->zeroed && !call->scanned ? memset(object, 0, call->amount) : object;
+    size_t lead = -(uintptr_t)start & padding;
+    standing[standing_count++] = start;
+    objects[call->object] = start + lead;
+    if (call->zeroed && !call->scanned)
+        memset(start + lead, 0, call->amount);
+    request(REQUEST_LOOK_AWAY, 0);
+    note(NOTE_PLACED, (uintptr_t)start + lead, gc_size(start) - lead, 0);
 }
 
 static void perform(const struct call *call)
 {
     switch (call->kind) {
     case CALL_ALLOCATE:
-        objects[call->object] = create(call);
-        note(NOTE_PLACED, objects[call->object], 0);
+        create(call);
         break;
     case CALL_LINK:
         *(char **)(objects[call->object] + call->amount) = objects[call->other];
@@ -128,7 +140,7 @@ static void perform(const struct call *call)
         break;
     default:
         gc_gcollect();
-        note(NOTE_RETURNED, 0, 0);
+        note(NOTE_RETURNED, 0, 0, 0);
     }
 }
 

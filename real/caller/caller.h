@@ -10,8 +10,11 @@
 #include <valgrind.h>
 
 #define request(kind, argument) VALGRIND_DO_CLIENT_REQUEST_STMT(kind, argument, 0, 0, 0, 0)
-#define note(kind, first, second)                                                                  \
-    VALGRIND_DO_CLIENT_REQUEST_STMT(REQUEST_NOTE, kind, first, second, 0, 0)
+
+static inline void note(enum note_kind kind, uintptr_t first, size_t second, size_t third)
+{
+    VALGRIND_DO_CLIENT_REQUEST_STMT(REQUEST_NOTE, kind, first, second, third, 0);
+}
 
 extern char **objects; /* by number */
 

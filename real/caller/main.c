@@ -29,7 +29,7 @@ void give_up(const char *format, ...)
 
 void finish(void)
 {
-    note(NOTE_END, 0, 0);
+    note(NOTE_END, 0, 0, 0);
     _exit(EXIT_SUCCESS);
 }
 
@@ -94,6 +94,6 @@ int main(int count, char **arguments)
     library = arguments[1];
     objects = reserve_table(sizeof *objects);
     perform = count > 2 ? start_boehm(strtoull(arguments[2], NULL, 10)) : start_malloc();
-    note(NOTE_READY, 0, 0);
+    note(NOTE_READY, 0, 0, 0);
     make_calls();
 }

@@ -88,6 +88,7 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
         watch.instructions = 0;
         return True;
     case REQUEST_NOTE:
+        watch.watched = thread;
         watch.loader.bytes = 0;
         log_caller_note(arguments[1], arguments + 2);
         return True;
