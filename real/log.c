@@ -44,7 +44,7 @@ static void make_log(struct library_log *log, const struct manager_setup *setup)
     const char *path = log->file.cache_path;
     if (path)
         trim_cache_folder();
-    struct output output = path ? output_open(path) : output_open_scratch();
+    struct output output = path ? output_open_optional(path) : output_open_scratch();
     struct frame_writer frames = {.output = &output, .codec = CODEC_FAST};
     log->address_limit = run_library(setup, log->grain, &frames);
     uint64_t limits[] = {log->address_limit, ~log->address_limit};
