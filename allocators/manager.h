@@ -131,6 +131,12 @@ static inline bool reads_clocks(const struct manager_type *type)
                                        (type->is_scheduled && type->chosen[0] == SCHEDULE_TIME));
 }
 
+/* A real library keeps no header here, has no native copy, and needs no calibration. */
+static inline bool is_real(const struct manager_type *type)
+{
+    return type->edition;
+}
+
 /* The header word: flags in the low bits, then the shape, then the slot. */
 enum { FLAG_BITS = 64 - SHAPE_BITS - SLOT_BITS };
 

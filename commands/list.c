@@ -30,6 +30,7 @@ static void add_manager(json_t *list, const struct manager_type *type)
 {
     json_t *entry = add_entry(list, type->name, type->summary);
     put(entry, "kind", json_string(kind_name(type->kind)));
+    put(entry, "real", json_boolean(is_real(type)));
     json_t *options = put(entry, "options", json_object());
     for (int index = 0; index < OWN_OPTIONS && option_of(type, index); index++)
         add_option(options, type, index);

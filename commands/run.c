@@ -77,6 +77,9 @@ static int run(char **operands)
                                   .machine = &machine,
                                   .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
                                   .checks = checks};
+    if (is_real(options.type) && (is_native || native_only || counts_operations))
+        fail_usage("%s is a real library, which has no --native, --native-only or --operations",
+                   options.type->name);
     struct output log = {0};
     if (log_path) {
         refuse_same_file(log_path, operands[0]);

@@ -11,8 +11,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define NATIVE_MANAGERS "lea,genms,genimmix,marksweep"
-#define JAVA_MANAGERS "genms,genimmix,marksweep,semispace,rcimmix,lea"
+#define NATIVE_MANAGERS "glibc,jemalloc,mimalloc,tcmalloc,boehm,lea,genms,genimmix,marksweep"
+#define JAVA_MANAGERS "serial,genms,genimmix,marksweep,semispace,rcimmix,lea"
 
 /* Nobody deploys at 1x, and a replay there can cost more than all of these. */
 #define STUDY_HEAPS "1.25x,1.5x,2x,3x,5x"

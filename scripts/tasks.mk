@@ -18,7 +18,8 @@ BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libja
 TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
-TEST_PACKAGES += heaptrack libc-devtools zstd
+REAL_PACKAGES = libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libgc1
+TEST_PACKAGES += heaptrack libc-devtools zstd $(REAL_PACKAGES)
 
 # $(call set_up,PURPOSE,PACKAGES,WORKLOADS)
 define set_up
@@ -82,7 +83,8 @@ lint:
 	ruff check --no-cache .
 	ruff format --no-cache --check .
 	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy scripts
-	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES))
+	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES) \
+	    $(REAL_PROGRAM_SOURCES))
 
 calibrate:
 	$(call set_up,calibration,python3-scipy)
@@ -128,5 +130,11 @@ $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@)
 
+validate-libraries:
+	$(call set_up,validation,$(REAL_PACKAGES),$(NATIVE_WORKLOADS))
+	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
+	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
+
+.PHONY: validate-libraries
 .PHONY: study study-counting bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
     test-slurm packages lint calibrate

@@ -196,7 +196,7 @@ static void check_body(const struct checker *checker, uint32_t slot)
 {
     const struct checked_object *object = &checker->objects[slot];
     uint64_t header = *(raw64 *)(checker->manager->arena->memory + reference_to(checker, slot));
-    if (checker->type->kind == COLLECTOR &&
+    if (checker->type->kind == COLLECTOR && !is_real(checker->type) &&
         header >> FLAG_BITS != make_identity(slot, object->shape) >> FLAG_BITS)
         refute(checker, slot, "is lost: its header is gone");
     if (canary(checker, slot) && *canary(checker, slot) != ~object->born)

@@ -41,6 +41,7 @@ static void open_trace(void *item, void *context)
     if (!trace->tape->summary->placements.measured_bytes)
         fail("%s: allocates nothing in its measured part, so there is nothing to compare",
              trace->path);
+    warn_of_skewed_runs(trace->tape);
 }
 
 void open_traces(struct sweep *sweep, char **trace_paths)

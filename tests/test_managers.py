@@ -51,7 +51,8 @@ def trace(request, heapsim, tmp_path_factory):
 
 
 def test_these_are_all_the_managers(heapsim):
-    listed = {each["name"]: each["kind"] for each in heapsim.json("list")["managers"]}
+    managers = heapsim.json("list")["managers"]
+    listed = {each["name"]: each["kind"] for each in managers if not each["real"]}
     assert listed == dict.fromkeys(ALLOCATORS, "allocator") | dict.fromkeys(COLLECTORS, "collector")
 
 

@@ -125,3 +125,33 @@ def test_the_manifest_records_the_options(heapsim, traces, tmp_path):
 @pytest.mark.parametrize("options", [["-j0"], ["--sbatch=-p x"], ["--slurm", "--array-size=0"]])
 def test_options_that_make_no_sense_are_bad_usage(heapsim, traces, tmp_path, options):
     assert heapsim.error("sweep", traces[0], "-o", tmp_path, *options, status=2)
+
+
+def test_what_cannot_run_is_skipped_if_a_default_and_refused_if_named(heapsim, tmp_path):
+    trace, out = tmp_path / "blind.txt", tmp_path / "out"
+    trace.write_text("note lacks pointers\nnew 1 8\nnew 2 8\nfree 1\n")
+    for named in (["--managers", "lea,genms"], ["--oracles", "reach,program"]):
+        assert "lacks pointers" in heapsim.error("sweep", trace, "-o", out, *named)
+        assert not out.exists()
+    heapsim("sweep", trace, "-o", out, "--managers", "lea")
+    heapsim("sweep", trace, "-o", out, "--oracles", "program")
+
+    errors = heapsim("sweep", trace, "-o", out).stderr
+    results = rows(out / "results.csv")
+    assert [(row["manager"], row["oracle"]) for row in results] == [
+        ("lea", "program"),
+        ("msexplicit", "program"),
+    ]
+    skipped = json.loads((out / "sweep.json").read_text())["skipped"]
+    assert {"lea", "genms", "semispace"} < {entry["manager"] for entry in skipped}
+    assert all(entry["trace"] == "blind" and entry["reason"] in errors for entry in skipped)
+
+
+def test_a_missing_library_is_skipped_unless_it_is_named(heapsim, traces, tmp_path):
+    absent = {"HEAPSIM_LIBRARIES": str(tmp_path)}
+    named = ["study", "-o", tmp_path / "out", "--managers=jemalloc", "--", "sort", "/dev/null"]
+    assert "libjemalloc2" in heapsim.error(*named, env=absent)
+    assert not (tmp_path / "out").exists()
+    errors = heapsim("study", traces[0], "-o", tmp_path, "--heaps=2x", env=absent).stderr
+    assert errors.count("libjemalloc2") == 1
+    assert "jemalloc" not in {row["manager"] for row in rows(tmp_path / "results.csv")}

@@ -72,7 +72,9 @@ def in_parallel(function: Callable[[Item], Outcome], items: Iterable[Item]) -> l
 
 
 def managers(kind: str) -> list[str]:
-    return [each["name"] for each in heapsim_json("list")["managers"] if each["kind"] == kind]
+    """The simulated ones."""
+    listed = heapsim_json("list")["managers"]
+    return [each["name"] for each in listed if each["kind"] == kind and not each["real"]]
 
 
 def workloads(kind: str) -> list[str]:
