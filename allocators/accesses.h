@@ -6,6 +6,16 @@
 #include "allocators/manager.h"
 #include "native/touch.h"
 
+INLINE address probe_address(const uint64_t *windows, probe at)
+{
+    return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
+}
+
+INLINE address reference_to(const struct manager *manager, uint32_t slot)
+{
+    return payload_of(manager->mutator, slot) - manager->payload_offset;
+}
+
 INLINE void touch_as_program(struct arena *arena, address at)
 {
     if (!SIMULATED) {
@@ -40,17 +50,24 @@ INLINE void play_accesses(struct manager *manager, const probe *at, const probe 
                           object_barrier *on_load)
 {
     const struct mutator *mutator = manager->mutator;
-    for (uint32_t last_slot = 0; at < end; at++, loaded++) {
-        struct owner owner = mutator->owners[*at >> WINDOW_BITS];
-        address object = payload_of(mutator, owner.slot) - manager->payload_offset;
-        uint64_t offset = (uint64_t)(*at - owner.slot * WINDOW_WORDS) * WORD_BYTES;
-        if (on_use && owner.slot != last_slot)
-            on_use(manager, object);
-        last_slot = owner.slot;
-        touch_as_program(manager->arena,
-                         walk(manager, object, &mutator->shapes[owner.shape], offset).start);
-        if (on_load && *loaded)
-            on_load(manager, payload_of(mutator, *loaded) - manager->payload_offset);
+    struct arena *arena = manager->arena;
+    const struct owner *owners = mutator->owners;
+    const uint64_t *windows = mutator->windows;
+    for (uint32_t last_slot = 0; at < end; at++) {
+        const struct owner *owner = &owners[*at >> WINDOW_BITS];
+        address touched = probe_address(windows, *at);
+        if (on_use && owner->slot != last_slot)
+            on_use(manager, reference_to(manager, last_slot = owner->slot));
+        if (*at >= owner->first_piece_end) {
+            uint64_t offset = (uint64_t)(*at - owner->slot * WINDOW_WORDS) * WORD_BYTES;
+            touched = walk(manager, touched - offset - manager->payload_offset,
+                           &mutator->shapes[owner->shape], offset)
+                          .start;
+        }
+        touch_as_program(arena, touched);
+        uint32_t target = on_load ? *loaded++ : 0;
+        if (target)
+            on_load(manager, reference_to(manager, target));
     }
 }
 

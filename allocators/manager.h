@@ -39,7 +39,8 @@ struct layout {
     struct piece (*locate)(struct manager *manager, address object, const struct shape *shape,
                            uint64_t offset);
 
-    bool forwards; /* a reference may be to an old copy, whose second word leads to the object */
+    bool sees_loads; /* it needs `loaded` */
+    bool forwards;   /* a reference may be to an old copy, whose second word leads to the object */
 };
 
 /* A reference is an object's address; the trace's offsets count from `payload_offset` past it. */

@@ -28,6 +28,7 @@ struct clocks {
 
 struct owner {
     uint32_t slot, shape;
+    probe first_piece_end; /* those before this need no walk */
 };
 
 struct mutator {

@@ -17,11 +17,10 @@ struct block_size {
     uint32_t field_bytes; /* of a chain's block, before the link */
 };
 
+/* Both are for offsets past the fields of a first block, or its header half. */
 INLINE struct piece walk_chain(struct arena *arena, struct block_size size, address block,
                                uint32_t offset, bool is_charged)
 {
-    if (known_to_be(offset < size.field_bytes))
-        return (struct piece){block + offset, size.field_bytes - offset};
     uint32_t links = known_quotient(offset, size.field_bytes);
     uint32_t within = offset - links * size.field_bytes;
     count_many(arena, FIXED_LINK, is_charged * links);
@@ -35,8 +34,6 @@ INLINE struct piece walk_array(struct arena *arena, struct block_size size, addr
                                uint64_t offset, bool is_charged)
 {
     uint32_t half = size.bytes / 2;
-    if (known_to_be(offset < half))
-        return (struct piece){block + offset, half - offset};
     count_many(arena, FIXED_INDEX, is_charged);
     unsigned depth =
         (is_charged ? load64(arena, block) : *(raw64 *)(arena->memory + block)) & DEPTH_MASK;

@@ -23,7 +23,9 @@ enum {
     PARITY = 2,
     FIRST = 4,     /* of its object */
     CONTINUES = 8, /* the next block is the same flat array's */
-    POINTERS_SHIFT = 4
+    POINTERS_SHIFT = 4,
+    POINTERS_MASK = 0xffff << POINTERS_SHIFT,
+    BYTES_SHIFT = 20 /* for the accounts: how many of the trace's bytes it holds */
 };
 
 /* The first block of a run on the free list holds the next run, and its own end. */
@@ -57,6 +59,9 @@ INLINE struct piece find_piece(struct manager *manager, address object, const st
 {
     struct block_size size = ((struct fixed_heap *)manager)->size;
     offset += manager->payload_offset;
+    uint32_t direct = shape->is_array ? size.bytes / 2 : size.field_bytes;
+    if (known_to_be(offset < direct))
+        return (struct piece){object + offset, direct - offset};
     return known_to_be(!shape->is_array)
                ? walk_chain(manager->arena, size, object, offset, is_charged)
                : walk_array(manager->arena, size, object, offset, is_charged);
@@ -143,9 +148,9 @@ struct birth {
     bool zeroes;
 };
 
-/* Takes the next `bytes` of the object, and returns a bit for each word of them that is a pointer.
+/* Takes the next `bytes` of the object, and returns what the descriptor says of them.
  */
-INLINE uint32_t pointers_in_next(struct birth *birth, uint32_t bytes)
+INLINE uint32_t contents_of_next(struct birth *birth, uint32_t bytes)
 {
     unsigned shift = pointer_bytes(collector_in(birth->heap)->manager.arena) / 4 + 1;
     int64_t start = birth->offset;
@@ -157,16 +162,16 @@ INLINE uint32_t pointers_in_next(struct birth *birth, uint32_t bytes)
         if ((int64_t)birth->run->end > end)
             break;
     }
-    return bits;
+    return bits << POINTERS_SHIFT |
+           (SIMULATED ? MAX(MIN(end, birth->bytes) - MAX(start, 0), 0) << BYTES_SHIFT : 0);
 }
 
-INLINE void describe(struct birth *birth, address block, uint32_t pointers, uint32_t flags)
+INLINE void describe(struct birth *birth, address block, uint32_t contents)
 {
     struct fixed_heap *heap = birth->heap;
     struct arena *arena = collector_in(heap)->manager.arena;
     count_one(arena, FIXED_TAKE);
-    store32(arena, descriptor_of(heap, block),
-            pointers << POINTERS_SHIFT | flags | heap->marked | IN_USE);
+    store32(arena, descriptor_of(heap, block), contents | heap->marked | IN_USE);
 }
 
 INLINE address take_block(struct birth *birth)
@@ -185,10 +190,11 @@ INLINE address lay_out_chain(struct birth *birth)
     struct block_size size = birth->heap->size;
     address first = take_block(birth);
     for (address block = first, next;; block = next) {
-        uint32_t pointers = pointers_in_next(birth, size.field_bytes);
-        bool is_last = birth->offset >= birth->bytes;
-        describe(birth, block, pointers | (uint32_t)!is_last << ((1 << size.word_shift) - 1),
-                 block == first ? FIRST : 0);
+        uint32_t contents = contents_of_next(birth, size.field_bytes);
+        bool is_last = birth->offset >= MAX(birth->bytes, 1);
+        describe(birth, block,
+                 contents | (uint32_t)!is_last << (POINTERS_SHIFT + (1 << size.word_shift) - 1) |
+                     (block == first ? FIRST : 0));
         if (is_last)
             return first;
         next = take_block(birth);
@@ -196,7 +202,8 @@ INLINE address lay_out_chain(struct birth *birth)
     }
 }
 
-/* Fills a block from word `from` on with links to trees of that depth. Returns a bit for each. */
+/* Fills a block from word `from` on with links to trees of that depth. Returns their bits of its
+ * descriptor. */
 static uint32_t lay_out_trees(struct birth *birth, address block, unsigned from, unsigned depth)
 {
     struct arena *arena = collector_in(birth->heap)->manager.arena;
@@ -207,10 +214,9 @@ static uint32_t lay_out_trees(struct birth *birth, address block, unsigned from,
         address child = take_block(birth);
         describe(birth, child,
                  depth ? lay_out_trees(birth, child, 0, depth - 1)
-                       : pointers_in_next(birth, size.bytes),
-                 0);
+                       : contents_of_next(birth, size.bytes));
         store_reference(arena, block + (uint64_t)word * pointer_bytes(arena), child);
-        links |= 1U << word;
+        links |= 1U << (POINTERS_SHIFT + word);
     }
     return links;
 }
@@ -240,8 +246,9 @@ static address lay_out_flat(struct birth *birth, uint64_t bytes)
         zero_words(arena, first, bytes);
     for (address block = first, last = first + bytes - heap->size.bytes; block <= last;
          block += heap->size.bytes)
-        describe(birth, block, pointers_in_next(birth, heap->size.bytes),
-                 (block == first ? FIRST : 0) | (block < last ? CONTINUES : 0));
+        describe(birth, block,
+                 contents_of_next(birth, heap->size.bytes) | (block == first ? FIRST : 0) |
+                     (block < last ? CONTINUES : 0));
     return first;
 }
 
@@ -291,7 +298,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
                           runs,
                           runs + shape->run_count,
                           -(int64_t)manager->payload_offset,
-                          (int64_t)MAX(shape->bytes, 1),
+                          (int64_t)shape->bytes,
                           needs_zeroing(shape)};
     address object = 0;
     if (likely(!shape->is_array))
@@ -300,11 +307,11 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
         object = lay_out_flat(&birth, plan.flat_bytes);
     if (!object) {
         object = take_block(&birth);
-        uint32_t pointers = pointers_in_next(&birth, heap->size.bytes / 2);
-        describe(&birth, object,
-                 pointers | lay_out_trees(&birth, object, 1U << heap->size.word_shift >> 1,
-                                          plan.depth - 1),
-                 FIRST);
+        uint32_t contents = contents_of_next(&birth, heap->size.bytes / 2);
+        describe(
+            &birth, object,
+            FIRST | contents |
+                lay_out_trees(&birth, object, 1U << heap->size.word_shift >> 1, plan.depth - 1));
         identity |= plan.depth;
     }
     store64(manager->arena, object, identity);
@@ -322,10 +329,15 @@ INLINE void shade(struct fixed_heap *heap, struct arena *arena, address block)
     if ((descriptor & PARITY) == heap->marked)
         return;
     store32(arena, descriptor_of(heap, block), descriptor ^ PARITY);
-    if (descriptor & FIRST)
-        add_traced(collector_in(heap), block);
-    if (descriptor >= CONTINUES)
-        push(arena, &collector_in(heap)->gray, block);
+    struct collector *collector = collector_in(heap);
+    collector->survivors.objects += (descriptor & FIRST) / FIRST;
+    if (SIMULATED) {
+        collector->survivors.bytes += descriptor >> BYTES_SHIFT;
+        collector->manager.mutator->traced_bytes += descriptor >> BYTES_SHIFT;
+        __builtin_prefetch(arena->memory + block);
+    }
+    if (descriptor & (CONTINUES | POINTERS_MASK))
+        push(arena, &collector->gray, block);
 }
 
 static void shade_overwritten(struct manager *manager, address object, address field,
@@ -347,7 +359,8 @@ static void mark_some(struct fixed_heap *heap)
             count_one(arena, FIXED_SCAN);
             if (descriptor & CONTINUES)
                 shade(heap, arena, block + heap->size.bytes);
-            for (uint32_t bits = descriptor >> POINTERS_SHIFT; bits; bits &= bits - 1) {
+            for (uint32_t bits = (descriptor & POINTERS_MASK) >> POINTERS_SHIFT; bits;
+                 bits &= bits - 1) {
                 count_one(arena, SCAN_FIELD);
                 shade(heap, arena,
                       load_reference(arena,

@@ -383,7 +383,7 @@ static struct manager *create(const struct manager_setup *setup)
                                      collect_in_one_pause};
     static const struct cycle cycle = {start, step, mend_roots};
     static const struct layout layouts[] = {
-        [EAGER] = {play_eagerly, walk, locate, .forwards = true},
+        [EAGER] = {play_eagerly, walk, locate, .sees_loads = true, .forwards = true},
         [LAZY] = {play_lazily, walk, locate, .forwards = true}};
     struct metronome *metronome = g_new0(struct metronome, 1);
     struct manager *manager = &metronome->incremental.collector.manager;

@@ -72,10 +72,7 @@ static void print_sites(const struct tape *tape, const json_t *sites)
                                   "unused_saving_bytes", NULL};
              *key; key++)
             print_size_cell(json_object_get(site, *key));
-        g_autofree char *name = g_strdup(json_string_value(json_object_get(site, "site")));
-        for (char *letter = name; *letter; letter++) /* a name must not steer the terminal */
-            *letter = g_ascii_iscntrl(*letter) ? '?' : *letter;
-        printf("  %s\n", name);
+        printf("  %s\n", json_string_value(json_object_get(site, "site")));
     }
 }
 

@@ -2,13 +2,16 @@
 #include "support/fail.h"
 #include "support/files.h"
 #include "traces/record_java.h"
+#include "traces/recorder/channel.h"
 
 static char *trace_path;
 static int warmup;
+static gboolean weakens;
 
 static const struct command_option options[] = {
     TEXT_OPTION("output", 'o', &trace_path, "FILE", "Write the trace here"),
     WARMUP_OPTION(&warmup),
+    FLAG_OPTION("weak-soft", &weakens, "Java: a soft reference keeps nothing alive"),
     {0},
 };
 
@@ -49,6 +52,8 @@ struct recording prepare_recording(char **command, int warmup_runs)
     g_ptr_array_add(recording.notes, program_note(program));
     if (is_java(program))
         prepare_java(&recording, program, warmup_runs);
+    else
+        g_ptr_array_add(recording.options, "--read-inline-info=yes");
     return recording;
 }
 
@@ -72,6 +77,12 @@ static int run(char **operands)
     if (!trace_path || !*trace_path)
         fail_usage("record needs -o FILE for the trace");
     struct recording recording = prepare_recording(operands, warmup);
+    if (weakens && !g_str_equal(recording.source, "java"))
+        fail_usage("--weak-soft takes a command that starts with java");
+    if (weakens) {
+        g_ptr_array_add(recording.options, WEAKEN_OPTION "=yes");
+        g_ptr_array_add(recording.notes, g_strdup("soft_references weak"));
+    }
     refuse_inputs(operands);
     return record(&recording, trace_path);
 }

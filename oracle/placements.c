@@ -2,7 +2,7 @@
 
 typedef unsigned __int128 wide;
 
-static void file_deaths(const struct timeline *timeline, enum oracle oracle,
+static void file_deaths(const struct byte_clock *timeline, enum oracle oracle,
                         struct placement *placement)
 {
     const struct history *history = timeline->history;
@@ -25,7 +25,7 @@ static void file_deaths(const struct timeline *timeline, enum oracle oracle,
 }
 
 /* Leaves `freed` zero again. */
-static void follow_held_bytes(const struct timeline *timeline, uint64_t measured_bytes,
+static void follow_held_bytes(const struct byte_clock *timeline, uint64_t measured_bytes,
                               struct placement *placement)
 {
     const struct trace_totals *totals = &timeline->history->totals;
@@ -62,11 +62,11 @@ static size_t timeline_bytes(const struct history *history)
     return 2 * ((size_t)history->totals.objects + 1) * sizeof(uint64_t);
 }
 
-struct timeline timeline_start(const struct history *history)
+struct byte_clock byte_clock_start(const struct history *history)
 {
     size_t clocks = (size_t)history->totals.objects + 1;
-    struct timeline timeline = {.history = history,
-                                .allocated = memory_reserve(timeline_bytes(history))};
+    struct byte_clock timeline = {.history = history,
+                                  .allocated = memory_reserve(timeline_bytes(history))};
     memory_prefer_huge_pages(timeline.allocated, timeline_bytes(history));
     timeline.freed = timeline.allocated + clocks;
     for (size_t clock = 1; clock < clocks; clock++)
@@ -75,12 +75,12 @@ struct timeline timeline_start(const struct history *history)
     return timeline;
 }
 
-void timeline_free(struct timeline *timeline)
+void byte_clock_free(struct byte_clock *timeline)
 {
     memory_release(timeline->allocated, timeline_bytes(timeline->history));
 }
 
-void measure_placements(const struct timeline *timeline, struct placements *placements)
+void measure_placements(const struct byte_clock *timeline, struct placements *placements)
 {
     const struct trace_totals *totals = &timeline->history->totals;
     *placements =

@@ -22,15 +22,16 @@ struct placements {
     struct placement by_oracle[ORACLE_COUNT];
 };
 
-struct timeline {
+/* Time as bytes allocated. */
+struct byte_clock {
     const struct history *history;
     uint64_t *allocated; /* by clock: the bytes of the objects born by then */
     uint64_t *freed;     /* by clock: room for the bytes that die then; zero to start with */
 };
 
-struct timeline timeline_start(const struct history *history);
-void timeline_free(struct timeline *timeline);
+struct byte_clock byte_clock_start(const struct history *history);
+void byte_clock_free(struct byte_clock *timeline);
 
-void measure_placements(const struct timeline *timeline, struct placements *placements);
+void measure_placements(const struct byte_clock *timeline, struct placements *placements);
 
 #endif

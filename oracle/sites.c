@@ -20,7 +20,7 @@ struct site {
 
 struct survey {
     const struct history *history;
-    const struct timeline *timeline;
+    const struct byte_clock *timeline;
     const struct placements *placements;
     enum oracle actual; /* how the program really frees */
     uint32_t *merged;
@@ -143,7 +143,7 @@ static GArray **list_idle_objects(const struct survey *survey, const struct site
     return lists;
 }
 
-json_t *rank_sites(const struct timeline *timeline, const struct placements *placements,
+json_t *rank_sites(const struct byte_clock *timeline, const struct placements *placements,
                    bool by_peak)
 {
     const struct history *history = timeline->history;

@@ -8,7 +8,7 @@
 
 /* A list of the first few, by drag; or if `by_peak`, by their bytes at the peak. Each object's
  * `last_need` has been set. */
-json_t *rank_sites(const struct timeline *timeline, const struct placements *placements,
+json_t *rank_sites(const struct byte_clock *timeline, const struct placements *placements,
                    bool by_peak);
 
 #endif

@@ -10,11 +10,6 @@ struct position {
     const uint32_t *free;
 };
 
-INLINE address probe_address(const uint64_t *windows, probe at)
-{
-    return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
-}
-
 /* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
 struct mode {
     bool touches, frees, writes, checks, watches, cards, walks;
@@ -29,11 +24,11 @@ INLINE void play_probes(struct run *run, struct position *position, const probe 
         return;
     position->played = end;
     if (mode.walks) {
+        const struct layout *layout = run->manager->layout;
         const uint32_t *loaded = tape_stream(run->reader, STREAM_LOADED);
+        const probe *first = tape_stream(run->reader, STREAM_PROBES);
         if (at < end)
-            run->manager->layout->play(
-                run->manager, at, end,
-                loaded + (at - (const probe *)tape_stream(run->reader, STREAM_PROBES)));
+            layout->play(run->manager, at, end, layout->sees_loads ? loaded + (at - first) : NULL);
         return;
     }
     if (!SIMULATED) {
@@ -200,13 +195,24 @@ INLINE void play_deaths(struct run *run, struct position *position, struct mode 
         run_make_starting_heap(run);
 }
 
+INLINE void note_owner(struct run *run, const union step *step, address object)
+{
+    const struct shape *shape = &run->mutator.shapes[step->shape];
+    uint64_t bytes = run->manager->layout->locate(run->manager, object, shape, 0).bytes;
+    uint64_t end = (uint64_t)step->slot * WINDOW_WORDS + divide_up(bytes, WORD_BYTES);
+    struct owner owner = {step->slot, step->shape, MIN(end, UINT32_MAX)};
+    for (uint32_t window = 0, count = window_count(shape->bytes); window < count; window++)
+        run->mutator.owners[step->slot + window] = owner;
+}
+
 INLINE void note_birth(struct run *run, const union step *step, address object, struct mode mode)
 {
     uint64_t bytes = run->mutator.shapes[step->shape].bytes;
     place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, bytes);
-    uint32_t windows = mode.walks ? window_count(bytes) : SIMULATED && mode.frees;
-    for (uint32_t window = 0; window < windows; window++)
-        run->mutator.owners[step->slot + window] = (struct owner){step->slot, step->shape};
+    if (mode.walks)
+        note_owner(run, step, object);
+    else if (SIMULATED && mode.frees)
+        run->mutator.owners[step->slot].shape = step->shape;
     run->mutator.born.objects++;
     run->mutator.born.bytes += bytes;
     run->result.clock++;
@@ -332,13 +338,13 @@ static void advance(struct run *run)
     run->result.seconds += native_seconds();
 }
 
-static unsigned streams_for(const struct run_options *options)
+static unsigned streams_for(const struct run_options *options, const struct layout *layout)
 {
     bool collects = options->type->kind == COLLECTOR;
     return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
            (unsigned)(collects || options->checks) << STREAM_WRITES |
            (unsigned)collects << STREAM_HOLDS |
-           (unsigned)(needs_probes(options) && options->type->has_layout) << STREAM_LOADED |
+           (unsigned)(needs_probes(options) && layout && layout->sees_loads) << STREAM_LOADED |
            (unsigned)run_follows_deaths(options) << (STREAM_FREES + run_oracle(options));
 }
 
@@ -350,8 +356,8 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
     for (size_t index = 0; index < count; index++) {
         g_assert(tape->grain == WORD_BYTES || !options[index].type->has_layout ||
                  !needs_probes(&options[index]));
-        reader.wanted |= streams_for(&options[index]);
         runs[index] = run_start(&reader, &options[index]);
+        reader.wanted |= streams_for(&options[index], runs[index]->manager->layout);
     }
     for (bool any_fits = true; any_fits && tape_reader_next(&reader);) {
         any_fits = false;

@@ -235,7 +235,7 @@ static struct clock_lists sort_by_death(const struct history *history, enum orac
     return deaths;
 }
 
-static void write_summary(struct pass *pass, const struct timeline *timeline,
+static void write_summary(struct pass *pass, const struct byte_clock *timeline,
                           struct frame_writer *frames)
 {
     bool by_peak = lack_that_voids(pass->history->notes->str, oracle_names[ORACLE_LIVE]);
@@ -256,7 +256,7 @@ void write_tape(struct history *history, struct input *trace, unsigned grain, st
 {
     struct frame_writer frames = {.output = output, .codec = CODEC_FAST};
     struct pass pass = {.history = history, .summary.totals = history->totals};
-    struct timeline timeline = timeline_start(history);
+    struct byte_clock timeline = byte_clock_start(history);
     expect_next_teardown(&pass);
     measure_placements(&timeline, &pass.summary.placements);
     pass.block = block_builder_start(&frames, &pass.summary, grain);
@@ -272,7 +272,7 @@ void write_tape(struct history *history, struct input *trace, unsigned grain, st
 
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         clock_lists_free(&pass.deaths[oracle]);
-    timeline_free(&timeline);
+    byte_clock_free(&timeline);
     frame_writer_free(&frames);
     shape_table_free(&pass.shapes);
     slots_free(&pass.slots);

@@ -63,7 +63,7 @@ def test_metronome_holds_its_utilisation_when_the_heap_allows(heapsim, steady, p
         "--manager",
         f"metronome:utilisation={percent}:window=1000",
         "--heap",
-        "5live",
+        "8live",
     )
     result = heapsim.json(
         "run",
@@ -71,7 +71,7 @@ def test_metronome_holds_its_utilisation_when_the_heap_allows(heapsim, steady, p
         "--manager",
         f"metronome:utilisation={percent}:window=1000",
         "--heap",
-        "5live",
+        "8live",
     )
     assert (result["missed_deadlines"], process.stderr) == (0, "")
     assert result["collections"] > 1

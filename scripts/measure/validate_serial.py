@@ -4,6 +4,9 @@ A figure that misses its limit is in bold. With programs named, it checks only t
 docs/validation.md alone. The times need an idle machine.
 """
 
+import bisect
+import functools
+import itertools
 import math
 import re
 import statistics
@@ -71,14 +74,13 @@ def run_real(workload: str, heap: int) -> Collections | None:
 
 
 def real_minimum(workload: str, guess: int) -> int:
-    heap = guess
-    if run_real(workload, heap):
-        while heap > GRAIN and run_real(workload, heap - GRAIN):
-            heap -= GRAIN
-        return heap
-    while not run_real(workload, heap := heap + GRAIN):
-        pass
-    return heap
+    fits = functools.cache(lambda heap: run_real(workload, heap) is not None)
+    if not fits(guess):
+        return next(heap for heap in itertools.count(guess, GRAIN) if fits(heap))
+    if not fits(guess - GRAIN):
+        return guess
+    heaps = range(GRAIN, guess, GRAIN)
+    return heaps[bisect.bisect_left(heaps, True, key=fits)]
 
 
 def predict(workload: str, heap: int) -> Collections:
@@ -94,13 +96,14 @@ def round_up(heap: float) -> int:
 
 
 def minimum_row(workload: str) -> tuple[int, list[str]]:
+    """Also returns the greater of the two minima."""
     ours = heapsim_json("run", trace_of(workload), "--manager", "serial", "--heap", "4x")[
         "minimum_heap_bytes"
     ]
     real = real_minimum(workload, round_up(ours))
     error = round_up(ours) / real - 1
     cells = [f"{real // MEGABYTE}", f"{round_up(ours) // MEGABYTE} ({ours / MEGABYTE:.1f})"]
-    return real, [f"`{workload}`", *cells, judged(f"{error:+.0%}", abs(error) <= 0.1)]
+    return max(real, ours), [f"`{workload}`", *cells, judged(f"{error:+.0%}", abs(error) <= 0.1)]
 
 
 def measure_point(workload: str, heap: int) -> Point:

@@ -8,6 +8,7 @@
 
 #define RING_OPTION "--ring-fd"
 #define SOCKET_OPTION "--socket-fd"
+#define WEAKEN_OPTION "--weaken-soft-references"
 
 enum { MAX_THREADS = 2048, RING_BLOCKS = 3, MESSAGE_TEXT_BYTES = 4000 };
 

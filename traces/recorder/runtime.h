@@ -23,6 +23,8 @@ ALWAYS_INLINE bool in_heap(Addr address)
     return in_range(program_heap, address);
 }
 
+extern Bool weakens_soft_references;
+
 /* Tells Valgrind what the runtime needs, before the options are read. */
 void runtime_configure(void);
 void runtime_start(void);

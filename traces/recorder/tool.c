@@ -8,6 +8,7 @@
 #include <pub_tool_options.h>
 
 struct range program_heap;
+Bool weakens_soft_references;
 
 static Int ring_descriptor = -1;
 static Int socket_descriptor = -1;
@@ -16,7 +17,8 @@ static ULong forks;
 static Bool read_option(const HChar *option)
 {
     return VG_INT_CLO(option, RING_OPTION, ring_descriptor) ||
-           VG_INT_CLO(option, SOCKET_OPTION, socket_descriptor);
+           VG_INT_CLO(option, SOCKET_OPTION, socket_descriptor) ||
+           VG_BOOL_CLO(option, WEAKEN_OPTION, weakens_soft_references);
 }
 
 static void print_usage(void)

@@ -1,6 +1,7 @@
 #include "traces/recorder/java/shapes.h"
 
 #include "traces/recorder/emit.h"
+#include "traces/recorder/runtime.h"
 
 #include <pub_tool_hashtable.h>
 
@@ -105,7 +106,7 @@ static void mark_fields(struct shape *shape, Addr klass, UInt statics)
     for (Int index = 0; index < FIELD(Int, klass, vm.map_words); index++)
         mark_references(shape, runs[index]);
     mark_references(shape, (struct reference_run){instance_bytes(klass), statics});
-    if (descends_from(klass, "java.lang.ref.SoftReference"))
+    if (!weakens_soft_references && descends_from(klass, "java.lang.ref.SoftReference"))
         mark_references(shape, (struct reference_run){REFERENT_OFFSET, 1});
 }
 

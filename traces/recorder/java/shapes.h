@@ -1,6 +1,7 @@
 /* What the VM's classes say of an object: its size, its name, and which words are references.
  *
- * The referent of a weak, phantom or final reference is not among those words. A soft one is. */
+ * The referent of a weak, phantom or final reference is not among those words. A soft one is,
+ * unless the user says otherwise. */
 #ifndef TRACES_RECORDER_JAVA_SHAPES_H
 #define TRACES_RECORDER_JAVA_SHAPES_H
 

@@ -8,7 +8,7 @@
 
 #include <pub_tool_stacktrace.h>
 
-enum { SITE_FRAMES = 12, FRAME_TEXT_BYTES = 600, BUCKET_BITS = 18 };
+enum { SITE_FRAMES = 12, MOST_INLINED = 8, FRAME_TEXT_BYTES = 600, BUCKET_BITS = 18 };
 
 struct frame {
     Addr return_address;
@@ -27,7 +27,7 @@ struct call_stack {
 
 static struct frame allocator_frame; /* the root */
 static struct frame *buckets[1 << BUCKET_BITS];
-static HChar description[SITE_FRAMES * (FRAME_TEXT_BYTES + sizeof " < ")];
+static HChar description[SITE_FRAMES * MOST_INLINED * (FRAME_TEXT_BYTES + sizeof " < ")];
 
 static HChar *describe_frame(HChar *text, Addr instruction)
 {
@@ -46,6 +46,23 @@ static HChar *describe_frame(HChar *text, Addr instruction)
     else if (VG_(get_objname)(epoch, instruction, &name))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s)", VG_(basename)(name));
     return text + VG_(strlen)(text);
+}
+
+/* The functions that were inlined at the instruction are frames too. Valgrind tells of them only as
+ * text, "ADDRESS: NAME (FILE:LINE)". */
+static HChar *describe_frames(HChar *text, Addr instruction)
+{
+    DiEpoch epoch = VG_(current_DiEpoch)();
+    InlIPCursor *cursor = VG_(new_IIPC)(epoch, instruction);
+    if (!cursor)
+        return describe_frame(text, instruction);
+    for (UInt count = 0; count < MOST_INLINED && (!count || VG_(next_IIPC)(cursor)); count++) {
+        const HChar *frame = VG_(strchr)(VG_(describe_IP)(epoch, instruction, cursor), ' ') + 1;
+        VG_(snprintf)(text, FRAME_TEXT_BYTES, "%s%s", count ? " < " : "", frame);
+        text += VG_(strlen)(text);
+    }
+    VG_(delete_IIPC)(cursor);
+    return text;
 }
 
 const HChar *describe_instruction(Addr instruction)
@@ -85,7 +102,7 @@ static const HChar *describe_stack(const struct call_stack *stack)
             end += VG_(sprintf)(end, " < ");
         else if (is_allocation_operator(stack->instructions[index]))
             continue;
-        end = describe_frame(end, stack->instructions[index]);
+        end = describe_frames(end, stack->instructions[index]);
     }
     return end == description ? "unknown" : description;
 }

@@ -1,0 +1,169 @@
+"""`oracle --sites`: on traces worked out by hand, and its savings against traces that are mended."""
+
+import random
+
+import pytest
+
+CHURN = ["new 9 100 churn", "use 9", "free 9"] * 1000
+
+
+def sites_of(heapsim, lines):
+    return {
+        row["site"]: row
+        for row in heapsim.json("oracle", "-", "--sites", input="\n".join(lines))["sites"]
+    }
+
+
+def test_late_leaked_and_unused_are_told_apart(heapsim):
+    lines = [
+        "new 1 5000 late",
+        "new 2 3000 leaked",
+        "new 3 2000 unused",
+        "root 0 3",
+        "new 4 9000 needed",
+    ]
+    sites = sites_of(heapsim, [*lines, *CHURN, "load 4 0 8", "free 4", "free 1"])
+    assert list(sites)[:3] == ["late", "leaked", "unused"]
+    for name, size, later in (
+        ("late", 5000, 14_000),
+        ("leaked", 3000, 11_000),
+        ("unused", 2000, 9000),
+    ):
+        site = sites[name]
+        assert site["drag"] == site[f"{name}_drag"] == size * (later + 100_000)
+        assert site[f"{name}_saving_bytes"] == site["peak_bytes"]["program"] == size
+    assert sites["needed"]["drag"] == sites["churn"]["drag"] == 0
+    assert sites["needed"]["peak_bytes"]["program"] == 9000
+
+
+def cache(teardown):
+    entries = range(100, 200)
+    lines = [f"new {entry} 800 cache" for entry in entries]
+    return [*lines, *CHURN, *teardown(entries), "new 9 8 last"]
+
+
+def read_and_free(entry):
+    return [*(f"load {entry} {offset} 8" for offset in range(0, 800, 8)), f"free {entry}"]
+
+
+@pytest.mark.parametrize("allocates", [False, True])
+def test_a_teardown_hides_no_drag(heapsim, allocates):
+    def teardown(entries):
+        for entry in entries:
+            yield from read_and_free(entry)
+            if allocates and entry % 10 == 0:
+                yield from ["new 9 8 message", "free 9"]
+
+    site = sites_of(heapsim, cache(teardown))["cache"]
+    assert site["late_drag"] > 100 * 800 * 100_000
+    assert site["teardown_drag"] == pytest.approx(site["late_drag"])
+    assert site["late_saving_bytes"] > 99 * 800 - 100
+
+
+def test_work_before_a_teardown_is_need(heapsim):
+    def sort_then_free(entries):
+        yield from (f"load {entry} 0 8" for _ in range(3) for entry in entries)
+        yield from (f"free {entry}" for entry in entries)
+
+    assert sites_of(heapsim, cache(sort_then_free))["cache"]["drag"] == 0
+
+
+def test_a_queue_that_is_consumed_is_no_teardown(heapsim):
+    lines = [f"new {entry} 800 queue" for entry in range(100, 200)]
+    for entry in range(100, 1000):
+        lines += [*read_and_free(entry), f"new {entry + 100} 800 queue"]
+    assert sites_of(heapsim, lines)["queue"]["late_drag"] == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_saving_is_what_mending_the_site_saves(heapsim, seed):
+    generator = random.Random(seed)
+    steps = [[] for _ in range(400)]
+    lives = []
+    for name in range(1, 300):
+        site = generator.choice("abc")
+        used = min(name + generator.randrange(30), 399)
+        lives.append((name, site, used, min(used + generator.randrange(80), 399)))
+        steps[name].insert(0, f"new {name} {generator.randrange(8, 3000)} {site}")
+
+    def trace(mended):
+        lines = [list(step) for step in steps]
+        for name, site, used, freed in lives:
+            lines[used].append(f"use {name}")
+            lines[used if site == mended else freed].append(f"free {name}")
+        return [line for step in lines for line in step]
+
+    def peak(mended):
+        return heapsim.json("info", "-", input="\n".join(trace(mended)))["peak_bytes"]["program"]
+
+    sites = sites_of(heapsim, trace(None))
+    assert sum(site["peak_bytes"]["program"] for site in sites.values()) == peak(None)
+    for name, site in sites.items():
+        assert site["late_saving_bytes"] == peak(None) - peak(name) > 0
+
+
+def test_wrappers_are_skipped_and_classes_are_spelt(heapsim):
+    stacks = [
+        (16, "xmalloc (u.c:3) < parse (p.c:7) < main (m.c:2)"),
+        (
+            16,
+            "0x1f (libc.so.6) < strdup (libc.so.6) < xstrdup (u.c:9) < parse (p.c:8) < main (m.c:2)",
+        ),
+        (10, "must (u.c:20) < read (r.c:1) < main (m.c:3)"),
+        (99, "must (u.c:20) < write (w.c:1) < main (m.c:4)"),
+        (24, "new_node (t.c:5) < grow (t.c:9) < grow (t.c:10) < grow (t.c:10)"),
+        (24, "new_node (t.c:5) < grow (t.c:9) < grow (t.c:10) < main (m.c:5)"),
+        (24, "new_node (t.c:5) < main (m.c:6)"),
+        (24, "[[I"),
+        (24, "[Ljava.lang.String;"),
+    ]
+    sites = sites_of(heapsim, [f"new 1 {size} {stack}" for size, stack in stacks])
+    assert {name: site["objects"] for name, site in sites.items()} == {
+        "parse (p.c:7) < main (m.c:2)": 1,
+        "parse (p.c:8) < main (m.c:2)": 1,
+        "read (r.c:1) < main (m.c:3)": 1,
+        "write (w.c:1) < main (m.c:4)": 1,
+        "new_node (t.c:5) < grow (t.c:9) < grow (t.c:10)": 2,
+        "new_node (t.c:5) < main (m.c:6)": 1,
+        "int[][]": 1,
+        "java.lang.String[]": 1,
+    }
+
+
+def test_without_frees_drag_runs_to_the_last_reachable(heapsim):
+    lines = [
+        "new 1 1000 kept",
+        "root 0 1",
+        *["new 9 100 churn"] * 10,
+        "root 0 0",
+        *["new 9 100 churn"] * 10,
+    ]
+    site = sites_of(heapsim, lines)["kept"]
+    assert (site["unused_drag"], site["leaked_drag"]) == (1000 * 1000, 0)
+
+
+def test_without_accesses_sites_are_ranked_by_the_peak(heapsim):
+    lines = ["note lacks accesses", "new 1 10 small", "new 2 99 large", "free 2"]
+    sites = sites_of(heapsim, lines)
+    assert list(sites) == ["large", "small"]
+    assert sites["small"]["drag"] is sites["small"]["leaked_saving_bytes"] is None
+
+
+def test_the_table_gives_the_mean_idle_bytes(heapsim):
+    table = heapsim("oracle", "-", "--sites", input="new 1 2048 a b\nnew 2 2048").stdout
+    assert table.splitlines()[2].split() == [
+        "1.0",
+        "KB",
+        "0",
+        "B",
+        "2.0",
+        "KB",
+        "0",
+        "B",
+        "0",
+        "B",
+        "0",
+        "B",
+        "a",
+        "b",
+    ]
