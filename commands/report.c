@@ -16,7 +16,7 @@ static int report(char **operands)
 const struct command report_command = {
     .name = "report",
     .operands = "DIR",
-    .summary = "Draw the figures and write the report of a sweep",
+    .summary = "Write a sweep's report, DIR/report.html, and its figures",
     .examples = "  heapsim report study",
     .fewest_operands = 1,
     .most_operands = 1,

@@ -1,115 +1,43 @@
-"""The report, on a small sweep whose ratios and means are worked out here by hand."""
+"""The report's numbers, tables and figures, on sweeps whose results are worked out by hand."""
 
-import csv
-import json
 import re
-import sys
-from pathlib import Path
 
 import pytest
+from test_report_sweeps import MIB, RUNS, edit, on_one_trace, write_sweep
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "scripts"))
-
+# isort: split
 from report import figures, statistics
+from report.content import charts_in
 from report.loading import load_sweep
-from report.page import compose_page
-from report.records import InputError
+from report.markdown import render_markdown
+from report.page import FIGURES, compose_page
 from report.scales import log_ticks
 from report.style import manager_looks
 from report.sweep import Series, Setting
 
-MIB = 1 << 20
 GENMS = Series("genms", "")
-
-# trace, manager, oracle, heap, heap MiB, footprint MiB, cycles, cycles in 4 MiB of memory.
-# Relative to lea (reach), genms has footprints and times of
-#   at 2x:  2 and 8 (mean 4),      1 and 4 (mean 2);
-#   at 10x: 4.5 and 8 (mean 6),    0.5 and 2 (mean 1).
-RUNS = [
-    ("a", "lea", "reach", "", 0, 2, 1000, 1000),
-    ("a", "lea", "live", "", 0, 1, 1000, 1000),
-    ("a", "lea", "program", "", 0, 3, 1100, 1100),
-    ("a", "genms", "", "10x", 20, 9, 500, 90000),
-    ("a", "genms", "", "1x", 2, 2, 7000, 7000),
-    ("a", "genms", "", "2x", 4, 4, 1000, 3000),
-    ("b", "lea", "reach", "", 0, 4, 3000, 3000),
-    ("b", "lea", "live", "", 0, 2, 750, 750),
-    ("b", "genms", "", "10x", 160, 32, 6000, 80000),
-    ("b", "genms", "", "1x", 16, None, None, None),
-    ("b", "genms", "", "2x", 32, 32, 12000, 70000),
-]
-RESULT_COLUMNS = (
-    "trace,manager,oracle,heap,status,machine,heap_bytes,minimum_heap_bytes,footprint_bytes,"
-    "cycles,mutator_cycles,manager_cycles,collection_cycles,manager_stall_cycles,"
-    "mutator_stall_cycles,later_column"
+DELAYS = on_one_trace(
+    ("lea:delay=1M", "reach", 6, 1500),
+    ("lea", "reach", 2, 1000),
+    ("lea:delay=64K", "reach", 3, 1100),
+    ("msexplicit:delay=1M", "reach", 9, 900),
 )
 
 
-def describe_trace(name, native):
-    peak = MIB if native else 2 * MIB
-    return {
-        "name": name,
-        "checksum": "00ff",
-        "objects": 1234,
-        "allocated_bytes": 10 * MIB,
-        "instructions": 300,
-        "peak_bytes": {"live": peak // 2, "reach": peak, "program": 3 * peak},
-        "has_frees": native,
-        "notes": {"source": "native" if native else "java"},
-        "held": {
-            "allocated_bytes": [0, 10 * MIB],
-            "live": [0, peak // 2],
-            "reach": [0, peak],
-            "program": [0, 3 * peak] if native else [],
-        },
-    }
-
-
-def result_cells(heap, heap_size, footprint, cycles):
-    sizes = ["g5", heap_size * MIB, heap_size * MIB // int(heap[:-1]) if heap else ""]
-    if cycles is None:
-        return ["heap-too-small", *sizes, *[""] * 8]
-    pauses = cycles - 450 if heap else 0
-    return ["ok", *sizes, footprint * MIB, cycles, 400, cycles - 400, pauses, 20, 100, "x"]
-
-
-def write_csv(path, header, rows):
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows([header.split(","), *rows])
-
-
-def write_sweep(folder, runs=RUNS, names=("a", "b")):
-    guarded = {
-        key: "'" * (name[0] in "=+-@'\t\r") + name for key, name in zip("ab", names, strict=True)
-    }
-    description = {
-        "format": 1,
-        "version": "0.1.0",
-        "machine": {"name": "g5", "clock_hz": 1000},
-        "traces": [describe_trace(name, native=name == names[0]) for name in names],
-    }
-    (folder / "sweep.json").write_text(json.dumps(description))
-    results, paging = [], []
-    for trace, manager, oracle, heap, heap_size, footprint, cycles, paged in runs:
-        key = [guarded[trace], manager, oracle, heap]
-        results.append(key + result_cells(heap, heap_size, footprint, cycles))
-        if cycles:
-            paging += [[*key, 64 * MIB, 0, cycles], [*key, 4 * MIB, 1, paged]]
-    write_csv(folder / "results.csv", RESULT_COLUMNS, results)
-    write_csv(
-        folder / "paging.csv", "trace,manager,oracle,heap,ram_bytes,page_faults,cycles", paging
-    )
-    return folder
-
-
 @pytest.fixture
-def folder(tmp_path):
-    return write_sweep(tmp_path)
+def sweep(tmp_path):
+    return load_sweep(write_sweep(tmp_path))
 
 
-@pytest.fixture
-def sweep(folder):
-    return load_sweep(folder)
+def markdown(folder):
+    return render_markdown(compose_page(load_sweep(folder)))
+
+
+def panels(folder, stem):
+    """The axes of the figure that would be written under that name."""
+    charts = charts_in(compose_page(load_sweep(folder)))
+    (chart,) = (chart for chart in charts if stem in chart.figures)
+    return figures.draw(chart, chart.figures[stem]).panels
 
 
 def drawn(axes, marker):
@@ -136,19 +64,49 @@ def test_cycle_parts_do_not_overlap(sweep):
     assert parts == pytest.approx((0.3, 0.1, 0.05, 6.55))
 
 
-def test_the_figures_plot_those_numbers(sweep):
-    assert drawn(figures.mean_time_figure(sweep, "footprint").panels[0], "o") == [(4, 2), (6, 1)]
-    assert drawn(figures.mean_time_figure(sweep, "heap").panels[0], "o") == [(8, 2), (40, 1)]
-    first, second = figures.program_time_figure(sweep, "footprint").panels
+def test_the_figures_plot_those_numbers(tmp_path):
+    folder = write_sweep(tmp_path)
+    assert drawn(panels(folder, "time-footprint")[0], "o") == [(4, 2), (6, 1)]
+    assert drawn(panels(folder, "time-heap")[0], "o") == [(8, 2), (40, 1)]
+    first, second = panels(folder, "time-footprint-programs")
     assert drawn(first, "o") == [(1, 7), (2, 1), (4.5, 0.5)]
     assert drawn(second, "o") == [(8, 4), (8, 2)]
-    assert drawn(figures.paging_figure(sweep).panels[1], "o") == [(4, 70), (64, 6)]
-    held = figures.held_figure(sweep).panels
+    assert drawn(panels(folder, "paging")[1], "o") == [(4, 70), (64, 6)]
+    held = panels(folder, "held")
     assert [[line.get_ydata()[-1] for line in axes.lines] for axes in held] == [[1, 0.5, 3], [2, 1]]
 
 
-def test_the_page_has_the_tables(sweep):
-    lines = compose_page(sweep).splitlines()
+def test_pauses_and_windows_are_milliseconds_and_empty_buckets_stay_flat(tmp_path):
+    folder = write_sweep(tmp_path, version=2)
+    assert drawn(panels(folder, "pauses")[0], "o") == [
+        (2, 0),
+        (4, 75),
+        (8, 75),
+        (16, 75),
+        (32, 100),
+    ]
+    edit(folder / "sweep.json", '"clock_hz": 1000', '"clock_hz": 2000')
+    assert drawn(panels(folder, "utilisation")[0], "o") == [(8, 0), (16, 3.125), (32, 50)]
+
+
+def test_the_footprint_is_stacked_from_its_parts(tmp_path):
+    write_sweep(tmp_path, on_one_trace(("genms", "2x", 32, 1000)), ["a"], version=2)
+    (boxes,) = panels(tmp_path, "footprint")[0].collections
+    spans = [tuple(box.get_extents().intervalx) for box in boxes.get_paths()]
+    assert spans == [(0, 16), (16, 24), (24, 28), (28, 30), (30, 31), (31, 31), (31, 32)]
+
+
+def test_an_allocator_at_several_delays_is_a_curve(tmp_path):
+    write_sweep(tmp_path, DELAYS, ["a"], version=2)
+    (axes,) = panels(tmp_path, "delay-footprint")
+    assert len(axes.lines) == 1
+    assert drawn(axes, "D") == [(0, 1), (1, 1.5), (2, 3)]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["0 B", "64 KiB", "1 MiB"]
+    assert drawn(panels(tmp_path, "delay-time")[0], "D") == [(0, 1), (1, 1.1), (2, 1.5)]
+
+
+def test_the_page_has_the_tables(tmp_path):
+    lines = markdown(write_sweep(tmp_path)).splitlines()
     for expected in [
         "| 2x | 400 | 200 | 800 | 400 |",
         "| 10x | 600 | 100 | 1200 | 200 |",
@@ -158,46 +116,101 @@ def test_the_page_has_the_tables(sweep):
         "| lea (program) | - | b |",
         "| b | java | 00ff | 300 | 1,234 | 10.00 | 1.00 | 2.00 | - |",
         "| b | 16.00 |",
+        "| heapsim version | 0.1.0 |",
+        "| --managers | lea,genms |",
+        "| Machine: l1 | bytes 32768, ways 2 |",
     ]:
         assert expected in lines
 
 
-def test_only_native_programs_have_an_ideal_collector(folder, sweep):
-    assert "ideal precise collector" in compose_page(sweep)
-    edit(folder / "sweep.json", "native", "java")
-    assert "ideal precise collector" not in compose_page(load_sweep(folder))
+def test_format_2_adds_sections(tmp_path):
+    def skip(description):
+        description["skipped"] = [
+            {"trace": name, "manager": "jemalloc", "reason": "not installed"} for name in "ab"
+        ]
+
+    runs = [*RUNS, ("a", "metronome", "", "10x", 20, 9, 800, 800)]
+    before = markdown(write_sweep(tmp_path, runs)).splitlines()
+    after = markdown(write_sweep(tmp_path, runs, version=2, change=skip)).splitlines()
+    for expected in [
+        "## Where the footprint goes",
+        "| --heaps | 1x:2x:1,10x |",
+        "| jemalloc | a, b | not installed |",
+        "| genms at 2x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 0 |",
+        "| metronome at 10x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 7 |",
+        r"| f (a.c:10) \< g (b.c:20) | 4.00 | 50% | 38% | 12% | 1 MiB | 2 KiB | 0 B | 1,200 "
+        "| 3 MiB | 512 B | 1.50 KiB | 2 MiB |",
+        "## Lower-bound overhead",
+    ]:
+        assert expected in after
+        assert expected not in before
+
+
+def test_the_lower_bound_is_over_the_least_time_outside_any_manager(tmp_path):
+    write_sweep(tmp_path, version=2)
+    # lea (program) spends 250 cycles outside the manager on a. Every other run spends 400.
+    edit(tmp_path / "results.csv", ",1100,400,700,", ",1100,250,850,")
+    lines = markdown(tmp_path).splitlines()
+    assert "| Collector | 10x | 1x | 2x |" in lines
+    assert "| genms | 2.000 | 28.000 | 4.000 |" in lines
+    assert "| genms | 15.000 | - | 30.000 |" in lines
+    # The roots of 2 x 15 and 4 x 30.
+    assert "| genms | 5.477 | - | 10.954 |" in lines
+    assert "| lea | 4.000 | 4.000 | 4.400 |" in lines
+
+
+def test_only_native_programs_have_an_ideal_collector(tmp_path):
+    assert "ideal precise collector" in markdown(write_sweep(tmp_path))
+    edit(tmp_path / "sweep.json", "native", "java")
+    assert "ideal precise collector" not in markdown(tmp_path)
 
 
 def test_the_command_writes_every_figure_and_keeps_names_as_text(heapsim, tmp_path):
     folder = tmp_path / "a folder"
     folder.mkdir()
-    write_sweep(folder, names=("=$\\bad{$|<b>", '_漢,"../x"'))
+    runs = [*RUNS, *DELAYS[2:], ("a", "/$\\bad{$/*x*.so", "program", "", 0, 1, 900, 900)]
+    write_sweep(folder, runs, names=("=$\\bad{$|<b>", '_漢,"../x"'), version=2)
     result = heapsim("report", folder)
-    assert (result.stdout, result.stderr) == (f"{folder / 'report.md'}\n", "")
+    assert (result.stdout, result.stderr) == (f"{folder / 'report.html'}\n", "")
     page = (folder / "report.md").read_text()
     assert r"| =\$\\bad{\$\|\<b\> | native |" in page
     assert r'| \_漢,"../x" | java |' in page
-    linked = set(re.findall(r"\]\((.*\.png)\)", page))
-    assert linked == {path.name for path in folder.glob("*.png")}
-    assert "time-footprint.png" in linked
+    assert r"**/\$\\bad{\$/\*x\*.so (program): time" in page
+    linked = set(re.findall(r"\]\((.*)\.png\)", page))
+    assert linked == set(FIGURES) - {"answer-untimed"}
+    for ending, magic in {"png": b"\x89PNG", "pdf": b"%PDF"}.items():
+        files = {path.stem: path.read_bytes()[:4] for path in folder.glob(f"*.{ending}")}
+        assert files == dict.fromkeys(linked, magic)
 
 
-def test_without_the_baseline_on_every_trace_figures_are_absolute(heapsim, tmp_path):
+def test_without_the_baseline_on_every_trace_figures_are_absolute(tmp_path):
     write_sweep(tmp_path, [run for run in RUNS if run[:3] != ("b", "lea", "reach")])
-    heapsim("report", tmp_path)
     # The roots of 4 x 32 MiB and of 1 x 12 seconds.
-    assert "| 2x | 11.31 | 3.464 |" in (tmp_path / "report.md").read_text()
+    assert "| 2x | 11.31 | 3.464 |" in markdown(tmp_path)
 
 
-def test_a_sweep_in_which_nothing_fits_says_so(heapsim, tmp_path):
+def test_a_sweep_in_which_nothing_fits_says_so_and_leaves_no_stale_figure(heapsim, tmp_path):
     write_sweep(tmp_path, [(trace, "genms", "", "1x", 1, None, None, None) for trace in "ab"])
+    (tmp_path / "pauses.pdf").write_text("of an earlier sweep")
     assert heapsim("report", tmp_path).stderr == ""
-    assert "| genms at 1x | a, b | - |" in (tmp_path / "report.md").read_text()
+    page = (tmp_path / "report.md").read_text()
+    assert "No run finished" in page
+    assert "| genms at 1x | a, b | - |" in page
+    assert not (tmp_path / "pauses.pdf").exists()
+
+
+def test_a_trace_may_have_had_every_manager_skipped(heapsim, tmp_path):
+    def skip(description):
+        description["skipped"] = [{"trace": "b", "manager": "genms", "reason": "no pointers"}]
+
+    write_sweep(tmp_path, on_one_trace(("genms", "1x", 4, 1000)), version=2, change=skip)
+    assert heapsim("report", tmp_path).stderr == ""
+    assert "| genms at 1x | - | b |" in (tmp_path / "report.md").read_text()
 
 
 def test_a_legend_keeps_a_name_that_begins_with_an_underscore(tmp_path):
     write_sweep(tmp_path, [(trace, "_own", "", "2x", 4, 4, 1000, 1000) for trace in "ab"])
-    (axes,) = figures.mean_time_figure(load_sweep(tmp_path), "footprint").panels
+    (axes,) = panels(tmp_path, "time-footprint")
     assert [text.get_text() for text in axes.figure.legends[0].get_texts()] == ["_own"]
 
 
@@ -212,59 +225,3 @@ def test_forty_managers_look_different_and_a_look_follows_the_name():
 @pytest.mark.parametrize("low, high", [(0.99, 1.01), (0.9, 2.4), (0.8, 30), (3e-4, 2e4)])
 def test_a_log_axis_has_readable_ticks(low, high):
     assert 3 <= sum(low <= tick <= high for tick in log_ticks(low, high)) <= 10
-
-
-def edit(path, old, new):
-    content = path.read_bytes()
-    assert old.encode() in content
-    path.write_bytes(content.replace(old.encode(), new.encode(), 1))
-
-
-def test_a_byte_order_mark_and_empty_rows_change_nothing(folder, sweep):
-    edit(folder / "results.csv", "trace", "\ufefftrace")
-    edit(folder / "paging.csv", "\r\n", "\n\n,,,,,,\n")
-    assert load_sweep(folder) == sweep
-
-
-@pytest.mark.parametrize(
-    "file, old, new, message",
-    [
-        ("sweep.json", '"format": 1', '"format": 2', "format is 2, and this heapsim reads format"),
-        ("sweep.json", "{", "", "sweep.json: not JSON"),
-        ("sweep.json", '"clock_hz": 1000', '"clock_hz": NaN', "machine.clock_hz is not a positive"),
-        ("sweep.json", '"objects"', '"things"', "traces[0] has no 'objects'"),
-        ("sweep.json", '"live": [0, ', '"live": [', "traces[0].held.live has 1 samples"),
-        ("sweep.json", '"name": "b"', '"name": "a"', "two traces of one name"),
-        ("sweep.json", '"name": "b"', '"name": "c"', "results.csv:8: sweep.json has no trace 'b'"),
-        ("sweep.json", '"g5"', '"modern"', "results.csv:2: the machine is 'g5'"),
-        ("results.csv", "footprint_bytes", "size", ":1: the header has no column 'footprint_b"),
-        ("results.csv", "later_column", "cycles", ":1: the header names a column twice"),
-        ("results.csv", ",1100,", ",1.1E3,", "results.csv:4: cycles is '1.1E3'"),
-        ("results.csv", ",1100,", ",1101,", "results.csv:4: cycles is not mutator_cycles +"),
-        ("results.csv", ",6550,", ",6601,", "results.csv:6: collection_cycles exceeds"),
-        ("results.csv", ",100,x", ",401,x", "results.csv:2: mutator_stall_cycles exceeds"),
-        ("results.csv", ",2097152,1000", ",0,1000", "results.csv:2: a finished run has no"),
-        ("results.csv", ",100,x", "", "results.csv:2: 14 cells under a header of 16"),
-        ("results.csv", "heap-too-small", "crashed", "results.csv:11: unknown status 'crashed'"),
-        ("results.csv", "a,lea,live", "a,lea,reach", "results.csv:3: a second row for lea (reach)"),
-        ("results.csv", "a,lea,live", "a,lea,", "results.csv:3: a run needs"),
-        ("results.csv", "a,lea,live", "a,lea,dead", "results.csv:3: unknown oracle 'dead'"),
-        ("paging.csv", "a,genms,,1x", "b,genms,,1x", "paging.csv:10: results.csv has no finished"),
-        ("paging.csv", ",1,70000", ",1,700", "paging.csv:21: 700 cycles with paging"),
-        ("paging.csv", "a,genms,,2x,4194304,1,3000\r\n", "", "rows are missing for genms at 2x"),
-    ],
-)
-def test_damage_is_refused_with_its_place(folder, file, old, new, message):
-    edit(folder / file, old, new)
-    with pytest.raises(InputError, match=re.escape(message)):
-        load_sweep(folder)
-
-
-def test_bad_input_is_one_line_and_no_report(heapsim, folder):
-    (folder / "paging.csv").unlink()
-    missing = f"heapsim: {folder / 'paging.csv'}: No such file or directory"
-    assert heapsim.error("report", folder) == missing
-    (folder / "results.csv").write_text("")
-    empty = f"heapsim: {folder / 'results.csv'}: no row for the trace 'a'"
-    assert heapsim.error("report", folder) == empty
-    assert not (folder / "report.md").exists()

@@ -1,1 +1,1 @@
-"""Turns a sweep's folder into figures and a Markdown page. docs/report.md describes both."""
+"""Turns a sweep's folder into figures, a web page and a Markdown page. See docs/report.md."""

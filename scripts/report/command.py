@@ -1,25 +1,32 @@
-"""The command line: load a sweep, draw its figures, write its page."""
+"""The command line: load a sweep, draw its figures, write its pages."""
 
 import sys
 from pathlib import Path
 
+from .content import FIGURE_FORMATS, charts_in
 from .loading import load_sweep
-from .page import compose_page
+from .markdown import render_markdown
+from .page import FIGURES, compose_page
 from .records import InputError
+from .webpage import render_webpage
+
+PAGES = {"report.md": render_markdown, "report.html": render_webpage}
 
 
 def write_report(folder: Path) -> Path:
-    sweep = load_sweep(folder)
+    blocks = compose_page(load_sweep(folder))
     # matplotlib is slow to import, and bad input should be refused at once.
     from .figures import draw_figures
 
-    # The page goes first and comes back last, so that it never stands beside another's figures.
-    page = folder / "report.md"
-    page.unlink(missing_ok=True)
-    draw_figures(sweep, folder)
-    partial = folder / "report.md.partial"
-    partial.write_text(compose_page(sweep), encoding="utf-8")
-    return partial.replace(page)
+    # The pages go first and come back last, so that none stands beside another sweep's figures.
+    for name in [*PAGES, *(f"{stem}.{ending}" for stem in FIGURES for ending in FIGURE_FORMATS)]:
+        (folder / name).unlink(missing_ok=True)
+    draw_figures(list(charts_in(blocks)), folder)
+    for name, render in PAGES.items():
+        partial = folder / f"{name}.partial"
+        partial.write_text(render(blocks), encoding="utf-8", errors="replace")
+        partial.replace(folder / name)
+    return folder / "report.html"
 
 
 def main(arguments: list[str]) -> int:

@@ -1,73 +1,30 @@
-"""Reads a sweep's three files, and refuses any that is damaged or disagrees with the others."""
+"""Reads a sweep's files, and refuses any that is damaged or disagrees with the others."""
 
+from collections.abc import Container
 from pathlib import Path
 
-from .records import InputError, Node, Row, read_json, read_rows
-from .sweep import ORACLES, Run, Series, Setting, Sweep, Trace
-
-FORMAT = 1
+from .manifest import read_manifest
+from .records import InputError, Row, read_json, read_rows
+from .sweep import FOOTPRINT_PARTS, ORACLES, Pauses, Run, Series, Setting, Sweep, Trace
 
 
 def load_sweep(folder: Path) -> Sweep:
-    """Raises InputError or OSError. Every trace of the result has been run."""
-    sweep = _read_description(read_json(folder / "sweep.json"))
+    """Raises InputError or OSError. Every trace of the result has been run, or skipped."""
+    sweep = read_manifest(read_json(folder / "sweep.json"))
     traces = {trace.name: trace for trace in sweep.traces}
     for row in read_rows(folder / "results.csv"):
-        _add_result(_trace_of(row, traces), row, sweep.machine)
+        _add_result(_trace_of(row, traces), row, sweep)
+    excused = {skipped.trace for skipped in sweep.skipped}
     for trace in sweep.traces:
-        if not trace.runs and not trace.misfits:
+        if not trace.runs and not trace.misfits and trace.name not in excused:
             raise InputError(f"{folder / 'results.csv'}: no row for the trace {trace.name!r}")
     for row in read_rows(folder / "paging.csv"):
         _add_paging(_trace_of(row, traces), row)
     for trace in sweep.traces:
         _require_common_memory_sizes(trace, folder / "paging.csv")
+    if sweep.format > 1:
+        _add_pause_tables(folder, traces)
     return sweep
-
-
-def _read_description(root: Node) -> Sweep:
-    found = root["format"].count()
-    if found != FORMAT:
-        raise root["format"].error(f"is {found}, and this heapsim reads format {FORMAT}")
-    traces = [_read_trace(node) for node in root["traces"].elements()]
-    if not traces:
-        raise root["traces"].error("is empty")
-    if len({trace.name for trace in traces}) < len(traces):
-        raise root["traces"].error("has two traces of one name")
-    return Sweep(
-        version=root["version"].expect(str),
-        machine=root["machine"]["name"].expect(str),
-        clock_hz=root["machine"]["clock_hz"].positive(),
-        traces=traces,
-    )
-
-
-def _read_trace(node: Node) -> Trace:
-    has_frees = node["has_frees"].expect(bool)
-    oracles = [oracle for oracle in ORACLES if has_frees or oracle != "program"]
-    # Heap sizes are drawn as multiples of this.
-    node["peak_bytes"]["reach"].positive()
-    clock = [sample.count() for sample in node["held"]["allocated_bytes"].elements()]
-    return Trace(
-        name=node["name"].expect(str),
-        checksum=str(node["checksum"].value),
-        source=str(node["notes"].expect(dict).get("source", "")),
-        objects=node["objects"].count(),
-        allocated_bytes=node["allocated_bytes"].count(),
-        instructions=node["instructions"].count(),
-        peak_bytes={oracle: node["peak_bytes"][oracle].count() for oracle in oracles},
-        held_clock=clock,
-        held_bytes={oracle: _read_samples(node["held"][oracle], len(clock)) for oracle in oracles},
-        runs={},
-        misfits=[],
-        minimum_heaps={},
-    )
-
-
-def _read_samples(node: Node, length: int) -> list[int]:
-    samples = [sample.count() for sample in node.elements()]
-    if len(samples) != length:
-        raise node.error(f"has {len(samples)} samples, and allocated_bytes has {length}")
-    return samples
 
 
 def _trace_of(row: Row, traces: dict[str, Trace]) -> Trace:
@@ -86,14 +43,14 @@ def _setting_of(row: Row) -> Setting:
     return Setting(Series(manager, oracle), heap)
 
 
-def _add_result(trace: Trace, row: Row, machine: str) -> None:
+def _add_result(trace: Trace, row: Row, sweep: Sweep) -> None:
     setting, status = _setting_of(row), row.text("status")
     if setting in trace.runs or setting in trace.misfits:
         raise row.error(f"a second row for {setting} on {trace.name!r}")
-    if row.text("machine") != machine:
-        raise row.error(f"the machine is {row.text('machine')!r}, but {machine!r} in sweep.json")
+    if (machine := row.text("machine")) != sweep.machine:
+        raise row.error(f"the machine is {machine!r}, but {sweep.machine!r} in sweep.json")
     if status == "ok":
-        trace.runs[setting] = _read_run(row, setting)
+        trace.runs[setting] = _read_run(row, setting, is_detailed=sweep.format > 1)
     elif status == "heap-too-small":
         trace.misfits.append(setting)
     else:
@@ -102,7 +59,7 @@ def _add_result(trace: Trace, row: Row, machine: str) -> None:
         trace.minimum_heaps[setting.series.manager] = row.count("minimum_heap_bytes")
 
 
-def _read_run(row: Row, setting: Setting) -> Run:
+def _read_run(row: Row, setting: Setting, is_detailed: bool) -> Run:
     run = Run(
         heap_bytes=row.count("heap_bytes"),
         footprint_bytes=row.count("footprint_bytes"),
@@ -113,6 +70,8 @@ def _read_run(row: Row, setting: Setting) -> Run:
         mutator_stall_cycles=row.count("mutator_stall_cycles"),
         manager_stall_cycles=row.count("manager_stall_cycles"),
         paged_cycles={},
+        pauses=_read_pauses(row) if is_detailed else None,
+        footprint_parts=_read_footprint_parts(row) if is_detailed else (),
     )
     if not run.cycles or not run.footprint_bytes or (setting.heap and not run.heap_bytes):
         raise row.error("a finished run has no cycles, no footprint or no heap")
@@ -125,13 +84,48 @@ def _read_run(row: Row, setting: Setting) -> Run:
     return run
 
 
-def _add_paging(trace: Trace, row: Row) -> None:
-    setting, memory, cycles = _setting_of(row), row.count("ram_bytes"), row.count("cycles")
+def _read_pauses(row: Row) -> Pauses | None:
+    if not row.count("pauses"):
+        return None
+    median, p90, p99, longest = (
+        row.count(f"{rank}_pause_cycles") for rank in ("median", "p90", "p99", "max")
+    )
+    if not median <= p90 <= p99 <= longest:
+        raise row.error("the median, p90, p99 and max of the pauses are out of order")
+    missed = row.count("missed_deadlines")
+    return Pauses(row.count("pauses"), median, p90, p99, longest, missed, {}, {})
+
+
+def _read_footprint_parts(row: Row) -> tuple[int, ...]:
+    columns = [f"{part}_footprint" for part in FOOTPRINT_PARTS]
+    if not any(map(row.text, columns)):
+        return ()
+    parts = tuple(map(row.count, columns))
+    if sum(parts) != row.count("footprint_bytes"):
+        raise row.error("the parts of the footprint do not add up to footprint_bytes")
+    return parts
+
+
+def _run_of(row: Row, trace: Trace) -> Run:
+    setting = _setting_of(row)
     if setting not in trace.runs:
         raise row.error(f"results.csv has no finished run of {setting} on {trace.name!r}")
-    run = trace.runs[setting]
-    if memory in run.paged_cycles:
-        raise row.error(f"a second row for {setting} on {trace.name!r} in {memory} bytes")
+    return trace.runs[setting]
+
+
+def _new_key(row: Row, column: str, taken: Container[int]) -> int:
+    """The value that tells a row from its run's other rows. It goes on a logarithmic axis."""
+    key = row.count(column)
+    if not key:
+        raise row.error(f"{column} is 0")
+    if key in taken:
+        raise row.error(f"a second row for {_setting_of(row)} with {column} {key}")
+    return key
+
+
+def _add_paging(trace: Trace, row: Row) -> None:
+    run, cycles = _run_of(row, trace), row.count("cycles")
+    memory = _new_key(row, "ram_bytes", run.paged_cycles)
     if cycles < run.cycles:
         raise row.error(f"{cycles} cycles with paging, but {run.cycles} without in results.csv")
     run.paged_cycles[memory] = cycles
@@ -143,3 +137,29 @@ def _require_common_memory_sizes(trace: Trace, path: Path) -> None:
     for setting, run in trace.runs.items():
         if not sizes or run.paged_cycles.keys() != sizes:
             raise InputError(f"{path}: rows are missing for {setting} on {trace.name!r}")
+
+
+def _pauses_of(row: Row, traces: dict[str, Trace]) -> Pauses:
+    pauses = _run_of(row, _trace_of(row, traces)).pauses
+    if pauses is None:
+        raise row.error(f"results.csv has no pauses for {_setting_of(row)}")
+    return pauses
+
+
+def _add_pause_tables(folder: Path, traces: dict[str, Trace]) -> None:
+    for row in read_rows(folder / "pauses.csv"):
+        histogram = _pauses_of(row, traces).histogram
+        histogram[_new_key(row, "up_to_cycles", histogram)] = row.count("pauses")
+    for row in read_rows(folder / "utilisation.csv"):
+        utilisation = _pauses_of(row, traces).utilisation
+        utilisation[_new_key(row, "window_cycles", utilisation)] = row.share("utilisation")
+    for trace in traces.values():
+        for setting, run in trace.runs.items():
+            subject = f"{setting} on {trace.name!r}"
+            if run.pauses and sum(run.pauses.histogram.values()) != run.pauses.number:
+                raise InputError(
+                    f"{folder / 'pauses.csv'}: the rows for {subject} do not add up to the "
+                    f"{run.pauses.number} pauses in results.csv"
+                )
+            if run.pauses and not run.pauses.utilisation:
+                raise InputError(f"{folder / 'utilisation.csv'}: rows are missing for {subject}")

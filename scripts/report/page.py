@@ -1,174 +1,227 @@
-"""Composes report.md. Each section is a list of paragraphs, of which empty ones are dropped."""
+"""The report's outline: its sections in order, each with its words, tables and charts."""
 
-from . import statistics
-from .markdown import escape, image, table
-from .statistics import LEA_LIVE, LEA_REACH, Point, Points
-from .sweep import MEBIBYTE, ORACLES, Series, Setting, Sweep, Trace
-from .wording import ORACLE_NOTE, counted, ideal_collector_note
+from . import statistics, tables
+from .answer import answer
+from .charts import Charts, answer_chart
+from .comparison import JAVA, NATIVE, UNTIMED, compare, compare_by_sort
+from .content import Block, Chart, Choice, Files, Heading, Notice, Table, per_program
+from .managers import delay_families
+from .statistics import LEA_REACH
+from .sweep import Sweep
+from .wording import ORACLE_NOTE, counted, ideal_collector_note, listed
 
-ABSENT = "-"
+SORTS = {
+    NATIVE: "Native programs",
+    JAVA: "Java programs",
+    UNTIMED: "Traces without program time",
+}
+# Every figure that a report may have. Those of an earlier one are removed.
+FIGURES = [
+    *(f"answer-{sort}" for sort in SORTS),
+    *("time-footprint", "time-footprint-programs", "time-heap", "time-heap-programs"),
+    *("cycles", "footprint", "pauses", "utilisation", "paging", "held"),
+    *("delay-footprint", "delay-time"),
+]
 
 
-def compose_page(sweep: Sweep) -> str:
-    sections = [
-        _introduction,
-        _collectors,
-        _allocators,
-        _omissions,
-        _programs,
-        _minimum_heaps,
-        _further_figures,
+def compose_page(sweep: Sweep) -> list[Block]:
+    charts = Charts(sweep, statistics.common_baseline(sweep))
+    sections: dict[str, list[Block]] = {
+        "The answer": _answers(sweep),
+        "The answer for each program": _program_answers(sweep),
+        "Managers that were skipped": tables.skipped(sweep),
+        "Allocation sites": _sites(sweep),
+        "The details": _overview(sweep, charts),
+        "Collectors by heap size": _collectors(sweep, charts),
+        "Allocators by oracle": _allocators(sweep),
+        "Delayed frees": _delays(sweep, charts),
+        "Pauses": _pauses(sweep, charts),
+        "Where the footprint goes": _footprints(sweep, charts),
+        "Where the cycles go": [charts.cycles()] if sweep.series else [],
+        "Lower-bound overhead": _overheads(sweep),
+        "Paging": _if_drawn(charts.paging()),
+        "Points left out of the means": _omissions(sweep),
+        "Minimum heaps, MiB": tables.minimum_heaps(sweep),
+        "Programs": [tables.programs(sweep), *_if_drawn(charts.held())],
+        "How this was made": _provenance(sweep),
+    }
+    blocks = [Heading("Time against memory", 1), *_introduction(sweep)]
+    for title, section in sections.items():
+        if section:
+            blocks += [Heading(title), *section]
+    return blocks
+
+
+def _if_drawn(chart: Chart) -> list[Block]:
+    return [chart] if chart.looks else []
+
+
+def _introduction(sweep: Sweep) -> list[Block]:
+    blocks: list[Block] = [
+        f"Simulated by heapsim {sweep.version}: {counted(len(sweep.traces), 'program')} on the "
+        f"{sweep.machine} machine at {sweep.clock_hz / 1e9:g} GHz. Footprint is the peak memory "
+        "touched, metadata included."
     ]
-    return "\n\n".join(filter(None, (text for part in sections for text in part(sweep)))) + "\n"
+    for trace in sweep.traces:
+        if trace.lacks:
+            text = (
+                f"The trace {trace.name} lacks {listed(trace.lacks)}, so it has no meaningful "
+                "program time. Its answer compares the managers' own time, which is no speed-up of "
+                "the program; read any other time for it, or mean with it, in the same light."
+            )
+            blocks.append(Notice(text))
+        if trace.is_partial:
+            text = f"The trace {trace.name} is salvaged: its figures are for part of a run."
+            blocks.append(Notice(text))
+    if sweep.skipped:
+        names = list(dict.fromkeys(skipped.manager for skipped in sweep.skipped))
+        blocks.append(Notice(f"Skipped on some or all programs, as listed below: {listed(names)}."))
+    return blocks
 
 
-def _introduction(sweep: Sweep) -> list[str]:
-    if statistics.common_baseline(sweep):
-        units = f"Time and footprint are relative to {LEA_REACH} on the same program."
-    else:
-        units = f"Time and footprint are absolute: not every program was run with {LEA_REACH}."
-    return [
-        "# Time against memory",
-        f"Simulated by heapsim {escape(sweep.version)}: {counted(len(sweep.traces), 'program')} "
-        f"on the {escape(sweep.machine)} machine at {sweep.clock_hz / 1e9:g} GHz. {units} "
-        "Footprint is the peak memory touched, metadata included. Means are geometric.",
-        ideal_collector_note(sweep),
-        image("Mean time against footprint", "time-footprint.png"),
-    ]
+def _is_answered_by_overview(sweep: Sweep) -> bool:
+    """Whether the answer has the programs, the time and the baseline of the sections after it."""
+    comparisons = compare_by_sort(sweep)
+    return (
+        len(comparisons) == 1
+        and comparisons[0].sweep == sweep
+        and comparisons[0].malloc == statistics.common_baseline(sweep)
+    )
 
 
-def _headings(baseline: Series | None) -> list[str]:
-    if baseline is None:
-        return ["Footprint, MiB", "Time, s"]
-    return [f"Footprint, % of {baseline}", f"Time, % of {baseline}"]
+def _answers(sweep: Sweep) -> list[Block]:
+    comparisons = compare_by_sort(sweep)
+    blocks: list[Block] = []
+    for comparison in comparisons:
+        if len(comparisons) > 1:
+            blocks.append(Heading(SORTS[comparison.sort], 3))
+        blocks += answer(comparison)
+        if _is_answered_by_overview(sweep):
+            blocks.append(Charts(sweep, comparison.malloc).time_against("footprint"))
+        else:
+            blocks.append(answer_chart(comparison, f"answer-{comparison.sort}"))
+    return blocks or ["No run finished, so there is nothing to compare."]
 
 
-def _cells(point: Point | None, baseline: Series | None) -> list[str]:
-    if point is None:
-        return [ABSENT, ABSENT]
-    if baseline is None:
-        return [f"{point.footprint:.2f}", f"{point.time:.4g}"]
-    return [f"{100 * point.footprint:.0f}", f"{100 * point.time:.0f}"]
+def _program_answers(sweep: Sweep) -> list[Block]:
+    if len(sweep.traces) == 1:
+        return []
+    answers = {trace.name: answer(compare(sweep, [trace])) for trace in sweep.traces if trace.runs}
+    return per_program(answers, len(sweep.traces))
 
 
-def _collectors(sweep: Sweep) -> list[str]:
-    baselines = [statistics.common_baseline(sweep)]
-    if baselines[0] and statistics.common_baseline(sweep, LEA_LIVE):
-        baselines.append(LEA_LIVE)
-    means = {baseline: statistics.mean_points(sweep, baseline) for baseline in baselines}
-    paragraphs = [
-        text
-        for series in sweep.series
-        if series.is_collector
-        for text in (f"### {escape(str(series))}", _collector_table(series, means))
-    ]
-    if not paragraphs:
+def _sites(sweep: Sweep) -> list[Block]:
+    options: dict[str, list[Block]] = {
+        trace.name: [tables.sites(trace)] for trace in sweep.traces if trace.sites
+    }
+    if not options:
         return []
     return [
-        "## Collectors by heap size",
+        "The sites that hold memory longest for nothing. Drag is bytes held times bytes allocated "
+        "meanwhile. It is late if the program freed the object after it could have, leaked if the "
+        "object was unreachable and never freed, and unused if it was reachable but never used "
+        "again. A saving is how far the peak would fall if that were fixed at that site alone.",
+        *per_program(options, len(sweep.traces)),
+    ]
+
+
+def _overview(sweep: Sweep, charts: Charts) -> list[Block]:
+    if charts.baseline:
+        units = f"time and footprint are relative to {LEA_REACH} on the same program"
+    else:
+        units = f"time and footprint are absolute: not every program was run with {LEA_REACH}"
+    return [
+        f"From here on, {units}. Means are geometric. {ideal_collector_note(sweep)}".strip(),
+        *([] if _is_answered_by_overview(sweep) else _if_drawn(charts.time_against("footprint"))),
+    ]
+
+
+def _collectors(sweep: Sweep, charts: Charts) -> list[Block]:
+    if not sweep.heaps:
+        return []
+    has_scale = all("reach" in trace.peak_bytes for trace in sweep.traces)
+    return [
         "Means over the programs. A heap of 2x is twice that collector's minimum on each program, "
         "and 2live is twice the program's peak reachable bytes.",
-        image("Mean time against heap size", "time-heap.png"),
-        *paragraphs,
+        *(_if_drawn(charts.time_against("heap")) if has_scale else []),
+        Choice("Collector", tables.collectors(sweep)),
     ]
 
 
-def _collector_table(series: Series, means: dict[Series | None, Points]) -> str:
-    curve = statistics.curve(next(iter(means.values())), series)
-    header = ["Heap", *(text for baseline in means for text in _headings(baseline))]
-    rows = [
-        [setting.heap, *(cell for base in means for cell in _cells(means[base][setting], base))]
-        for setting in curve
-    ]
-    return table(header, rows) if rows else "No heap size finished on every program."
-
-
-def _allocators(sweep: Sweep) -> list[str]:
-    baseline = statistics.common_baseline(sweep)
-    settings = [Setting(series, "") for series in sweep.series if not series.is_collector]
-    if not settings:
+def _allocators(sweep: Sweep) -> list[Block]:
+    if all(series.is_collector for series in sweep.series):
         return []
-    groups = [(item.name, statistics.trace_points(sweep, item, baseline)) for item in sweep.traces]
-    if len(groups) > 1:
-        groups.insert(0, ("Geometric mean", statistics.mean_points(sweep, baseline)))
-    rows = [
-        [name, *(" / ".join(_cells(points.get(setting), baseline)) for setting in settings)]
-        for name, points in groups
-    ]
-    return [
-        "## Allocators by oracle",
-        f"{ORACLE_NOTE} Each cell is: {' / '.join(_headings(baseline))}.",
-        table(["Program", *map(str, settings)], rows),
-    ]
+    units = " / ".join(tables.headings(statistics.common_baseline(sweep)))
+    return [f"{ORACLE_NOTE} Each cell is: {units}.", tables.allocators(sweep)]
 
 
-def _omissions(sweep: Sweep) -> list[str]:
-    rows = [
-        [
-            str(setting),
-            _names([trace for trace in traces if setting in trace.misfits]),
-            _names([trace for trace in traces if setting not in trace.misfits]),
-        ]
-        for setting, traces in statistics.left_out(sweep).items()
-    ]
-    heading = "## Points left out of the means"
-    if not rows:
-        return [heading, "None: every point finished on every program."]
-    return [
-        heading,
-        "A point has a mean only if it finished on every program.",
-        table(["Point", "Did not fit", "Was not run"], rows, text_columns=3),
-    ]
-
-
-def _names(traces: list[Trace]) -> str:
-    return ", ".join(trace.name for trace in traces) or ABSENT
-
-
-def _mebibytes(size: int | None) -> str:
-    return ABSENT if size is None else f"{size / MEBIBYTE:.2f}"
-
-
-def _programs(sweep: Sweep) -> list[str]:
-    header = ["Program", "Source", "Checksum", "Instructions", "Objects", "Allocated, MiB"]
-    header += [f"Peak {oracle}, MiB" for oracle in ORACLES]
-    rows = [
-        [
-            trace.name,
-            trace.source or ABSENT,
-            trace.checksum,
-            f"{trace.instructions:,}",
-            f"{trace.objects:,}",
-            _mebibytes(trace.allocated_bytes),
-            *(_mebibytes(trace.peak_bytes.get(oracle)) for oracle in ORACLES),
-        ]
-        for trace in sweep.traces
-    ]
-    return [
-        "## Programs",
-        table(header, rows, text_columns=3),
-        image("Bytes held under each oracle", "held.png"),
-    ]
-
-
-def _minimum_heaps(sweep: Sweep) -> list[str]:
-    collectors = list(dict.fromkeys(name for trace in sweep.traces for name in trace.minimum_heaps))
-    if not collectors:
+def _delays(sweep: Sweep, charts: Charts) -> list[Block]:
+    if not delay_families(sweep):
         return []
-    rows = [
-        [trace.name, *(_mebibytes(trace.minimum_heaps.get(name)) for name in collectors)]
-        for trace in sweep.traces
-    ]
-    return ["## Minimum heaps, MiB", table(["Program", *collectors], rows)]
-
-
-def _further_figures(_sweep: Sweep) -> list[str]:
     return [
-        "## Each program",
-        image("Time against footprint", "time-footprint-programs.png"),
-        image("Time against heap size", "time-heap-programs.png"),
-        "## Where the cycles go",
-        image("Cycles by cause", "cycles.png"),
-        "## Paging",
-        image("Time against physical memory", "paging.png"),
+        "Each free is put off until so many more bytes have been allocated.",
+        charts.delay("footprint"),
+        charts.delay("time"),
     ]
+
+
+def _pauses(sweep: Sweep, charts: Charts) -> list[Block]:
+    distribution = _if_drawn(charts.pauses())
+    if not distribution:
+        return []
+    heap = statistics.typical_heap(sweep)
+    options = {trace.name: tables.pauses(sweep, trace, heap) for trace in sweep.traces}
+    return [
+        *distribution,
+        *_if_drawn(charts.utilisation()),
+        f"Pauses at a heap of {heap}, and at any other at which a collector missed a deadline: a "
+        "time that it could not hold its utilisation.",
+        *per_program(options, len(sweep.traces)),
+    ]
+
+
+def _footprints(sweep: Sweep, charts: Charts) -> list[Block]:
+    has_parts = any(run.footprint_parts for trace in sweep.traces for run in trace.runs.values())
+    return [charts.footprint_parts()] if has_parts else []
+
+
+def _overheads(sweep: Sweep) -> list[Block]:
+    timed = [
+        trace
+        for trace in sweep.traces
+        if trace.runs and not trace.lacks and all(run.mutator_cycles for run in trace.runs.values())
+    ]
+    if sweep.format == 1 or not timed:
+        return []
+    groups = {f"Geometric mean of {len(timed)} programs": timed} if len(timed) > 1 else {}
+    groups |= {trace.name: [trace] for trace in timed}
+    options = {name: tables.overheads(sweep, traces) for name, traces in groups.items()}
+    return [
+        "A run's cycles over the least that any run of that program spent outside its manager "
+        "(Cai et al., 2022). The true overhead is at least this. The baseline depends on which "
+        "managers were swept. A dash is a point that did not finish on every program shown.",
+        *per_program(options, len(sweep.traces)),
+    ]
+
+
+def _omissions(sweep: Sweep) -> list[Block]:
+    table = tables.omissions(sweep)
+    if not table.rows:
+        return ["None: every point finished on every program."]
+    return ["A point has a mean only if it finished on every program.", table]
+
+
+def _provenance(sweep: Sweep) -> list[Block]:
+    rows = [["heapsim version", sweep.version], ["Sweep format", str(sweep.format)]]
+    if sweep.fingerprint:
+        rows.append(["Simulator fingerprint", sweep.fingerprint])
+    # Format 1 kept no options, so they are read off its rows.
+    options = sweep.options or {
+        "managers": ",".join(dict.fromkeys(series.manager for series in sweep.series)),
+        "heaps": ",".join(sweep.heaps),
+        "oracles": ",".join(dict.fromkeys(key.oracle for key in sweep.series if key.oracle)),
+    }
+    rows += [[f"--{option}", value] for option, value in options.items() if value]
+    rows += [[f"Machine: {key}", value] for key, value in sweep.machine_settings.items()]
+    files = ["results.csv", "paging.csv", *["pauses.csv", "utilisation.csv"] * (sweep.format > 1)]
+    return [Table(["Setting", "Value"], rows, text_columns=2), Files([*files, "sweep.json"])]

@@ -13,6 +13,7 @@ Value = TypeVar("Value")
 # A sweep puts a quote before a name that a spreadsheet would take for a formula.
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@'\t\r])")
 COUNT = re.compile(r"[0-9]{1,20}")
+DECIMAL = re.compile(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 JSON_KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
 
 
@@ -43,6 +44,12 @@ class Row:
         if not COUNT.fullmatch(text):
             raise self.error(f"{column} is {text!r}, not a whole number")
         return int(text)
+
+    def share(self, column: str) -> float:
+        text = self.text(column)
+        if not DECIMAL.fullmatch(text) or float(text) > 1:
+            raise self.error(f"{column} is {text!r}, not a number from 0 to 1")
+        return float(text)
 
 
 def read_rows(path: Path) -> Iterator[Row]:
@@ -81,6 +88,10 @@ class Node:
             raise self.error(f"has no {key!r}")
         return Node(self.path, f"{self.keys}.{key}", self.value[key])
 
+    def has(self, key: str) -> bool:
+        """Null counts as absent."""
+        return self.expect(dict).get(key) is not None
+
     def elements(self) -> list["Node"]:
         values = enumerate(self.expect(list))
         return [Node(self.path, f"{self.keys}[{index}]", value) for index, value in values]
@@ -89,6 +100,12 @@ class Node:
         if type(self.value) is not int or not COUNT.fullmatch(str(self.value)):
             raise self.error("is not a whole number")
         return self.value
+
+    def amount(self) -> float:
+        """Unlike a count, it may pass 64 bits, and be written with an exponent."""
+        if type(self.value) not in (int, float) or not 0 <= self.value < 2**128:
+            raise self.error("is not a number, or is negative")
+        return float(self.value)
 
     def positive(self) -> float:
         if type(self.value) not in (int, float) or not 0 < self.value < 2**64:

@@ -109,7 +109,8 @@ class Sheet:
         ]
 
     def save(self, path: Path) -> None:
-        self._figure.savefig(path)
+        # Without a date, the same sweep gives the same bytes.
+        self._figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
 
     def _place(self, from_left: float, from_top: float) -> tuple[float, float]:
         return from_left / self._width, 1 - from_top / self._height

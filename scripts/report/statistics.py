@@ -1,5 +1,7 @@
 """The report's numbers: ratios to a baseline, their means, and best times under paging."""
 
+import math
+from itertools import pairwise
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -13,7 +15,8 @@ DEFAULT_HEAP = "2x"
 class Point(NamedTuple):
     """Footprint and time are ratios to a baseline or, without one, MiB and seconds.
 
-    The heap is a multiple of the peak reachable bytes, and 0 for an allocator.
+    The heap is a multiple of the peak reachable bytes, and 0 for an allocator. It is MiB on a
+    trace that cannot tell what is reachable.
     """
 
     heap: float
@@ -50,7 +53,7 @@ def trace_points(sweep: Sweep, trace: Trace, baseline: Series | None) -> Points:
     unit_bytes, unit_cycles = _units(sweep, trace, baseline)
     return {
         setting: Point(
-            heap=run.heap_bytes / trace.peak_bytes["reach"],
+            heap=run.heap_bytes / trace.peak_bytes.get("reach", MEBIBYTE),
             footprint=run.footprint_bytes / unit_bytes,
             time=run.cycles / unit_cycles,
         )
@@ -92,6 +95,31 @@ def curve(points: Points, series: Series) -> Points:
     return dict(sorted(own, key=lambda item: item[1].heap))
 
 
+def interpolate(pairs: list[tuple[float, float]], wanted: float) -> float | None:
+    """On logarithmic axes, the second value where the first reaches `wanted`, if it does."""
+    for (start, before), (end, after) in pairwise(pairs):
+        if min(start, end) <= wanted <= max(start, end) and start != end:
+            return float(
+                before * (after / before) ** (math.log(wanted / start) / math.log(end / start))
+            )
+    return None
+
+
+def lower_bound_overheads(traces: list[Trace]) -> dict[Setting, float]:
+    """Cai et al.'s bound: a run's cycles over the least that any run spent outside its manager.
+
+    Over several traces it is the geometric mean, for the settings that finished on them all.
+    """
+    floors = [min(run.mutator_cycles for run in trace.runs.values()) for trace in traces]
+    return {
+        setting: geometric_mean(
+            trace.runs[setting].cycles / floor for trace, floor in zip(traces, floors, strict=True)
+        )
+        for setting in traces[0].runs
+        if all(setting in trace.runs for trace in traces)
+    }
+
+
 def best_paged_seconds(sweep: Sweep, trace: Trace, series: Series) -> dict[int, float]:
     """By bytes of physical memory, ascending: the time at whichever heap is fastest in it."""
     runs = [run for setting, run in trace.runs.items() if setting.series == series]
@@ -103,7 +131,7 @@ def best_paged_seconds(sweep: Sweep, trace: Trace, series: Series) -> dict[int, 
 
 def typical_heap(sweep: Sweep) -> str:
     """The heap of `heapsim run` if it was swept, else the middle one; empty if there is none."""
-    heaps = list(dict.fromkeys(setting.heap for setting in sweep.settings if setting.heap))
+    heaps = sweep.heaps
     if DEFAULT_HEAP in heaps:
         return DEFAULT_HEAP
     return heaps[len(heaps) // 2] if heaps else ""

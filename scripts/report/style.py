@@ -26,15 +26,22 @@ CLASSIC_LOOKS = {
     "copyms": (SKY, "P"),
     "gencopy": (BLUE, "^"),
     "genms": (VERMILION, "o"),
+    "glibc": (GREY, "o"),
+    "jemalloc": (BLUE, "D"),
+    "mimalloc": (GREEN, "^"),
+    "tcmalloc": (PURPLE, "s"),
+    "boehm": (ORANGE, "v"),
 }
 COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, GREY, BLACK)
 OTHER_LOOKS = [(colour, marker) for marker in "X<>p*hd" for colour in COLOURS]
 
 ORACLE_FILLS = {"": "full", "reach": "full", "live": "none", "program": "left"}
-ORACLE_DASHES = {"": "-", "reach": "-", "live": "--", "program": ":"}
+ORACLE_DASHES = {"reach": "-", "live": "--", "program": ":"}
+# At a marker's size these pass for a circle, so a collector's line tells them apart.
+MARKER_DASHES = {"p": "--", "h": "-."}
 ORACLE_COLOURS = {"reach": BLUE, "live": GREEN, "program": VERMILION}
 
-# Keyword arguments of matplotlib's lines.
+# Keyword arguments of matplotlib's lines. The page's script reads the same ones.
 Style = dict[str, Any]
 
 
@@ -51,13 +58,14 @@ def manager_looks(managers: Iterable[str]) -> dict[str, tuple[str, str]]:
 
 def series_styles(all_series: list[Series]) -> dict[Series, Style]:
     looks = manager_looks(series.manager for series in all_series)
+    return {series: _style(series, *looks[series.manager]) for series in all_series}
+
+
+def _style(series: Series, colour: str, marker: str) -> Style:
     return {
-        series: {
-            "color": looks[series.manager][0],
-            "marker": looks[series.manager][1],
-            "fillstyle": ORACLE_FILLS[series.oracle],
-            "linestyle": ORACLE_DASHES[series.oracle],
-            "zorder": 2 if series.is_collector else 3,
-        }
-        for series in all_series
+        "color": colour,
+        "marker": marker,
+        "fillstyle": ORACLE_FILLS[series.oracle],
+        "linestyle": ORACLE_DASHES.get(series.oracle, MARKER_DASHES.get(marker, "-")),
+        "zorder": 2 if series.is_collector else 3,
     }

@@ -5,6 +5,16 @@ from typing import NamedTuple
 
 ORACLES = ("live", "reach", "program")
 MEBIBYTE = 1 << 20
+FOOTPRINT_PARTS = (
+    "live",
+    "floating",
+    "metadata",
+    "reserve",
+    "internal",
+    "block_internal",
+    "external",
+)
+DRAG_KINDS = ("late", "leaked", "unused")
 
 
 class Series(NamedTuple):
@@ -31,9 +41,43 @@ class Setting(NamedTuple):
         return f"{self.series} at {self.heap}" if self.heap else str(self.series)
 
 
+class Pauses(NamedTuple):
+    """Lengths are cycles. `histogram` is by a bucket's upper end, and `utilisation` by window."""
+
+    number: int
+    median: int
+    p90: int
+    p99: int
+    longest: int
+    missed_deadlines: int
+    histogram: dict[int, int]
+    utilisation: dict[int, float]
+
+
+class Site(NamedTuple):
+    """An allocation site. Peaks are by oracle; drags and savings are by kind of drag."""
+
+    name: str
+    objects: int
+    allocated_bytes: int
+    peak_bytes: dict[str, int]
+    drag: float
+    drags: dict[str, float]
+    saving_bytes: dict[str, int]
+
+
+class Skipped(NamedTuple):
+    trace: str
+    manager: str
+    reason: str
+
+
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `paged_cycles` maps bytes of physical memory to cycles, faults included."""
+    """A finished run. `paged_cycles` maps bytes of physical memory to cycles, faults included.
+
+    `pauses` is None if it had none. Format 1 has neither them nor `footprint_parts`.
+    """
 
     heap_bytes: int
     footprint_bytes: int
@@ -44,15 +88,18 @@ class Run:
     mutator_stall_cycles: int
     manager_stall_cycles: int
     paged_cycles: dict[int, int]
+    pauses: Pauses | None
+    footprint_parts: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Trace:
     """A program and its runs.
 
-    `peak_bytes` and `held_bytes` are by oracle, and lack `program` if the trace has no frees.
+    `peak_bytes` and `held_bytes` are by oracle, and lack any that the trace cannot answer.
     `held_bytes` is sampled at `held_clock` bytes allocated. `misfits` are the settings whose heap
-    was too small; `minimum_heaps` is by collector.
+    was too small; `minimum_heaps` is by collector. `lacks` has what program time would need and
+    the trace is without.
     """
 
     name: str
@@ -67,20 +114,39 @@ class Trace:
     runs: dict[Setting, Run]
     misfits: list[Setting]
     minimum_heaps: dict[str, int]
+    lacks: list[str]
+    is_partial: bool
+    sites: list[Site]
+
+    @property
+    def is_java(self) -> bool:
+        return self.source == "java"
 
 
 @dataclass(frozen=True)
 class Sweep:
+    format: int
     version: str
+    fingerprint: str
     machine: str
+    machine_settings: dict[str, str]
     clock_hz: float
+    options: dict[str, str]
+    skipped: list[Skipped]
     traces: list[Trace]
+
+    def milliseconds(self, cycles: float) -> float:
+        return 1000 * cycles / self.clock_hz
 
     @property
     def settings(self) -> list[Setting]:
         """Everything tried on any trace, in the order of the sweep."""
         tried = (setting for trace in self.traces for setting in [*trace.runs, *trace.misfits])
         return list(dict.fromkeys(tried))
+
+    @property
+    def heaps(self) -> list[str]:
+        return list(dict.fromkeys(setting.heap for setting in self.settings if setting.heap))
 
     @property
     def series(self) -> list[Series]:

@@ -1,7 +1,13 @@
-"""Statements that both the figures and the page make."""
+"""Statements and spellings that several parts of the report share."""
 
+import math
+from collections.abc import Sequence
+
+from .managers import Kind, kinds
 from .sweep import Sweep
 
+ABSENT = "-"
+TIMES = "\N{MULTIPLICATION SIGN}"
 ORACLE_NOTE = (
     "An allocator frees each object after its last use (live), when it becomes unreachable "
     "(reach), or where the program did (program)."
@@ -9,19 +15,52 @@ ORACLE_NOTE = (
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """At least that many digits, and no exponent."""
+    if not value:
+        return "0"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(value)))}f}"
+
+
+def size(count: int) -> str:
+    power = min(max(count.bit_length() - 1, 0) // 10, 3)
+    if not power:
+        return f"{count} B"
+    scaled, rest = divmod(count, 1024**power)
+    return f"{significant(count / 1024**power) if rest else scaled} {'KMG'[power - 1]}iB"
 
 
 def scope(sweep: Sweep) -> str:
     """What a mean is over."""
     programs = f"Geometric mean of {len(sweep.traces)} programs"
-    subject = sweep.traces[0].name if len(sweep.traces) == 1 else programs
-    return f"{subject}, simulated on the {sweep.machine} machine."
+    return sweep.traces[0].name if len(sweep.traces) == 1 else programs
 
 
 def ideal_collector_note(sweep: Sweep) -> str:
-    """Empty unless a collector was run on a native program."""
+    """Empty unless a simulated collector was run on a native program."""
+    collectors = {series: kind for series, kind in kinds(sweep).items() if series.is_collector}
     has_native = any(trace.source == "native" for trace in sweep.traces)
-    if has_native and any(series.is_collector for series in sweep.series):
-        return "Collector results on native programs are those of an ideal precise collector."
-    return ""
+    if not has_native or Kind.IDEAL_COLLECTOR not in collectors.values():
+        return ""
+    real = [str(series) for series, kind in collectors.items() if kind == Kind.ADOPTABLE]
+    exception = f", except for {listed(real)}" if real else ""
+    return (
+        f"Collector results on native programs are those of an ideal precise collector{exception}."
+    )
+
+
+def untimed_note(sweep: Sweep) -> str:
+    names = [trace.name for trace in sweep.traces if trace.lacks]
+    return f"There is no meaningful program time for {listed(names)}." if names else ""
+
+
+def partial_note(sweep: Sweep) -> str:
+    names = [trace.name for trace in sweep.traces if trace.is_partial]
+    return f"Salvaged, and only part of a run: {listed(names)}." if names else ""

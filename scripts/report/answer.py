@@ -1,0 +1,186 @@
+"""Puts a comparison into words and tables: the opening of the report."""
+
+import math
+
+from . import comparison as numbers
+from .comparison import Comparison, find_match
+from .content import Block, Strong, Table
+from .managers import REAL_MANAGERS, Kind
+from .statistics import Points
+from .sweep import MEBIBYTE, Series, Setting
+from .wording import ABSENT, TIMES, counted, listed, significant, size
+
+# Curves are flat where they meet malloc, so the match alone can hide a near miss.
+NEAR = 1.05
+MALLOCS = {"glibc": "the real GNU C library", "lea": "a model of Doug Lea's allocator"}
+PLACEMENTS = {
+    "program": "freeing where the program did",
+    "reach": "freeing each object as it becomes unreachable, which is an ideal",
+    "live": "freeing each object after its last use, which is an ideal",
+}
+
+
+def answer(comparison: Comparison) -> list[Block]:
+    if not comparison.points:
+        return ["No manager finished on every program, so there is no mean to compare."]
+    return [
+        _terms(comparison),
+        _decision(comparison),
+        _collectors(comparison),
+        *_budget_table(comparison),
+        *_match_table(comparison),
+    ]
+
+
+def time_noun(comparison: Comparison) -> str:
+    return "manager's time" if comparison.sort == numbers.UNTIMED else "time"
+
+
+def _footprint(comparison: Comparison, footprint: float) -> str:
+    return f"{footprint:.2f}{TIMES}" if comparison.malloc else size(round(footprint * MEBIBYTE))
+
+
+def _time(comparison: Comparison, time: float) -> str:
+    return f"{time:.3f}{TIMES}" if comparison.malloc else f"{significant(time, 4)} s"
+
+
+def _cost(comparison: Comparison, setting: Setting) -> str:
+    point = comparison.points[setting]
+    time, footprint = _time(comparison, point.time), _footprint(comparison, point.footprint)
+    return f"{time_noun(comparison)} {time}, footprint {footprint}"
+
+
+def _named(comparison: Comparison, setting: Setting) -> str:
+    heap = f" with heap {setting.heap}" if setting.heap else ""
+    return f"{setting.series}{heap}: {_cost(comparison, setting)}"
+
+
+def _terms(comparison: Comparison) -> str:
+    traces, malloc = comparison.sweep.traces, comparison.malloc
+    subject = f"geometric means of {len(traces)} programs"
+    if len(traces) == 1:
+        subject = f"for {traces[0].name}"
+    if malloc is None:
+        return (
+            "There is no malloc to match: neither glibc nor lea was run on every program. "
+            f"The figures are absolute, and are {subject}."
+        )
+    footprint = size(traces[0].runs[Setting(malloc, "")].footprint_bytes)
+    return (
+        f"Here malloc is {malloc}: {MALLOCS[malloc.manager]}, {PLACEMENTS[malloc.oracle]}. "
+        f"The figures are multiples of its {time_noun(comparison)} and footprint, and are {subject}"
+        + (f", where its footprint is {footprint}." if len(traces) == 1 else ".")
+    )
+
+
+def _leaders(comparison: Comparison, points: Points) -> str:
+    quickest, least = numbers.fastest(points), numbers.smallest(points)
+    if quickest is None or quickest == least:
+        return f"the fastest and smallest is {_named(comparison, least)}."
+    return (
+        f"the fastest is {_named(comparison, quickest)}. "
+        f"The smallest is {_named(comparison, least)}."
+    )
+
+
+def _decision(comparison: Comparison) -> str:
+    adoptable = comparison.of_kind(Kind.ADOPTABLE)
+    if len(adoptable) > 1:
+        return f"Of the managers that you can adopt, {_leaders(comparison, adoptable)}"
+    overall = f"Of all the managers, {_leaders(comparison, comparison.points)}"
+    if adoptable:
+        (only,) = adoptable
+        return f"The one manager here that you can adopt is {_named(comparison, only)}. {overall}"
+    if all(trace.is_java for trace in comparison.sweep.traces):
+        return f"A Java program can adopt none of these managers as they stand. {overall}"
+    return (
+        "None of the managers compared here can be adopted: for that, sweep "
+        f"{listed(REAL_MANAGERS)}, the allocators with the program oracle. {overall}"
+    )
+
+
+def _match(comparison: Comparison, curve: Points, time: float = 1) -> str:
+    match = find_match(curve, time)
+    if match is None:
+        largest = max(point.footprint for point in curve.values())
+        return f"never, up to {_footprint(comparison, largest)}"
+    return _footprint(comparison, match.footprint) + (" or less" if len(match.heaps) == 1 else "")
+
+
+def _collectors(comparison: Comparison) -> str:
+    curves = {series: curve for series, curve in comparison.curves.items() if curve}
+    if not comparison.malloc or not curves:
+        return ""
+    ranked = [series for series in numbers.ranked_collectors(comparison) if series in curves]
+    matching = [series for series in ranked if find_match(curves[series])]
+    first, noun = ranked[0], time_noun(comparison)
+    leader = f"{first} ({comparison.kinds[first].value})"
+    if not matching:
+        best = numbers.fastest(curves[first])
+        assert best
+        return (
+            f"No collector matches malloc's {noun} at any heap swept. The nearest is {leader} "
+            f"at a heap of {best.heap}: {_cost(comparison, best)}."
+        )
+    return (
+        f"Malloc's {noun} is matched by {len(matching)} of {counted(len(ranked), 'collector')}, "
+        f"with the least memory by {leader}, at a footprint of {_match(comparison, curves[first])}."
+    )
+
+
+def _budget_table(comparison: Comparison) -> list[Block]:
+    winners = numbers.winners_by_budget(comparison)
+    rows = []
+    for budget, by_kind in winners.items():
+        label = "no limit" if budget == math.inf else _footprint(comparison, budget)
+        if budget == max(winners) != math.inf:
+            label += " or more"
+        best = numbers.fastest(comparison.points, budget)
+        cells = [
+            (Strong if setting == best else str)(_named(comparison, setting))
+            if setting
+            else "none fits"
+            for setting in by_kind.values()
+        ]
+        rows.append([label, *cells])
+    caveat = " A mean within a budget may exceed it on some programs."
+    header = ["Footprint budget", *(f"Fastest {kind.value}" for kind in winners[max(winners)])]
+    return [
+        Table(header, rows, text_columns=len(header)),
+        "Each cell is a measured point, and the fastest in a row is bold. Only an adoptable "
+        "manager is a library that a native program can use; the others need an oracle or "
+        "knowledge of every pointer, or are models."
+        + (caveat if len(comparison.sweep.traces) > 1 else ""),
+    ]
+
+
+def _match_row(comparison: Comparison, series: Series, curve: Points) -> list[str]:
+    name, kind = str(series), comparison.kinds[series].value
+    if not curve:
+        return [name, "no heap finished on every program", kind, ABSENT, ABSENT, ABSENT]
+    match, cell = find_match(curve), _match(comparison, curve)
+    if match and any(each.footprint > match.footprint and each.time > 1 for each in curve.values()):
+        cell += ", but slower again above"
+    return [
+        name,
+        cell,
+        kind,
+        " to ".join(match.heaps) if match else ABSENT,
+        _match(comparison, curve, NEAR),
+        _time(comparison, min(point.time for point in curve.values())),
+    ]
+
+
+def _match_table(comparison: Comparison) -> list[Block]:
+    curves = comparison.curves
+    if not comparison.malloc or not curves:
+        return []
+    header = ["Collector", f"Footprint that matches {comparison.malloc}", "Kind", "Heap there"]
+    header += [f"Footprint for time within {NEAR - 1:.0%}", f"Best {time_noun(comparison)}"]
+    ranked = numbers.ranked_collectors(comparison)
+    return [
+        Table(header, [_match_row(comparison, series, curves[series]) for series in ranked], 5),
+        "A match is interpolated between two swept heaps, on logarithmic scales, and never "
+        'extrapolated: "or less" marks a collector that already matches at the smallest footprint '
+        "measured.",
+    ]

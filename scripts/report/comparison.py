@@ -1,0 +1,136 @@
+"""The numbers of the answer: the fastest manager in a budget, and where a collector ties malloc."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from . import statistics
+from .managers import Kind, kinds
+from .statistics import Point, Points
+from .sweep import Series, Setting, Sweep, Trace
+
+# In order of preference: the nearest to what the program does today comes first.
+MALLOCS = [
+    Series("glibc", "program"),
+    *(Series("lea", oracle) for oracle in ("program", "reach", "live")),
+    *(Series("glibc", oracle) for oracle in ("reach", "live")),
+]
+BUDGETS = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 5, 10, math.inf)
+NATIVE, JAVA, UNTIMED = "native", "java", "untimed"
+
+
+class Match(NamedTuple):
+    """The least footprint at which a curve reaches a time.
+
+    It lies between two heaps or, if there is one, was measured there and may be less.
+    """
+
+    footprint: float
+    heaps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Means over programs of one sort, relative to `malloc` or, without one, absolute."""
+
+    sweep: Sweep
+    sort: str
+    malloc: Series | None
+    points: Points
+    kinds: dict[Series, Kind]
+
+    def of_kind(self, kind: Kind) -> Points:
+        points = self.points.items()
+        return {setting: point for setting, point in points if self.kinds[setting.series] == kind}
+
+    @property
+    def curves(self) -> dict[Series, Points]:
+        collectors = [series for series in self.kinds if series.is_collector]
+        return {series: statistics.curve(self.points, series) for series in collectors}
+
+
+def _sort_of(trace: Trace) -> str:
+    return UNTIMED if trace.lacks else JAVA if trace.is_java else NATIVE
+
+
+def _with_manager_time(trace: Trace) -> Trace:
+    """Without the program's own work, the total is no program's time; the manager's part stands."""
+    runs = {key: replace(run, cycles=max(run.manager_cycles, 1)) for key, run in trace.runs.items()}
+    return replace(trace, runs=runs)
+
+
+def compare(sweep: Sweep, traces: list[Trace]) -> Comparison:
+    """The traces must be of one sort."""
+    sort = _sort_of(traces[0])
+    own = replace(
+        sweep, traces=list(map(_with_manager_time, traces)) if sort == UNTIMED else traces
+    )
+    malloc = next((series for series in MALLOCS if statistics.common_baseline(own, series)), None)
+    # A mean goes through logarithms, whose last bit could put a point outside a budget it equals.
+    points = {
+        setting: Point(*(round(value, 12) for value in point))
+        for setting, point in statistics.mean_points(own, malloc).items()
+    }
+    return Comparison(own, sort, malloc, points, kinds(own))
+
+
+def compare_by_sort(sweep: Sweep) -> list[Comparison]:
+    """A mean across sorts would lose `program`, which Java lacks, or mix two meanings of time."""
+    groups = (
+        [trace for trace in sweep.traces if trace.runs and _sort_of(trace) == sort]
+        for sort in (NATIVE, JAVA, UNTIMED)
+    )
+    return [compare(sweep, traces) for traces in groups if traces]
+
+
+def fastest(points: Points, budget: float = math.inf) -> Setting | None:
+    """Among the measured points whose footprint is within the budget. A tie goes to the smaller."""
+    fitting = [setting for setting, point in points.items() if point.footprint <= budget]
+    fitting.sort(key=lambda setting: (points[setting].time, points[setting].footprint))
+    return fitting[0] if fitting else None
+
+
+def smallest(points: Points) -> Setting:
+    return min(points, key=lambda key: (points[key].footprint, points[key].time))
+
+
+def winners_by_budget(comparison: Comparison) -> dict[float, dict[Kind, Setting | None]]:
+    """From the first budget that anything fits, to the last that changes a winner."""
+    points = comparison.points
+    unit = 1 if comparison.malloc else points[smallest(points)].footprint
+    rivals = {kind: own for kind in Kind if (own := comparison.of_kind(kind))}
+    rows = [
+        (budget, {kind: fastest(own, budget) for kind, own in rivals.items()})
+        for budget in (unit * multiple for multiple in BUDGETS)
+        if fastest(points, budget)
+    ]
+    while len(rows) > 1 and rows[-1][1] == rows[-2][1]:
+        rows.pop()
+    return dict(rows)
+
+
+def find_match(curve: Points, time: float = 1) -> Match | None:
+    """A curve need not fall steadily, so every point and every stretch of it is a candidate."""
+    candidates = []
+    for (first, before), (second, after) in pairwise(curve.items()):
+        stretch = [(before.time, before.footprint), (after.time, after.footprint)]
+        if footprint := statistics.interpolate(stretch, time):
+            candidates.append(Match(footprint, (first.heap, second.heap)))
+    for setting, point in curve.items():
+        if point.time <= time:
+            candidates.append(Match(point.footprint, (setting.heap,)))
+    return min(candidates, key=lambda match: match.footprint, default=None)
+
+
+def ranked_collectors(comparison: Comparison) -> list[Series]:
+    """By the footprint that matches malloc; those that never do follow, by their best time."""
+    curves = comparison.curves
+
+    def rank(series: Series) -> tuple[float, float]:
+        best = min((point.time for point in curves[series].values()), default=math.inf)
+        if comparison.malloc and (found := find_match(curves[series])):
+            return found.footprint, best
+        return math.inf, best
+
+    return sorted(curves, key=rank)

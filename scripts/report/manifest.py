@@ -1,0 +1,101 @@
+"""Reads sweep.json: what was swept, without the runs."""
+
+from .records import Node
+from .sweep import DRAG_KINDS, ORACLES, Site, Skipped, Sweep, Trace
+
+FORMATS = (1, 2)
+NEEDED_FOR_TIME = ("accesses", "instructions")
+
+
+def read_manifest(root: Node) -> Sweep:
+    found = root["format"].count()
+    if found not in FORMATS:
+        raise root["format"].error(f"is {found}, and this heapsim reads formats 1 to {FORMATS[-1]}")
+    traces = [_read_trace(node) for node in root["traces"].elements()]
+    if not traces:
+        raise root["traces"].error("is empty")
+    if len({trace.name for trace in traces}) < len(traces):
+        raise root["traces"].error("has two traces of one name")
+    return Sweep(
+        format=found,
+        version=root["version"].expect(str),
+        fingerprint=root["fingerprint"].expect(str) if root.has("fingerprint") else "",
+        machine=root["machine"]["name"].expect(str),
+        machine_settings=_read_settings(root["machine"]),
+        clock_hz=root["machine"]["clock_hz"].positive(),
+        options=_read_settings(root["options"]) if found > 1 else {},
+        skipped=[_read_skipped(node) for node in root["skipped"].elements()] if found > 1 else [],
+        traces=traces,
+    )
+
+
+def _read_settings(node: Node) -> dict[str, str]:
+    return {key: _spell(value) for key, value in node.expect(dict).items()}
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_spell(member)}" for key, member in value.items())
+    return "none" if value is None else str(value)
+
+
+def _read_skipped(node: Node) -> Skipped:
+    return Skipped(*(node[key].expect(str) for key in Skipped._fields))
+
+
+def _read_trace(node: Node) -> Trace:
+    has_frees = node["has_frees"].expect(bool)
+    oracles = [oracle for oracle in ORACLES if has_frees or oracle != "program"]
+    peak_bytes = _read_peaks(node, oracles)
+    if "reach" in peak_bytes:
+        # Heap sizes are drawn as multiples of this.
+        node["peak_bytes"]["reach"].positive()
+    held, notes = node["held"], node["notes"].expect(dict)
+    clock = [sample.count() for sample in held["allocated_bytes"].elements()]
+    sites = node["sites"].elements() if node.has("sites") else []
+    return Trace(
+        name=node["name"].expect(str),
+        checksum=str(node["checksum"].value),
+        source=str(notes.get("source", "")),
+        objects=node["objects"].count(),
+        allocated_bytes=node["allocated_bytes"].count(),
+        instructions=node["instructions"].count(),
+        peak_bytes=peak_bytes,
+        held_clock=clock,
+        held_bytes={
+            oracle: _read_samples(held[oracle], len(clock))
+            for oracle in peak_bytes
+            if held.has(oracle)
+        },
+        runs={},
+        misfits=[],
+        minimum_heaps={},
+        lacks=[need for need in NEEDED_FOR_TIME if need in str(notes.get("lacks", ""))],
+        is_partial="partial" in notes,
+        sites=[_read_site(site, list(peak_bytes)) for site in sites],
+    )
+
+
+def _read_peaks(node: Node, oracles: list[str]) -> dict[str, int]:
+    peaks = node["peak_bytes"]
+    return {oracle: peaks[oracle].count() for oracle in oracles if peaks.has(oracle)}
+
+
+def _read_samples(node: Node, length: int) -> list[int]:
+    samples = [sample.count() for sample in node.elements()]
+    if len(samples) != length:
+        raise node.error(f"has {len(samples)} samples, and allocated_bytes has {length}")
+    return samples
+
+
+def _read_site(node: Node, oracles: list[str]) -> Site:
+    kinds = [kind for kind in DRAG_KINDS if node.has(f"{kind}_drag")]
+    return Site(
+        name=node["site"].expect(str),
+        objects=node["objects"].count(),
+        allocated_bytes=node["allocated_bytes"].count(),
+        peak_bytes=_read_peaks(node, oracles),
+        drag=node["drag"].amount(),
+        drags={kind: node[f"{kind}_drag"].amount() for kind in kinds},
+        saving_bytes={kind: node[f"{kind}_saving_bytes"].count() for kind in kinds},
+    )
