@@ -1,0 +1,137 @@
+"""The opening of the report: which manager is best in a budget, and where malloc is matched."""
+
+import pytest
+from test_report import markdown
+from test_report_sweeps import RUNS, on_one_trace, write_sweep
+
+# isort: split
+from report.managers import is_real
+from report.sweep import Series
+
+GLIBC = ("glibc", "program", 4, 1000)
+DECISION = on_one_trace(
+    ("lea", "reach", 2, 500),
+    ("glibc", "live", 2, 600),
+    GLIBC,
+    ("jemalloc", "program", 6, 900),
+    ("/usr/lib/libfoo.so", "program", 3, 1200),
+    ("boehm", "1x", None, None),
+    ("boehm", "2x", 8, 1500),
+    ("boehm", "3x", 12, 800),
+    ("genms", "1x", 4, 2000),
+    ("genms", "2x", 16, 480),
+)
+
+
+def opening(folder, runs, names=("a",), **options):
+    """The page as far as the end of the answer, with an ASCII sign for times."""
+    page = markdown(write_sweep(folder, runs, names, **options))
+    return "\n## ".join(page.split("\n## ")[:2]).replace("\N{MULTIPLICATION SIGN}", "*")
+
+
+def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
+    text = opening(tmp_path, DECISION)
+    assert (
+        "Of the managers that you can adopt, the fastest is boehm with heap 3x: time 0.800*, "
+        "footprint 3.00*. The smallest is /usr/lib/libfoo.so (program): time 1.200*, "
+        "footprint 0.75*."
+    ) in text
+    rows = [line.split(" | ") for line in text.splitlines() if ": time" in line and line[0] == "|"]
+    assert [[cell.split(":")[0] for cell in row] for row in rows] == [
+        ["| 0.50*", "none fits", "none fits", "**lea (reach)"],
+        ["| 0.75*", "/usr/lib/libfoo.so (program)", "none fits", "**lea (reach)"],
+        ["| 1.00*", "glibc (program)", "genms with heap 1x", "**lea (reach)"],
+        ["| 1.25*", "glibc (program)", "genms with heap 1x", "**lea (reach)"],
+        ["| 1.50*", "jemalloc (program)", "genms with heap 1x", "**lea (reach)"],
+        ["| 2.00*", "jemalloc (program)", "genms with heap 1x", "**lea (reach)"],
+        ["| 3.00*", "boehm with heap 3x", "genms with heap 1x", "**lea (reach)"],
+        ["| 5.00* or more", "boehm with heap 3x", "**genms with heap 2x", "lea (reach)"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "manager, oracle, expected",
+    [
+        ("mimalloc", "program", True),
+        ("./libfoo.so", "program", True),
+        ("boehm", "", True),
+        ("tcmalloc", "reach", False),
+        ("glibc:delay=1M", "program", False),
+        ("/usr/lib/libfoo.so:delay=1M", "program", False),
+        ("lea", "program", False),
+        ("marksweep:sizing=jikes", "", False),
+    ],
+)
+def test_only_a_library_with_no_help_is_real(manager, oracle, expected):
+    assert is_real(Series(manager, oracle)) == expected
+
+
+@pytest.mark.parametrize(
+    "allocators, malloc",
+    [
+        ([("lea", "reach"), ("lea", "program"), ("glibc", "program")], "glibc (program)"),
+        ([("glibc", "reach"), ("lea", "reach"), ("lea", "program")], "lea (program)"),
+        ([("lea:delay=1M", "program"), ("lea", "live"), ("lea", "reach")], "lea (reach)"),
+    ],
+)
+def test_malloc_is_the_nearest_to_the_real_one(tmp_path, allocators, malloc):
+    runs = on_one_trace(*((*allocator, 4, 1000) for allocator in allocators))
+    assert f"Here malloc is {malloc}:" in opening(tmp_path, runs)
+
+
+@pytest.mark.parametrize(
+    "points, match",
+    [
+        # Halfway, on logarithmic scales, from twice the time to half of it.
+        ([(4, 2000), (16, 500)], "2.00* | ideal collector | 1x to 2x"),
+        ([(4, 2000), (16, 1000)], "4.00* | ideal collector | 1x to 2x"),
+        ([(4, 2000), (8, 1001)], "never, up to 2.00* | ideal collector | -"),
+        ([(8, 900), (16, 800)], "2.00* or less | ideal collector | 1x |"),
+        ([(None, None), (8, 900)], "2.00* or less | ideal collector | 2x |"),
+        ([(4, 2000), (16, 500), (20, 1100), (24, 500)], "2.00*, but slower again above |"),
+        ([(None, None)], "no heap finished on every program"),
+    ],
+)
+def test_a_match_is_interpolated_and_never_extrapolated(tmp_path, points, match):
+    curve = [("genms", f"{index}x", *point) for index, point in enumerate(points, 1)]
+    assert f"| genms | {match}" in opening(tmp_path, on_one_trace(GLIBC, *curve))
+
+
+def test_collectors_alone_have_budgets_in_bytes_and_nothing_to_match(tmp_path):
+    text = opening(tmp_path, on_one_trace(("genms", "1x", 4, 2000), ("immix", "1x", 5, 1000)))
+    assert "There is no malloc to match" in text
+    assert "| 5 MiB or more | **immix with heap 1x: time 1.000 s, footprint 5 MiB** |" in text
+    assert "matches" not in text
+
+
+def test_programs_of_one_sort_share_a_mean_and_java_has_its_own(tmp_path):
+    native, java = opening(tmp_path, RUNS, "ab").split("### Java programs")
+    assert "malloc is lea (program)" in native
+    assert "malloc is lea (reach)" in java
+
+    def all_java(description):
+        description["traces"][0]["notes"]["source"] = "java"
+
+    runs = [*RUNS, *((trace, "boehm", "", "2x", 4, 4, 9000, 9000) for trace in "ab")]
+    text = opening(tmp_path, runs, "ab", change=all_java)
+    assert "| genms | 6.00* | ideal collector | 2x to 10x |" in text
+    assert "Fastest adoptable" not in text
+
+
+def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
+    def imported(description):
+        (trace,) = description["traces"]
+        trace["notes"] = {"lacks": "pointers accesses instructions", "partial": "cut short"}
+        trace["peak_bytes"] |= {"live": None, "reach": None}
+        trace["held"]["live"] = None
+        del trace["held"]["reach"]
+
+    runs = on_one_trace(GLIBC, ("jemalloc", "program", 4, 700))
+    top, answer = opening(tmp_path, runs, version=2, change=imported).split("## The answer")
+    assert "lacks accesses and instructions, so it has no meaningful program time" in top
+    assert "The trace a is salvaged" in top
+    # 300 cycles against 600: both runs spend 400 outside the manager.
+    assert "jemalloc (program): manager's time 0.500*" in answer
+    page = markdown(tmp_path)
+    assert "| a | - | 00ff | - | 1,234 | 10.00 | - | - | 3.00 |" in page
+    assert "Lower-bound" not in page
