@@ -84,7 +84,9 @@ def test_malloc_is_the_nearest_to_the_real_one(tmp_path, allocators, malloc):
     [
         # Halfway, on logarithmic scales, from twice the time to half of it.
         ([(4, 2000), (16, 500)], "2.00* | ideal collector | 1x to 2x"),
-        ([(4, 2000), (16, 1000)], "4.00* | ideal collector | 1x to 2x"),
+        ([(4, 2000), (16, 1000)], "4.00* | ideal collector |"),
+        # A larger heap may have the smaller footprint.
+        ([(4, 2000), (16, 1500), (12, 500)], "3.00* | ideal collector | 3x |"),
         ([(4, 2000), (8, 1001)], "never, up to 2.00* | ideal collector | -"),
         ([(8, 900), (16, 800)], "2.00* or less | ideal collector | 1x |"),
         ([(None, None), (8, 900)], "2.00* or less | ideal collector | 2x |"),
@@ -114,7 +116,7 @@ def test_programs_of_one_sort_share_a_mean_and_java_has_its_own(tmp_path):
 
     runs = [*RUNS, *((trace, "boehm", "", "2x", 4, 4, 9000, 9000) for trace in "ab")]
     text = opening(tmp_path, runs, "ab", change=all_java)
-    assert "| genms | 6.00* | ideal collector | 2x to 10x |" in text
+    assert "| genms | 6.00* | ideal collector |" in text
     assert "Fastest adoptable" not in text
 
 

@@ -137,9 +137,9 @@ def write_sweep(folder, runs=RUNS, names=("a", "b"), version=1, change=lambda de
 
 
 def on_one_trace(*runs):
-    """From (manager, oracle or heap, footprint MiB, cycles). A heap is all footprint."""
+    """From (manager, oracle or heap, footprint MiB, cycles)."""
     return [
-        ("a", manager, "", how, footprint or 1, footprint, cycles, cycles)
+        ("a", manager, "", how, 32 * int(how[:-1]), footprint, cycles, cycles)
         if how.endswith("x")
         else ("a", manager, how, "", 0, footprint, cycles, cycles)
         for manager, how, footprint, cycles in runs

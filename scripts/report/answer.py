@@ -101,10 +101,11 @@ def _decision(comparison: Comparison) -> str:
 
 def _match(comparison: Comparison, curve: Points, time: float = 1) -> str:
     match = find_match(curve, time)
+    footprints = [point.footprint for point in curve.values()]
     if match is None:
-        largest = max(point.footprint for point in curve.values())
-        return f"never, up to {_footprint(comparison, largest)}"
-    return _footprint(comparison, match.footprint) + (" or less" if len(match.heaps) == 1 else "")
+        return f"never, up to {_footprint(comparison, max(footprints))}"
+    is_bound = match.footprint <= min(footprints)
+    return _footprint(comparison, match.footprint) + (" or less" if is_bound else "")
 
 
 def _collectors(comparison: Comparison) -> str:

@@ -23,7 +23,7 @@ NATIVE, JAVA, UNTIMED = "native", "java", "untimed"
 class Match(NamedTuple):
     """The least footprint at which a curve reaches a time.
 
-    It lies between two heaps or, if there is one, was measured there and may be less.
+    It lies between two heaps, or was measured at one.
     """
 
     footprint: float
@@ -120,7 +120,7 @@ def find_match(curve: Points, time: float = 1) -> Match | None:
     for setting, point in curve.items():
         if point.time <= time:
             candidates.append(Match(point.footprint, (setting.heap,)))
-    return min(candidates, key=lambda match: match.footprint, default=None)
+    return min(candidates, default=None)
 
 
 def ranked_collectors(comparison: Comparison) -> list[Series]:
@@ -129,8 +129,9 @@ def ranked_collectors(comparison: Comparison) -> list[Series]:
 
     def rank(series: Series) -> tuple[float, float]:
         best = min((point.time for point in curves[series].values()), default=math.inf)
-        if comparison.malloc and (found := find_match(curves[series])):
-            return found.footprint, best
-        return math.inf, best
+        found = find_match(curves[series])
+        if found is None or comparison.malloc is None:
+            return math.inf, best
+        return found.footprint, best
 
     return sorted(curves, key=rank)
