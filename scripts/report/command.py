@@ -1,5 +1,6 @@
 """The command line: load a sweep, draw its figures, write its pages."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def main(arguments: list[str]) -> int:
     if len(arguments) != 1:
         print("usage: heapsim report DIR", file=sys.stderr)
         return 2
+    # The process is short, and looking for cycles among matplotlib's objects slows it.
+    gc.disable()
     folder = Path(arguments[0])
     try:
         print(write_report(folder))

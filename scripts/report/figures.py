@@ -19,8 +19,10 @@ from matplotlib.patches import Patch
 from .content import FIGURE_FORMATS, Chart, Scale, View
 from .scales import label_plainly, tick_log_axis
 from .sheet import MUTED, SETTINGS, Captions, Panel, Sheet, label_width, shorten
+from .wording import listed
 
 LARGE_PANEL = Panel(6.4, 4.3)
+MEDIUM_PANEL = Panel(4.2, 3.2)
 SMALL_PANEL = Panel(3.0, 2.2)
 BAR_PITCH = 0.18
 HALF_BAR = 0.38
@@ -62,7 +64,7 @@ def draw(chart: Chart, views: list[View]) -> Sheet:
         " ".join(filter(None, subtitles)),
         chart.x.title,
         chart.y.title if chart.y else "",
-        chart.notes,
+        [*chart.notes, f"Adoptable: {listed(chart.adoptable)}." if chart.adoptable else ""],
     )
     titles = [view.program or "" for view in views]
     sheet = Sheet(captions, titles, _panel(chart, views), _legend(chart, views))
@@ -75,7 +77,7 @@ def draw(chart: Chart, views: list[View]) -> Sheet:
 
 
 def _panel(chart: Chart, views: list[View]) -> Panel:
-    panel = LARGE_PANEL if len(views) == 1 else SMALL_PANEL
+    panel = LARGE_PANEL if len(views) == 1 else MEDIUM_PANEL if len(views) <= 4 else SMALL_PANEL
     if chart.y:
         return panel
     labels = list(views[0].bars)

@@ -123,6 +123,9 @@ class Sheet:
         size = panel.width / self._width, panel.height / self._height
         axes = self._figure.add_axes((*self._place(left, bottom), *size))
         axes.set_title(shorten(title))
+        # The sheet labels the axes. Left to place their own empty labels, they measure every tick.
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0, 0)
         return axes
 
     def _add_legend(self, left: float, top: float, legend: dict[str, Artist], columns: int) -> None:
