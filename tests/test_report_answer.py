@@ -54,7 +54,8 @@ def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
     [
         ("mimalloc", "program", True),
         ("./libfoo.so", "program", True),
-        ("boehm", "", True),
+        ("libfoo.so.2", "program", True),
+        ("boehm:grows=yes", "", True),
         ("tcmalloc", "reach", False),
         ("glibc:delay=1M", "program", False),
         ("/usr/lib/libfoo.so:delay=1M", "program", False),
@@ -86,7 +87,7 @@ def test_malloc_is_the_nearest_to_the_real_one(tmp_path, allocators, malloc):
         ([(4, 2000), (16, 500)], "2.00* | ideal collector | 1x to 2x"),
         ([(4, 2000), (16, 1000)], "4.00* | ideal collector |"),
         # A larger heap may have the smaller footprint.
-        ([(4, 2000), (16, 1500), (12, 500)], "3.00* | ideal collector | 3x |"),
+        ([(4, 2000), (16, 1500), (12, 500)], "3.00*, but slower again above | ideal collector | 3x |"),
         ([(4, 2000), (8, 1001)], "never, up to 2.00* | ideal collector | -"),
         ([(8, 900), (16, 800)], "2.00* or less | ideal collector | 1x |"),
         ([(None, None), (8, 900)], "2.00* or less | ideal collector | 2x |"),
@@ -123,9 +124,10 @@ def test_programs_of_one_sort_share_a_mean_and_java_has_its_own(tmp_path):
 def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
     def imported(description):
         (trace,) = description["traces"]
-        trace["notes"] = {"lacks": "pointers accesses instructions", "partial": "cut short"}
+        trace["notes"] = {"lacks": "pointers accesses", "partial": "cut short"}
+        trace["lacks"] = {"instructions": "time is the manager's"}
         trace["peak_bytes"] |= {"live": None, "reach": None}
-        trace["held"]["live"] = None
+        trace["instructions"] = trace["held"]["live"] = None
         del trace["held"]["reach"]
 
     runs = on_one_trace(GLIBC, ("jemalloc", "program", 4, 700))

@@ -21,7 +21,7 @@ class Kind(Enum):
 def is_real(series: Series) -> bool:
     """Whether it is a library that a native program could be run with, as it was simulated."""
     name = OPTIONS.sub("", series.manager)
-    is_library = name in REAL_MANAGERS or "/" in name
+    is_library = name in REAL_MANAGERS or "/" in name or ".so" in name
     is_unaided = series.oracle in ("", "program") and not SIMULATED_OPTION.search(series.manager)
     return is_library and is_unaided
 

@@ -52,6 +52,9 @@ def _read_trace(node: Node) -> Trace:
         node["peak_bytes"]["reach"].positive()
     held, notes = node["held"], node["notes"].expect(dict)
     clock = [sample.count() for sample in held["allocated_bytes"].elements()]
+    # `notes` keeps only the last note of a name, so a trace with several also lists its lacks.
+    listed = node["lacks"].expect(dict) if node.has("lacks") else {}
+    lacks = " ".join([str(notes.get("lacks", "")), *listed]).lower()
     sites = node["sites"].elements() if node.has("sites") else []
     return Trace(
         name=node["name"].expect(str),
@@ -59,7 +62,7 @@ def _read_trace(node: Node) -> Trace:
         source=str(notes.get("source", "")),
         objects=node["objects"].count(),
         allocated_bytes=node["allocated_bytes"].count(),
-        instructions=node["instructions"].count(),
+        instructions=node["instructions"].count() if node.has("instructions") else 0,
         peak_bytes=peak_bytes,
         held_clock=clock,
         held_bytes={
@@ -70,7 +73,7 @@ def _read_trace(node: Node) -> Trace:
         runs={},
         misfits=[],
         minimum_heaps={},
-        lacks=[need for need in NEEDED_FOR_TIME if need in str(notes.get("lacks", ""))],
+        lacks=[need for need in NEEDED_FOR_TIME if need in lacks],
         is_partial="partial" in notes,
         sites=[_read_site(site, list(peak_bytes)) for site in sites],
     )

@@ -71,7 +71,10 @@ def _introduction(sweep: Sweep) -> list[Block]:
             )
             blocks.append(Notice(text))
         if trace.is_partial:
-            text = f"The trace {trace.name} is salvaged: its figures are for part of a run."
+            text = (
+                f"The trace {trace.name} is salvaged: its figures cover only the start of a run, "
+                "and objects that the rest would have used die early."
+            )
             blocks.append(Notice(text))
     if sweep.skipped:
         names = list(dict.fromkeys(skipped.manager for skipped in sweep.skipped))
