@@ -23,8 +23,8 @@ def read_manifest(root: Node) -> Sweep:
         machine=root["machine"]["name"].expect(str),
         machine_settings=_read_settings(root["machine"]),
         clock_hz=root["machine"]["clock_hz"].positive(),
-        options=_read_settings(root["options"]) if found > 1 else {},
-        skipped=[_read_skipped(node) for node in root["skipped"].elements()] if found > 1 else [],
+        options=_read_settings(root["options"]) if root.has("options") else {},
+        skipped=[_read_skipped(node) for node in root.optional_elements("skipped")],
         traces=traces,
     )
 
@@ -55,7 +55,6 @@ def _read_trace(node: Node) -> Trace:
     # `notes` keeps only the last note of a name, so a trace with several also lists its lacks.
     listed = node["lacks"].expect(dict) if node.has("lacks") else {}
     lacks = " ".join([str(notes.get("lacks", "")), *listed]).lower()
-    sites = node["sites"].elements() if node.has("sites") else []
     return Trace(
         name=node["name"].expect(str),
         checksum=str(node["checksum"].value),
@@ -75,7 +74,7 @@ def _read_trace(node: Node) -> Trace:
         minimum_heaps={},
         lacks=[need for need in NEEDED_FOR_TIME if need in lacks],
         is_partial="partial" in notes,
-        sites=[_read_site(site, list(peak_bytes)) for site in sites],
+        sites=[_read_site(site, list(peak_bytes)) for site in node.optional_elements("sites")],
     )
 
 

@@ -218,7 +218,7 @@ def _provenance(sweep: Sweep) -> list[Block]:
     rows = [["heapsim version", sweep.version], ["Sweep format", str(sweep.format)]]
     if sweep.fingerprint:
         rows.append(["Simulator fingerprint", sweep.fingerprint])
-    # Format 1 kept no options, so they are read off its rows.
+    # Where a sweep kept no options, they are read off its rows.
     options = sweep.options or {
         "managers": ",".join(dict.fromkeys(series.manager for series in sweep.series)),
         "heaps": ",".join(sweep.heaps),

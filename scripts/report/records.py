@@ -96,6 +96,9 @@ class Node:
         values = enumerate(self.expect(list))
         return [Node(self.path, f"{self.keys}[{index}]", value) for index, value in values]
 
+    def optional_elements(self, key: str) -> list["Node"]:
+        return self[key].elements() if self.has(key) else []
+
     def count(self) -> int:
         if type(self.value) is not int or not COUNT.fullmatch(str(self.value)):
             raise self.error("is not a whole number")
