@@ -96,6 +96,15 @@ def test_the_footprint_is_stacked_from_its_parts(tmp_path):
     assert spans == [(0, 16), (16, 24), (24, 28), (28, 30), (30, 31), (31, 31), (31, 32)]
 
 
+def test_one_huge_footprint_does_not_squeeze_the_rest(tmp_path):
+    runs = [("lea", "reach", 2, 1000), ("genms", "2x", 4, 1000), ("nogc", "2x", 200, 1000)]
+    write_sweep(tmp_path, on_one_trace(*runs), ["a"], version=2)
+    assert panels(tmp_path, "time-footprint")[0].get_xscale() == "log"
+    (bars,) = panels(tmp_path, "footprint")
+    assert 4 <= bars.get_xlim()[1] <= 8
+    assert [text.get_text() for text in bars.texts] == ["cut short: 200"]
+
+
 def test_an_allocator_at_several_delays_is_a_curve(tmp_path):
     write_sweep(tmp_path, DELAYS, ["a"], version=2)
     (axes,) = panels(tmp_path, "delay-footprint")
@@ -133,7 +142,7 @@ def test_format_2_adds_sections(tmp_path):
     before = markdown(write_sweep(tmp_path, runs)).splitlines()
     after = markdown(write_sweep(tmp_path, runs, version=2, change=skip)).splitlines()
     for expected in [
-        "## Where the footprint goes",
+        "## Footprint by part",
         "| --heaps | 1x:2x:1,10x |",
         "| jemalloc | a, b | not installed |",
         "| genms at 2x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 0 |",

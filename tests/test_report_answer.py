@@ -87,7 +87,10 @@ def test_malloc_is_the_nearest_to_the_real_one(tmp_path, allocators, malloc):
         ([(4, 2000), (16, 500)], "2.00* | ideal collector | 1x to 2x"),
         ([(4, 2000), (16, 1000)], "4.00* | ideal collector |"),
         # A larger heap may have the smaller footprint.
-        ([(4, 2000), (16, 1500), (12, 500)], "3.00*, but slower again above | ideal collector | 3x |"),
+        (
+            [(4, 2000), (16, 1500), (12, 500)],
+            "3.00*, but slower again above | ideal collector | 3x |",
+        ),
         ([(4, 2000), (8, 1001)], "never, up to 2.00* | ideal collector | -"),
         ([(8, 900), (16, 800)], "2.00* or less | ideal collector | 1x |"),
         ([(None, None), (8, 900)], "2.00* or less | ideal collector | 2x |"),

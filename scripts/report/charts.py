@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from statistics import median_low
 
 from . import statistics, style, wording
 from .answer import time_noun
@@ -18,6 +19,8 @@ from .wording import TIMES
 ALLOCATOR_MARKER: Style = {"linestyle": "none", "markersize": 7}
 ALLOCATOR_LEVEL: Style = {"marker": "", "linewidth": 1, "zorder": 1.8}
 MARKER_TURNS = 4
+# Past this ratio of largest to median, as with nogc, a linear axis squeezes most curves flat.
+WIDE_RANGE = 8
 CYCLE_PARTS = {
     "program: instructions": style.BLUE,
     "program: cache and TLB misses": style.SKY,
@@ -40,6 +43,11 @@ def _scale(quantity: str, unit: str, baseline: Series | None, is_log: bool = Fal
     if baseline:
         return Scale(f"{quantity} relative to {baseline}", TIMES, is_log)
     return Scale(f"{quantity}, {unit}", is_log=is_log)
+
+
+def _is_wide(view: View) -> bool:
+    places = [mark.x for marks in view.curves.values() for mark in marks if mark.x]
+    return bool(places) and max(places) > WIDE_RANGE * median_low(places)
 
 
 def answer_chart(comparison: Comparison, name: str) -> Chart:
@@ -138,6 +146,8 @@ class Charts:
             *self.time_notes,
             omissions if omitted else "",
         )
+        if any(map(_is_wide, chart.views)):
+            chart = replace(chart, x=chart.x._replace(is_log=True))
         allocator = ALLOCATOR_LEVEL if is_heap else ALLOCATOR_MARKER
         chart = replace(chart, level=1 if self.baseline and not is_heap else None)
         return self._of_managers(chart, lambda series: {} if series.is_collector else allocator)
@@ -230,6 +240,7 @@ class Charts:
             Scale("Footprint, MiB"),
             None,
             self._bar_views(bar),
+            "The parts are those of a moment at or near the peak.",
             wording.ideal_collector_note(self.sweep),
         )
         looks: dict[str, Style] = {name: {"color": each} for name, each in FOOTPRINT_PARTS.items()}

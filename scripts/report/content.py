@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from .style import Style
 
 FIGURE_FORMATS = ("png", "pdf")
+OUTLIER = 5
 
 
 class Heading(NamedTuple):
@@ -74,6 +76,13 @@ class View:
     heap: str = ""
     curves: dict[str, list[Mark]] = field(default_factory=dict)
     bars: dict[str, Bar] = field(default_factory=dict)
+
+    @property
+    def bar_limit(self) -> float:
+        """Where bars are cut, so that one many times the median does not squeeze the rest."""
+        totals = [sum(bar.parts) for bar in self.bars.values() if bar.parts] or [1]
+        usual = [total for total in totals if total <= OUTLIER * median(totals)]
+        return max(usual) * (1 if len(usual) == len(totals) else 1.25)
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,14 @@ from matplotlib.patches import Patch
 from .content import FIGURE_FORMATS, Chart, Scale, View
 from .scales import label_plainly, tick_log_axis
 from .sheet import MUTED, SETTINGS, Captions, Panel, Sheet, label_width, shorten
-from .wording import listed
+from .wording import listed, significant
 
 LARGE_PANEL = Panel(6.4, 4.3)
 MEDIUM_PANEL = Panel(4.2, 3.2)
 SMALL_PANEL = Panel(3.0, 2.2)
 BAR_PITCH = 0.18
 HALF_BAR = 0.38
+LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 
 
 def draw_figures(charts: list[Chart], folder: Path) -> None:
@@ -132,10 +133,13 @@ def _tick(axis: Axis, scale: Scale) -> None:
 
 
 def _plot_bars(axes: Axes, chart: Chart, view: View) -> None:
-    boxes, colours = [], []
+    boxes, colours, limit = [], [], view.bar_limit
     for row, bar in enumerate(view.bars.values()):
         if bar.remark:
             axes.text(0, row, f" {bar.remark}", va="center", size=8, color=MUTED)
+        if sum(bar.parts) > limit:
+            total = f"cut short: {significant(sum(bar.parts))}{chart.x.unit}"
+            axes.text(limit, row, total, ha="right", va="center", size=7, bbox=LABEL_BOX)
         low, high = row - HALF_BAR, row + HALF_BAR
         for end, part, look in zip(
             accumulate(bar.parts), bar.parts, chart.looks.values(), strict=False
@@ -143,8 +147,7 @@ def _plot_bars(axes: Axes, chart: Chart, view: View) -> None:
             boxes.append([(end - part, low), (end, low), (end, high), (end - part, high)])
             colours.append(look["color"])
     axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0))
-    axes.autoscale_view()
-    axes.set_xlim(left=0)
+    axes.set_xlim(0, 1.03 * limit)
     axes.set_yticks(range(len(view.bars)), map(shorten, view.bars))
     axes.set_ylim(len(view.bars) - 0.4, -0.6)
     axes.grid(visible=False, axis="y")

@@ -6,6 +6,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 MOST_TICKS = 10
+MOST_CHARACTERS = 28
 NARROW_RANGE = 2.5
 # Ever sparser sets of ticks within a decade.
 MANTISSAS = ((1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
@@ -18,7 +19,7 @@ def log_ticks(low: float, high: float) -> list[float]:
     for mantissas in MANTISSAS:
         candidates = (mantissa * 10.0**exponent for exponent in exponents for mantissa in mantissas)
         ticks = [tick for tick in candidates if low <= tick <= high]
-        if len(ticks) <= MOST_TICKS:
+        if len(ticks) <= MOST_TICKS and sum(len(f"{tick:g}") for tick in ticks) <= MOST_CHARACTERS:
             break
     return ticks
 

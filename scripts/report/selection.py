@@ -6,10 +6,11 @@ from .sweep import Series, Sweep
 
 FEW = 10
 LEADING_COLLECTORS = 3
+BRIEFEST_PAUSERS = 2
 
 
 def first_selection(sweep: Sweep) -> set[Series]:
-    """All, if they are few; else those that the answer turns on, and the one that pauses least."""
+    """All, if they are few; else those that the answer turns on, and those that pause least."""
     if len(sweep.series) <= FEW:
         return set(sweep.series)
     chosen: set[Series] = set()
@@ -24,4 +25,4 @@ def first_selection(sweep: Sweep) -> set[Series]:
         for (series, _), run in trace.runs.items():
             if run.pauses:
                 longest[series] = max(longest.get(series, 0), run.pauses.longest)
-    return chosen.union(sorted(longest, key=longest.__getitem__)[:1])
+    return chosen.union(sorted(longest, key=longest.__getitem__)[:BRIEFEST_PAUSERS])

@@ -116,6 +116,7 @@ def _chart_json(chart: Chart) -> str:
         {
             "program": view.program,
             "heap": view.heap,
+            "limit": _rounded(view.bar_limit),
             "curves": [
                 (name, [list(map(_rounded, mark)) for mark in marks])
                 for name, marks in view.curves.items()

@@ -2,14 +2,18 @@
 
 const total = (parts) => parts.reduce((sum, part) => sum + part, 0);
 
-function barRow(chart, [name, parts, remark], longest) {
+function barRow(chart, [name, parts, remark], limit) {
   const stack = html("div", { class: "stack" });
+  let room = limit;
   parts.forEach((part, index) => {
     const piece = stack.appendChild(html("span"));
     piece.style.background = chart.looks[index][1].color;
-    piece.style.width = `calc((100% - 4em) * ${part / longest})`;
+    piece.style.width = `calc((100% - 5em) * ${Math.max(0, Math.min(part, room)) / limit})`;
+    room -= part;
   });
-  stack.append(html("small", {}, remark || spell(total(parts), chart.x.unit)));
+  // The parts and the limit were rounded apart.
+  const cut = room < -limit / 1000 ? " (cut)" : "";
+  stack.append(html("small", {}, remark || spell(total(parts), chart.x.unit) + cut));
   const row = html("div", { class: "bar", tabindex: 0 }, html("div", {}, name), stack);
   const lines = parts.map((part, index) => {
     const share = ((100 * part) / total(parts)).toFixed(1);
@@ -23,11 +27,10 @@ function barRow(chart, [name, parts, remark], longest) {
   return row;
 }
 
-function drawBars(chart, bars) {
-  const longest = Math.max(...bars.map(([, parts]) => total(parts)));
+function drawBars(chart, { bars, limit }) {
   return [
     html("div", { class: "y-title" }, chart.x.title),
-    ...bars.map((bar) => barRow(chart, bar, longest)),
+    ...bars.map((bar) => barRow(chart, bar, limit)),
   ];
 }
 

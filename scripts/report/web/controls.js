@@ -102,7 +102,7 @@ function setUpChart(figure) {
     const [name, size] = [program.read(), heap.read()];
     const view = chart.views.find((each) => each.program === name && each.heap === size);
     const curves = view.curves.filter(([curve]) => legend.isOn(curve));
-    plot.replaceChildren(...(legend ? drawCurves(chart, curves, plot.clientWidth) : drawBars(chart, view.bars)));
+    plot.replaceChildren(...(legend ? drawCurves(chart, curves, plot.clientWidth) : drawBars(chart, view)));
   });
 }
 
