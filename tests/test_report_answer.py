@@ -38,14 +38,14 @@ def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
     ) in text
     rows = [line.split(" | ") for line in text.splitlines() if ": time" in line and line[0] == "|"]
     assert [[cell.split(":")[0] for cell in row] for row in rows] == [
-        ["| 0.50*", "none fits", "none fits", "**lea (reach)"],
-        ["| 0.75*", "/usr/lib/libfoo.so (program)", "none fits", "**lea (reach)"],
-        ["| 1.00*", "glibc (program)", "genms with heap 1x", "**lea (reach)"],
-        ["| 1.25*", "glibc (program)", "genms with heap 1x", "**lea (reach)"],
-        ["| 1.50*", "jemalloc (program)", "genms with heap 1x", "**lea (reach)"],
-        ["| 2.00*", "jemalloc (program)", "genms with heap 1x", "**lea (reach)"],
-        ["| 3.00*", "boehm with heap 3x", "genms with heap 1x", "**lea (reach)"],
-        ["| 5.00* or more", "boehm with heap 3x", "**genms with heap 2x", "lea (reach)"],
+        ["| 0.50*", "none fits", "none fits", "lea (reach)"],
+        ["| 0.75*", "**/usr/lib/libfoo.so (program)", "none fits", "lea (reach)"],
+        ["| 1.00*", "**glibc (program)", "genms with heap 1x", "lea (reach)"],
+        ["| 1.25*", "**glibc (program)", "genms with heap 1x", "lea (reach)"],
+        ["| 1.50*", "**jemalloc (program)", "genms with heap 1x", "lea (reach)"],
+        ["| 2.00*", "**jemalloc (program)", "genms with heap 1x", "lea (reach)"],
+        ["| 3.00*", "**boehm with heap 3x", "genms with heap 1x", "lea (reach)"],
+        ["| 5.00* or more", "**boehm with heap 3x", "genms with heap 2x", "lea (reach)"],
     ]
 
 

@@ -94,8 +94,8 @@ def _decision(comparison: Comparison) -> str:
     if all(trace.is_java for trace in comparison.sweep.traces):
         return f"A Java program can adopt none of these managers as they stand. {overall}"
     return (
-        "None of the managers compared here can be adopted: for that, sweep "
-        f"{listed(REAL_MANAGERS)}, the allocators with the program oracle. {overall}"
+        "No manager compared here is one that you can adopt; those are "
+        f"{listed(REAL_MANAGERS)}, with no ideal oracle. {overall}"
     )
 
 
@@ -131,12 +131,13 @@ def _collectors(comparison: Comparison) -> str:
 
 def _budget_table(comparison: Comparison) -> list[Block]:
     winners = numbers.winners_by_budget(comparison)
+    adoptable = comparison.of_kind(Kind.ADOPTABLE)
     rows = []
     for budget, by_kind in winners.items():
         label = "no limit" if budget == math.inf else _footprint(comparison, budget)
         if budget == max(winners) != math.inf:
             label += " or more"
-        best = numbers.fastest(comparison.points, budget)
+        best = numbers.fastest(adoptable or comparison.points, budget)
         cells = [
             (Strong if setting == best else str)(_named(comparison, setting))
             if setting
@@ -148,9 +149,9 @@ def _budget_table(comparison: Comparison) -> list[Block]:
     header = ["Footprint budget", *(f"Fastest {kind.value}" for kind in winners[max(winners)])]
     return [
         Table(header, rows, text_columns=len(header)),
-        "Each cell is a measured point, and the fastest in a row is bold. Only an adoptable "
-        "manager is a library that a native program can use; the others need an oracle or "
-        "knowledge of every pointer, or are models."
+        f"Each cell is a measured point; the fastest {'to adopt' if adoptable else 'in a row'} is "
+        "bold. Only an adoptable manager is a library that a native program can use. The others "
+        "need an oracle or knowledge of every pointer, or are models."
         + (caveat if len(comparison.sweep.traces) > 1 else ""),
     ]
 
