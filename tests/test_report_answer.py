@@ -36,6 +36,7 @@ def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
         "footprint 3.00*. The smallest is /usr/lib/libfoo.so (program): time 1.200*, "
         "footprint 0.75*."
     ) in text
+    assert "For boehm, which is adoptable: 2.60*." in text
     rows = [line.split(" | ") for line in text.splitlines() if ": time" in line and line[0] == "|"]
     assert [[cell.split(":")[0] for cell in row] for row in rows] == [
         ["| 0.50*", "none fits", "none fits", "lea (reach)"],

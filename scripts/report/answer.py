@@ -52,7 +52,7 @@ def _cost(comparison: Comparison, setting: Setting) -> str:
 
 def _named(comparison: Comparison, setting: Setting) -> str:
     heap = f" with heap {setting.heap}" if setting.heap else ""
-    return f"{setting.series}{heap}: {_cost(comparison, setting)}"
+    return f"{setting.series}{heap}:\n{_cost(comparison, setting)}"
 
 
 def _terms(comparison: Comparison) -> str:
@@ -123,9 +123,15 @@ def _collectors(comparison: Comparison) -> str:
             f"No collector matches malloc's {noun} at any heap swept. The nearest is {leader} "
             f"at a heap of {best.heap}: {_cost(comparison, best)}."
         )
+    adoptable = [series for series in ranked if comparison.kinds[series] == Kind.ADOPTABLE]
+    rival = ""
+    if adoptable and adoptable[0] != first:
+        where = _match(comparison, curves[adoptable[0]])
+        rival = f" For {adoptable[0]}, which is adoptable: {where}."
     return (
         f"Malloc's {noun} is matched by {len(matching)} of {counted(len(ranked), 'collector')}, "
-        f"with the least memory by {leader}, at a footprint of {_match(comparison, curves[first])}."
+        f"with the least memory by {leader}, at a footprint of "
+        f"{_match(comparison, curves[first])}.{rival}"
     )
 
 

@@ -17,7 +17,7 @@ from .sweep import MEBIBYTE, Pauses, Run, Series, Setting, Sweep, Trace
 from .wording import TIMES
 
 ALLOCATOR_MARKER: Style = {"linestyle": "none", "markersize": 7}
-ALLOCATOR_LEVEL: Style = {"marker": "", "linewidth": 1, "zorder": 1.8}
+ALLOCATOR_LEVEL: Style = {"linewidth": 1, "zorder": 1.8, "clip_on": False}
 MARKER_TURNS = 4
 # Past this ratio of largest to median, as with nogc, a linear axis squeezes most curves flat.
 WIDE_RANGE = 8
@@ -50,13 +50,15 @@ def _is_wide(view: View) -> bool:
     return bool(places) and max(places) > WIDE_RANGE * median_low(places)
 
 
-def answer_chart(comparison: Comparison, name: str) -> Chart:
+def answer_chart(comparison: Comparison) -> Chart:
+    """Both scales are logarithmic, so a curve crosses malloc's time where the table says."""
     chart = Charts(comparison.sweep, comparison.malloc).time_against("footprint")
     quantity = time_noun(comparison).capitalize()
     return replace(
         chart,
-        name=name,
+        name=f"answer-{comparison.sort}",
         title=f"{quantity} against memory footprint",
+        x=chart.x._replace(is_log=True),
         y=_scale(quantity, "seconds", comparison.malloc, is_log=True),
         draws_programs=False,
     )

@@ -82,27 +82,13 @@ def _introduction(sweep: Sweep) -> list[Block]:
     return blocks
 
 
-def _is_answered_by_overview(sweep: Sweep) -> bool:
-    """Whether the answer has the programs, the time and the baseline of the sections after it."""
-    comparisons = compare_by_sort(sweep)
-    return (
-        len(comparisons) == 1
-        and comparisons[0].sweep == sweep
-        and comparisons[0].malloc == statistics.common_baseline(sweep)
-    )
-
-
 def _answers(sweep: Sweep) -> list[Block]:
     comparisons = compare_by_sort(sweep)
     blocks: list[Block] = []
     for comparison in comparisons:
         if len(comparisons) > 1:
             blocks.append(Heading(SORTS[comparison.sort], 3))
-        blocks += answer(comparison)
-        if _is_answered_by_overview(sweep):
-            blocks.append(Charts(sweep, comparison.malloc).time_against("footprint"))
-        else:
-            blocks.append(answer_chart(comparison, f"answer-{comparison.sort}"))
+        blocks += [*answer(comparison), answer_chart(comparison)]
     return blocks or ["No run finished, so there is nothing to compare."]
 
 
@@ -135,7 +121,7 @@ def _overview(sweep: Sweep, charts: Charts) -> list[Block]:
         units = f"time and footprint are absolute: not every program was run with {LEA_REACH}"
     return [
         f"From here on, {units}. Means are geometric. {ideal_collector_note(sweep)}".strip(),
-        *([] if _is_answered_by_overview(sweep) else _if_drawn(charts.time_against("footprint"))),
+        *_if_drawn(charts.time_against("footprint")),
     ]
 
 

@@ -10,7 +10,7 @@ from .content import FIGURE_FORMATS, Block, Chart, Choice, Files, Heading, Notic
 
 ASSETS = Path(__file__).parent / "web"
 # A cell of more characters gets a width of its own, so that a wide table does not squeeze it.
-LONG_CELL = 24
+LONG_CELL = 20
 SCRIPTS = ("drawing.js", "curves.js", "bars.js", "controls.js")
 
 

@@ -36,7 +36,11 @@ function drawBars(chart, { bars, limit }) {
 
 function barLegend(chart) {
   const entries = chart.looks.map(([name, look]) => {
-    const swatch = svg("svg", { width: 14, height: 14 }, svg("rect", { width: 14, height: 14, fill: look.color }));
+    const swatch = svg(
+      "svg",
+      { width: 14, height: 14 },
+      svg("rect", { width: 14, height: 14, fill: look.color }),
+    );
     return html("span", {}, swatch, name);
   });
   return html("div", { class: "legend parts" }, ...entries);

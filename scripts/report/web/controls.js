@@ -45,7 +45,18 @@ function curveLegend(chart, plot) {
       selected.set(name, box.checked);
       applyFrom(box);
     };
-    const sample = svg("svg", { width: 28, height: 16 }, stroke(look, [[0, 8], [28, 8]], [[14, 8]]));
+    const sample = svg(
+      "svg",
+      { width: 28, height: 16 },
+      stroke(
+        look,
+        [
+          [0, 8],
+          [28, 8],
+        ],
+        [[14, 8]],
+      ),
+    );
     const label = html("label", {}, box, sample, html("span", {}, name));
     label.onpointerenter = () => emphasise(plot, name);
     label.onpointerleave = () => emphasise(plot);
@@ -89,27 +100,43 @@ function setUpChart(figure) {
   let programs = distinct("program");
   // The mean of one program is that program.
   if (programs.length === 2 && programs[0] === null) programs = programs.slice(1);
-  const program = menu("Program", programs.map((name) => [name, name ?? chart.scope]));
-  const heap = menu("Heap", distinct("heap").map((name) => [name, name]), chart.heap);
+  const program = menu(
+    "Program",
+    programs.map((name) => [name, name ?? chart.scope]),
+  );
+  const heap = menu(
+    "Heap",
+    distinct("heap").map((name) => [name, name]),
+    chart.heap,
+  );
   const plot = html("div", { class: "plot" });
   const legend = chart.y && curveLegend(chart, plot);
-  const fixed = [programs.length === 1 && programs[0], distinct("heap").length === 1 && chart.heap && `heap ${chart.heap}`];
-  figure.querySelector("h3").after(
-    html("div", { class: "menus" }, fixed.filter(Boolean).join(", "), program.element, heap.element),
-    html("div", { class: "chart" }, plot, legend ? legend.element : barLegend(chart)),
-  );
+  const fixed = [
+    program.element.hidden && `Program ${programs[0]}`,
+    heap.element.hidden && chart.heap && `heap ${chart.heap}`,
+  ].filter(Boolean);
+  figure
+    .querySelector("h3")
+    .after(
+      html("div", { class: "menus" }, fixed.join(", "), program.element, heap.element),
+      html("div", { class: "chart" }, plot, legend ? legend.element : barLegend(chart)),
+    );
   redraws.push(() => {
     const [name, size] = [program.read(), heap.read()];
     const view = chart.views.find((each) => each.program === name && each.heap === size);
     const curves = view.curves.filter(([curve]) => legend.isOn(curve));
-    plot.replaceChildren(...(legend ? drawCurves(chart, curves, plot.clientWidth) : drawBars(chart, view)));
+    const drawn = legend ? drawCurves(chart, curves, plot.clientWidth) : drawBars(chart, view);
+    plot.replaceChildren(...drawn);
   });
 }
 
 function setUpChoice(choice) {
   const passages = [...choice.children];
   const names = passages.map((passage) => passage.querySelector("h3").textContent);
-  const { element, read } = menu(choice.dataset.label, names.map((name) => [name, name]));
+  const { element, read } = menu(
+    choice.dataset.label,
+    names.map((name) => [name, name]),
+  );
   choice.prepend(element);
   choice.classList.toggle("has-menu", !element.hidden);
   redraws.push(() => passages.forEach((passage, at) => (passage.hidden = names[at] !== read())));

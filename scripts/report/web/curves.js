@@ -48,7 +48,9 @@ function addReadout(plot, stops, middle) {
     const [x, y] = [event.clientX - corner.left, event.clientY - corner.top];
     // A level line is near everywhere, so it yields to a marker that is close by.
     const distance = (stop) => Math.hypot(stop.x === null ? 8 : stop.x - x, stop.y - y);
-    const nearest = stops.flat().reduce((best, stop) => (distance(stop) < distance(best) ? stop : best));
+    const nearest = stops
+      .flat()
+      .reduce((best, stop) => (distance(stop) < distance(best) ? stop : best));
     show(distance(nearest) <= REACH_PIXELS ? nearest : undefined, nearest.x ?? x);
   }
 
@@ -67,7 +69,8 @@ function addReadout(plot, stops, middle) {
 }
 
 function drawCurves(chart, curves, width) {
-  if (!curves.length) return [html("p", { class: "empty" }, "No selected manager has a run to show here.")];
+  if (!curves.length)
+    return [html("p", { class: "empty" }, "No selected manager has a run to show here.")];
   const height = Math.max(260, Math.min(420, 0.6 * width));
   const box = { ...MARGINS, right: width - MARGINS.right, bottom: height - MARGINS.bottom };
   const marks = curves.flatMap(([, own]) => own);
@@ -77,12 +80,20 @@ function drawCurves(chart, curves, width) {
   const up = axis(chart.y, ys, box.bottom, box.top, 36);
   const plot = svg(
     "svg",
-    { width, height, tabindex: 0, role: "img", "aria-label": `${chart.title}. Arrow keys read out values.` },
+    {
+      width,
+      height,
+      tabindex: 0,
+      role: "img",
+      "aria-label": `${chart.title}. Arrow keys read out values.`,
+    },
     grid(across, up, box),
   );
   const level = (y) => [box.left, box.right].map((x) => [x, y]);
   if (chart.level)
-    plot.append(svg("polyline", { class: "level", points: level(up.place(chart.level)).join(" ") }));
+    plot.append(
+      svg("polyline", { class: "level", points: level(up.place(chart.level)).join(" ") }),
+    );
 
   const looks = new Map(chart.looks);
   const stops = curves.map(([name, own]) =>
@@ -90,16 +101,28 @@ function drawCurves(chart, curves, width) {
       name,
       x: x === null ? null : across.place(x),
       y: up.place(y),
-      lines: [remark, x !== null && `${chart.x.label}: ${across.spell(x)}`, `${chart.y.label}: ${up.spell(y)}`].filter(Boolean),
+      lines: [
+        remark,
+        x !== null && `${chart.x.label}: ${across.spell(x)}`,
+        `${chart.y.label}: ${up.spell(y)}`,
+      ].filter(Boolean),
     })),
   );
   const layers = stops.map((own) => ({ own, look: looks.get(own[0].name) }));
   for (const { own, look } of layers.sort((one, other) => one.look.zorder - other.look.zorder)) {
     const places = own[0].x === null ? level(own[0].y) : own.map(({ x, y }) => [x, y]);
     const [turn, turns] = look.markevery ?? [0, 1];
-    const drawn = stroke(look, places, places.filter((_, at) => at % turns === turn));
+    const drawn = stroke(
+      look,
+      places,
+      places.filter((_, at) => at % turns === turn),
+    );
     plot.append(build(drawn, { class: "curve", "data-name": own[0].name }, []));
   }
   addReadout(plot, stops, width / 2);
-  return [html("div", { class: "y-title" }, chart.y.title), plot, html("div", { class: "x-title" }, chart.x.title)];
+  return [
+    html("div", { class: "y-title" }, chart.y.title),
+    plot,
+    html("div", { class: "x-title" }, chart.x.title),
+  ];
 }

@@ -77,9 +77,14 @@ function stroke(look, places, marked = places) {
 
 function evenTicks(low, high, most) {
   const power = 10 ** Math.floor(Math.log10((high - low) / most));
-  const step = [1, 2, 5, 10].map((each) => each * power).find((each) => (high - low) / each <= most);
+  const step = [1, 2, 5, 10]
+    .map((each) => each * power)
+    .find((each) => (high - low) / each <= most);
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
+  return Array.from(
+    { length: Math.floor(high / step) - first + 1 },
+    (_, at) => (first + at) * step,
+  );
 }
 
 function logTicks(low, high, most) {
