@@ -133,6 +133,8 @@ def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
         trace["peak_bytes"] |= {"live": None, "reach": None}
         trace["instructions"] = trace["held"]["live"] = None
         del trace["held"]["reach"]
+        (site,) = trace["sites"]
+        site |= {key: None for key in site if "drag" in key or "saving" in key}
 
     runs = on_one_trace(GLIBC, ("jemalloc", "program", 4, 700))
     top, answer = opening(tmp_path, runs, version=2, change=imported).split("## The answer")
@@ -142,4 +144,5 @@ def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
     assert "jemalloc (program): manager's time 0.500*" in answer
     page = markdown(tmp_path)
     assert "| a | - | 00ff | - | 1,234 | 10.00 | - | - | 3.00 |" in page
+    assert "| Site | Objects | Allocated | At peak, program |" in page
     assert "Lower-bound" not in page

@@ -66,6 +66,7 @@ def describe_trace(name, native):
         "objects": 1234,
         "allocated_bytes": 10 * MIB,
         "instructions": 300,
+        "measured": {"allocated_bytes": 8 * MIB},
         "peak_bytes": {"live": peak // 2, "reach": peak, "program": 3 * peak},
         "has_frees": native,
         "notes": {"source": "native" if native else "java"},

@@ -74,7 +74,9 @@ def _read_trace(node: Node) -> Trace:
         minimum_heaps={},
         lacks=[need for need in NEEDED_FOR_TIME if need in lacks],
         is_partial="partial" in notes,
-        sites=[_read_site(site, list(peak_bytes)) for site in node.optional_elements("sites")],
+        sites=[
+            _read_site(site, node, list(peak_bytes)) for site in node.optional_elements("sites")
+        ],
     )
 
 
@@ -90,14 +92,14 @@ def _read_samples(node: Node, length: int) -> list[int]:
     return samples
 
 
-def _read_site(node: Node, oracles: list[str]) -> Site:
+def _read_site(node: Node, trace: Node, oracles: list[str]) -> Site:
+    allocated = trace["measured"]["allocated_bytes"].positive()
     kinds = [kind for kind in DRAG_KINDS if node.has(f"{kind}_drag")]
     return Site(
         name=node["site"].expect(str),
         objects=node["objects"].count(),
         allocated_bytes=node["allocated_bytes"].count(),
         peak_bytes=_read_peaks(node, oracles),
-        drag=node["drag"].amount(),
-        drags={kind: node[f"{kind}_drag"].amount() for kind in kinds},
+        idle_bytes={kind: node[f"{kind}_drag"].amount() / allocated for kind in kinds},
         saving_bytes={kind: node[f"{kind}_saving_bytes"].count() for kind in kinds},
     )

@@ -106,10 +106,12 @@ def _sites(sweep: Sweep) -> list[Block]:
     if not options:
         return []
     return [
-        "The sites that hold memory longest for nothing. Drag is bytes held times bytes allocated "
-        "meanwhile. It is late if the program freed the object after it could have, leaked if the "
-        "object was unreachable and never freed, and unused if it was reachable but never used "
-        "again. A saving is how far the peak would fall if that were fixed at that site alone.",
+        "The sites with the most drag: bytes held after they were last needed, times bytes "
+        "allocated meanwhile. Mean idle is that over all the bytes allocated. It is late if the "
+        "program freed the object after it could have, leaked if the object was unreachable and "
+        "never freed, and unused if it was reachable but never used again. A saving is how far the "
+        "peak would fall if that were fixed at that site alone. A trace that cannot tell when "
+        "objects are used has no drag, and ranks its sites by their bytes at the peak.",
         *per_program(options, len(sweep.traces)),
     ]
 

@@ -55,14 +55,17 @@ class Pauses(NamedTuple):
 
 
 class Site(NamedTuple):
-    """An allocation site. Peaks are by oracle; drags and savings are by kind of drag."""
+    """An allocation site. Its bytes at the peak are by oracle, and the rest by kind of drag.
+
+    Idle bytes are drag over the bytes that the trace allocates: what is held for nothing, on
+    average. They and the savings are empty if the trace cannot tell when objects are last used.
+    """
 
     name: str
     objects: int
     allocated_bytes: int
     peak_bytes: dict[str, int]
-    drag: float
-    drags: dict[str, float]
+    idle_bytes: dict[str, float]
     saving_bytes: dict[str, int]
 
 

@@ -3,7 +3,7 @@
 from . import statistics
 from .content import Block, Table
 from .statistics import LEA_LIVE, Point, Points
-from .sweep import DRAG_KINDS, MEBIBYTE, ORACLES, Series, Setting, Sweep, Trace
+from .sweep import DRAG_KINDS, MEBIBYTE, ORACLES, Series, Setting, Site, Sweep, Trace
 from .wording import ABSENT, significant, size
 
 
@@ -108,17 +108,25 @@ def minimum_heaps(sweep: Sweep) -> list[Block]:
 
 def sites(trace: Trace) -> Table:
     """A column that the trace cannot fill is left out."""
-    kinds = [kind for kind in DRAG_KINDS if all(kind in site.drags for site in trace.sites)]
+    kinds = [kind for kind in DRAG_KINDS if all(kind in site.idle_bytes for site in trace.sites)]
     oracles = [key for key in ORACLES if all(key in site.peak_bytes for site in trace.sites)]
-    header = ["Site", "Drag, MiB²", *(f"Of it {kind}" for kind in kinds)]
-    header += [f"Saving, {kind}" for kind in kinds]
-    header += ["Objects", "Allocated", *(f"Peak {oracle}" for oracle in oracles)]
+
+    def drag_cells(site: Site) -> list[str]:
+        idle = sum(site.idle_bytes.values())
+        return [
+            size(round(idle)),
+            *(f"{site.idle_bytes[kind] / idle:.0%}" if idle else ABSENT for kind in kinds),
+            *(size(site.saving_bytes[kind]) for kind in kinds),
+        ]
+
+    header = ["Site"]
+    if kinds:
+        header += ["Mean idle", *map(str.capitalize, kinds), *(f"Saving, {each}" for each in kinds)]
+    header += ["Objects", "Allocated", *(f"At peak, {oracle}" for oracle in oracles)]
     rows = [
         [
             site.name or "(no site)",
-            significant(site.drag / MEBIBYTE**2),
-            *(f"{site.drags[kind] / site.drag:.0%}" if site.drag else ABSENT for kind in kinds),
-            *(size(site.saving_bytes[kind]) for kind in kinds),
+            *(drag_cells(site) if kinds else []),
             f"{site.objects:,}",
             size(site.allocated_bytes),
             *(size(site.peak_bytes[oracle]) for oracle in oracles),
