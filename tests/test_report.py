@@ -1,6 +1,8 @@
 """The report's numbers, tables and figures, on sweeps whose results are worked out by hand."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from test_report_sweeps import MIB, RUNS, edit, on_one_trace, write_sweep
@@ -147,7 +149,7 @@ def test_format_2_adds_sections(tmp_path):
         "| jemalloc | a, b | not installed |",
         "| genms at 2x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 0 |",
         "| metronome at 10x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 7 |",
-        r"| f (a.c:10) \< g (b.c:20) | 4.00 | 50% | 38% | 12% | 1 MiB | 2 KiB | 0 B | 1,200 "
+        r"| f (a.c:10) \< g (b.c:20) | 512 KiB | 50% | 38% | 12% | 1 MiB | 2 KiB | 0 B | 1,200 "
         "| 3 MiB | 512 B | 1.50 KiB | 2 MiB |",
         "## Lower-bound overhead",
     ]:
@@ -215,6 +217,18 @@ def test_a_trace_may_have_had_every_manager_skipped(heapsim, tmp_path):
     write_sweep(tmp_path, on_one_trace(("genms", "1x", 4, 1000)), version=2, change=skip)
     assert heapsim("report", tmp_path).stderr == ""
     assert "| genms at 1x | - | b |" in (tmp_path / "report.md").read_text()
+
+
+def test_stored_version_2_results_open(heapsim, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "data/sweep-version-2", tmp_path / "old")
+    heapsim("report", folder)
+    page = (folder / "report.md").read_text()
+    for expected in [
+        "Here malloc is glibc (program)",
+        r"| log\_line (log.c:7) |",
+        "| metronome at",
+    ]:
+        assert expected in page
 
 
 def test_a_legend_keeps_a_name_that_begins_with_an_underscore(tmp_path):
