@@ -141,7 +141,7 @@ def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
     assert "lacks accesses and instructions, so it has no meaningful program time" in top
     assert "The trace a is salvaged" in top
     # 300 cycles against 600: both runs spend 400 outside the manager.
-    assert "jemalloc (program): manager's time 0.500*" in answer
+    assert "jemalloc (program): manager time 0.500*" in answer
     page = markdown(tmp_path)
     assert "| a | - | 00ff | - | 1,234 | 10.00 | - | - | 3.00 |" in page
     assert "| Site | Objects | Allocated | At peak, program |" in page

@@ -33,7 +33,7 @@ def answer(comparison: Comparison) -> list[Block]:
 
 
 def time_noun(comparison: Comparison) -> str:
-    return "manager's time" if comparison.sort == numbers.UNTIMED else "time"
+    return "manager time" if comparison.sort == numbers.UNTIMED else "time"
 
 
 def _footprint(comparison: Comparison, footprint: float) -> str:

@@ -78,7 +78,7 @@ def _introduction(sweep: Sweep) -> list[Block]:
             blocks.append(Notice(text))
     if sweep.skipped:
         names = list(dict.fromkeys(skipped.manager for skipped in sweep.skipped))
-        blocks.append(Notice(f"Skipped on some or all programs, as listed below: {listed(names)}."))
+        blocks.append(Notice(f"Some runs of {listed(names)} were skipped; the reasons are below."))
     return blocks
 
 
