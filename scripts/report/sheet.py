@@ -109,7 +109,8 @@ class Sheet:
         ]
 
     def save(self, path: Path) -> None:
-        self._figure.savefig(path)
+        # Without a date, the same sweep gives the same bytes.
+        self._figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
 
     def _place(self, from_left: float, from_top: float) -> tuple[float, float]:
         return from_left / self._width, 1 - from_top / self._height
@@ -122,6 +123,9 @@ class Sheet:
         size = panel.width / self._width, panel.height / self._height
         axes = self._figure.add_axes((*self._place(left, bottom), *size))
         axes.set_title(shorten(title))
+        # The sheet labels the axes. Left to place their own empty labels, they measure every tick.
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0, 0)
         return axes
 
     def _add_legend(self, left: float, top: float, legend: dict[str, Artist], columns: int) -> None:
