@@ -15,7 +15,8 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
-TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace
+TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace \
+    chromium chromium-driver python3-selenium
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
 REAL_PACKAGES = libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libgc1
@@ -48,7 +49,7 @@ demo:
 SANITIZED = $(BUILD)/sanitized
 SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The tests left out are of programs of their own, such as the recorder, which sanitizers do not see.
-SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report.py tests/test_workloads.py \
+SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
 test:

@@ -1,11 +1,9 @@
 """Readings off a curve of time against footprint, and what-if changes to a sweep."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 
-from report.statistics import LEA_REACH, Point, curve, mean_points
+from report.statistics import LEA_REACH, Point, curve, interpolate, mean_points
 from report.sweep import Run, Series, Setting, Sweep, Trace
 
 GENMS = Series("genms", "")
@@ -14,16 +12,6 @@ GENMS = Series("genms", "")
 def genms_curve(study: Sweep, baseline: Series = LEA_REACH) -> dict[str, Point]:
     points = curve(mean_points(study, baseline), GENMS)
     return {setting.heap: point for setting, point in points.items()}
-
-
-def interpolate(pairs: list[tuple[float, float]], wanted: float) -> float | None:
-    """On logarithmic axes, the second value where the first reaches `wanted`, if it does."""
-    for (start, before), (end, after) in pairwise(pairs):
-        if min(start, end) <= wanted <= max(start, end) and start != end:
-            return float(
-                before * (after / before) ** (math.log(wanted / start) / math.log(end / start))
-            )
-    return None
 
 
 def time_at(points: list[Point], footprint: float) -> float | None:
