@@ -178,9 +178,10 @@ INLINE void zero_words(struct arena *arena, address start, uint64_t bytes)
     touch_range(arena, start, bytes);
     raw64 *word = (raw64 *)(arena->memory + start);
     const raw64 *end = word + bytes / WORD_BYTES;
-    do
+    do {
         *word++ = 0;
-    while (word < end);
+        __asm__("" : "+r"(word)); /* or it becomes `rep stos`, which is slow for a few words */
+    } while (word < end);
 }
 
 /* Whole words, at least one. If the ranges overlap, `to` is the lower. */

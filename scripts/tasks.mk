@@ -107,9 +107,14 @@ study-counting:
 	$(call record_all,the study)
 	$(MEASURE).study_counting
 
+study-space:
+	$(call record_all,the study)
+	+@$(AGAIN) -s $(BUILD)/traces/fragment.hst
+	$(MEASURE).study_space
+
 bench:
-	$(call set_up,the benchmark,,$(NATIVE_WORKLOADS))
-	+@$(AGAIN) -s $(NATIVE_TRACES)
+	$(call set_up,the benchmark,,$(NATIVE_WORKLOADS) fop)
+	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/traces/fop.hst
 	$(MEASURE).bench native
 
 bench-java:
@@ -137,5 +142,5 @@ validate-libraries:
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
 .PHONY: validate-libraries
-.PHONY: study study-counting bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+.PHONY: study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
     test-slurm packages lint calibrate

@@ -45,23 +45,28 @@ static bool is_near_peak(const struct footprint_watch *watch, uint64_t pages)
     return pages * 100 >= machine_of(watch)->peak_pages * NEAR_PEAK_PERCENT;
 }
 
-static int64_t distance(const struct footprint_watch *watch, const struct moment *moment)
-{
-    return llabs((int64_t)moment->clock - watch->peak_clock);
-}
-
 static void consider(struct footprint_watch *watch, const struct moment *moment, uint64_t reach)
 {
     if (!moment->is_taken)
         return;
+    bool is_after = moment->clock > watch->peak_clock;
     if (is_near_peak(watch, reach) &&
-        (!watch->kept.is_taken || !is_near_peak(watch, watch->kept_reach) ||
-         distance(watch, moment) <= distance(watch, &watch->kept))) {
-        watch->kept = *moment;
-        watch->kept_reach = reach;
+        !(is_after && watch->kept[1].is_taken && is_near_peak(watch, watch->kept[1].reach))) {
+        watch->kept[is_after] = *moment;
+        watch->kept[is_after].reach = reach;
     }
     if (reach == machine_of(watch)->peak_pages)
         watch->next_pages = reach + reach / GROWTH_SHARE + 1;
+}
+
+static const struct moment *choose_moment(const struct footprint_watch *watch,
+                                          const struct tape *tape)
+{
+    const struct moment *kept = watch->kept;
+    if (!kept[1].is_taken || !kept[0].is_taken || !is_near_peak(watch, kept[0].reach))
+        return &kept[kept[1].is_taken];
+    return &kept[tape_reachable_bytes(tape, kept[1].clock) >
+                 tape_reachable_bytes(tape, kept[0].clock)];
 }
 
 void footprint_grew(struct footprint_watch *watch, uint32_t clock)
@@ -110,7 +115,7 @@ void divide_footprint(struct footprint_watch *watch, const struct tape *tape, ui
 {
     if (machine_of(watch)->peak_pages >= watch->next_pages)
         footprint_grew(watch, clock);
-    const struct moment *moment = &watch->kept;
+    const struct moment *moment = choose_moment(watch, tape);
     const struct census *census = &moment->census;
     int64_t held = (int64_t)moment->held.bytes;
     int64_t headers = (int64_t)(moment->held.objects * census->header_bytes);

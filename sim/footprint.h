@@ -1,9 +1,9 @@
 /* What the footprint is made of.
  *
  * A census is taken each time the footprint has grown by a hundredth, and before collections. Of
- * those within two hundredths of the peak, the one nearest the trace's peak of reachable bytes is
- * kept. What the peak has more than that moment, such as the space that a collection copies into,
- * counts as reserve. */
+ * those within two hundredths of the peak, it keeps the nearest on each side of the trace's peak of
+ * reachable bytes, and uses the one with more of them. What the peak has more than that moment,
+ * such as the space that a collection copies into, counts as reserve. */
 #ifndef SIM_FOOTPRINT_H
 #define SIM_FOOTPRINT_H
 
@@ -28,6 +28,7 @@ struct moment {
     struct amount held;
     uint64_t born_bytes;
     uint64_t pages; /* in the footprint */
+    uint64_t reach; /* the pages that it came to then, or in the pause that followed */
     uint32_t clock;
     bool is_taken;
 };
@@ -35,9 +36,9 @@ struct moment {
 struct footprint_watch {
     const struct manager *manager;
     uint32_t peak_clock;
-    uint64_t next_pages; /* a peak this high calls for a census */
-    struct moment kept, before_pause;
-    uint64_t kept_reach; /* the pages that the footprint came to, at or just after that moment */
+    uint64_t next_pages;   /* a peak this high calls for a census */
+    struct moment kept[2]; /* up to that clock, and after it */
+    struct moment before_pause;
     uint64_t peak_at_pause;
 };
 

@@ -75,6 +75,8 @@ static address allocate_short(struct manager *manager, const struct shape *shape
 
 static const char *victim(void)
 {
+    if (g_str_has_prefix(fault, "no-barrier="))
+        return fault + strlen("no-barrier=");
     return g_str_has_suffix(fault, "root") || g_str_has_suffix(fault, "barrier") ? "genms" : "lea";
 }
 
@@ -83,8 +85,8 @@ static struct manager *create_broken(const struct manager_setup *setup)
     struct manager *manager = find_manager(victim())->create(setup);
     sound = *manager;
     sound_mutator = *setup->mutator;
-    if (g_str_equal(fault, "no-barrier"))
-        manager->write = NULL;
+    if (g_str_has_prefix(fault, "no-barrier"))
+        manager->write = NULL, manager->cards = 0;
     else if (g_str_equal(fault, "lost-root"))
         setup->mutator->find_roots = drop_a_root;
     else
@@ -97,7 +99,10 @@ static void run_broken(const struct tape *tape)
     struct manager_type type = *find_manager(victim());
     type.create = create_broken;
     struct run_options options = {
-        .type = &type, .oracle = ORACLE_REACH, .heap_bytes = 4 << 20, .checks = true};
+        .type = &type,
+        .oracle = ORACLE_REACH,
+        .heap_bytes = strchr(fault, '=') ? 3 * tape_peak(tape, ORACLE_REACH) : 4 << 20,
+        .checks = true};
     replay_runs(tape, &options, &(struct run_result){0}, 1);
 }
 

@@ -1,7 +1,8 @@
-"""The parts of the footprint, heap sizing and delayed frees, on traces that can be worked out by hand."""
+"""The footprint's parts, heap sizing and delayed frees, on traces worked out by hand."""
 
 import csv
 import math
+from itertools import pairwise
 
 import pytest
 
@@ -122,7 +123,7 @@ def test_jikes_rule_takes_its_factors_from_the_table(heapsim, phases, tmp_path):
     assert second["heap_bytes"] > first["heap_bytes"]
     assert any(
         later["heap_bytes"] == pytest.approx(0.9 * row["heap_bytes"], abs=PAGE)
-        for row, later in zip(rows, rows[1:], strict=False)
+        for row, later in pairwise(rows)
     )
 
 

@@ -4,7 +4,7 @@ import random
 import subprocess
 
 import pytest
-from random_traces import ALL_SIZES, as_text, random_trace
+from random_traces import ALL_SIZES, as_text, random_trace, shuffling_trace
 
 
 def run_program(heapsim, name, *arguments):
@@ -51,4 +51,13 @@ def test_shortcuts_change_no_count(heapsim, tmp_path, seed):
 def test_the_checker_catches_a_broken_manager(heapsim, tmp_path, fault):
     result = run_program(heapsim, "replay_test", write_trace(tmp_path, 0), fault)
     assert result.returncode == 1
+    assert result.stderr.startswith("heapsim: check failed")
+
+
+@pytest.mark.parametrize(
+    "manager", ["metronome:schedule=work:quantum=64", "fixedblock:quantum=64", "serial"]
+)
+def test_the_shuffling_program_defeats_a_collector_with_no_barrier(heapsim, tmp_path, manager):
+    (tmp_path / "trace.txt").write_text(as_text(shuffling_trace(0, 6000)))
+    result = run_program(heapsim, "replay_test", tmp_path / "trace.txt", f"no-barrier={manager}")
     assert result.stderr.startswith("heapsim: check failed")

@@ -134,14 +134,16 @@ def test_fixed_blocks_charge_each_access_for_its_walk(heapsim, tmp_path):
     record = "layout 12 4\nnew 1 96\nload 1 16 4\nload 1 32 4\nload 1 32 4\nload 1 88 4\n"
     assert operations(heapsim, tmp_path, "fixedblock", record)["FIXED_LINK"] == 0 + 1 + 1 + 3
     for leaves, depth in ((4, 1), (5, 2), (32, 2), (33, 3), (257, 4)):
-        array = f"layout 12 4\nnew 1 {16 + 32 * leaves} [I\nload 1 12 4\nload 1 16 4\nload 1 {32 * leaves} 4"
+        array = f"layout 12 4\nnew 1 {16 + 32 * leaves} [I\n"
+        array += f"load 1 12 4\nload 1 16 4\nload 1 {32 * leaves} 4"
         tree = operations(heapsim, tmp_path, "fixedblock:arrays=tree", array)
         assert (tree["FIXED_INDEX"], tree["FIXED_LEVEL"]) == (2, 2 * depth)
         assert operations(heapsim, tmp_path, "fixedblock", array)["FIXED_LEVEL"] == 0
 
 
 def test_read_barriers_run_on_loads_of_pointers_or_on_turning_to_an_object(heapsim, tmp_path):
-    text = "new 1 32\nnew 2 9000\nlink 1 0 2\nload 1 0 8\nload 1 8 8\nload 2 8 8\nload 2 8000 8\nload 1 0 8"
+    text = "new 1 32\nnew 2 9000\nlink 1 0 2\nload 1 0 8\nload 1 8 8\n"
+    text += "load 2 8 8\nload 2 8000 8\nload 1 0 8"
     eager = operations(heapsim, tmp_path, "metronome", text)
     lazy = operations(heapsim, tmp_path, "metronome:barrier=lazy", text)
     assert (eager["READ_BARRIER_EAGER"], eager["READ_BARRIER_LAZY"]) == (2, 0)

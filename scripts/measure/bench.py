@@ -1,9 +1,10 @@
 """Speed, as ratios of CPU time to Valgrind's tools on the same programs. Run it on an idle machine.
 
-The argument is `native` or `java`. Workloads may be named instead. Only `native` rewrites
-docs/performance.md.
+The argument is `native` or `java`. Workloads may be named instead. Only the first two
+rewrite docs/performance.md.
 """
 
+import os
 import re
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from .tools import (
     HEAPSIM,
     PERFORMANCE,
     Usage,
+    agent_flags,
     heapsim_json,
     managers,
     publish,
@@ -27,7 +29,7 @@ from .tools import (
     workloads,
 )
 
-SCRATCH = BUILD / "bench"
+SCRATCH = BUILD / f"bench-{os.getpid()}"
 CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=/dev/null"]
 CACHEGRIND += ["--D1=32768,2,128", "--LL=524288,8,128"]
 DHAT = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"]
@@ -36,7 +38,9 @@ EXACT_REGISTERS = [
     "--px-default=allregs-at-mem-access",
     "--px-file-backed=unwindregs-at-mem-access",
 ]
-MANAGER_WORKLOADS = ["gawk", "gcbench", "xsltproc"]
+MANAGER_WORKLOADS = ["gawk", "gcbench", "xsltproc", "fop"]
+# These need heaps of another size than the rest.
+AT_OWN_HEAP = ["nogc", "markcompact", "mscompact", "serial", "metronome", "fixedblock"]
 SWEEP_POINTS = 13
 
 
@@ -50,6 +54,7 @@ class Times(NamedTuple):
     dhat: float | None
     recording: float | None
     oracle: float
+    first_use: float
     search: float
     replay: float
     modern_replay: float
@@ -69,9 +74,9 @@ def best(measure: Callable[[], Usage]) -> Usage:
     return min(measure() for _ in range(3))
 
 
-def java_cachegrind_seconds(workload: str, warm_up_runs: int) -> float:
+def java_cachegrind_seconds(workload: str) -> float:
     """Of the measured run alone, which the recorder's agent times when no recorder is present."""
-    flags = f"@{BUILD}/recorder/vm.flags -agentpath:{BUILD}/recorder/agent.so=warmup={warm_up_runs}"
+    flags = agent_flags(workload)
     command = run_workload(
         workload, "env", f"JDK_JAVA_OPTIONS={flags}", *CACHEGRIND, *EXACT_REGISTERS
     )
@@ -83,18 +88,18 @@ def measure(workload: str) -> Times:
     shutil.rmtree(SCRATCH, ignore_errors=True)
     SCRATCH.mkdir()
     trace = SCRATCH / "trace.hst"
-    warm_up_runs = heapsim_json("info", trace_of(workload))["notes"].get("warmup")
-    if warm_up_runs is None:
+    if workload not in workloads("java"):
         cachegrind = usage_of(*run_workload(workload, *CACHEGRIND)).cpu_seconds
         dhat = usage_of(*run_workload(workload, *DHAT)).cpu_seconds
         recording = usage_of(
             *run_workload(workload, HEAPSIM, "record", "-o", trace, "--")
         ).cpu_seconds
     else:
-        cachegrind, dhat, recording = java_cachegrind_seconds(workload, warm_up_runs), None, None
+        cachegrind, dhat, recording = java_cachegrind_seconds(workload), None, None
         trace = trace_of(workload)
 
-    oracle = heapsim("oracle", trace)
+    oracle = heapsim("oracle", trace, "--csv")
+    first_use = heapsim("info", trace)
     run = ["run", trace, "--manager", "genms", "--heap", "3x"]
     first = heapsim(*run)
     replay = best(lambda: heapsim(*run))
@@ -107,6 +112,7 @@ def measure(workload: str) -> Times:
         dhat=dhat,
         recording=recording,
         oracle=oracle.cpu_seconds,
+        first_use=first_use.cpu_seconds,
         search=first.cpu_seconds - replay.cpu_seconds,
         replay=replay.cpu_seconds,
         modern_replay=heapsim(*run, "--machine", "modern").cpu_seconds,
@@ -140,8 +146,9 @@ TRACE_COLUMNS = [
     Column("Bytes an event", lambda times: times.trace_bytes / times.events, ".2f", 1),
     Column("DHAT, s", lambda times: times.dhat, ".1f"),
     Column("Recording / DHAT", lambda times: over(times.recording, times.dhat), ".2f", 0.5),
-    Column("Oracle pass, s", lambda times: times.oracle, ".1f"),
+    Column("Recording, s", lambda times: times.recording, ".1f"),
     Column("Oracle pass / recording", lambda times: over(times.oracle, times.recording), ".2f", 1),
+    Column("With the tape", lambda times: over(times.first_use, times.recording), ".2f"),
 ]
 
 
@@ -176,8 +183,11 @@ def manager_table() -> str:
     def column(workload: str) -> list[str]:
         run = ["run", trace_of(workload), "--manager"]
         heap = heapsim_json(*run, "genms", "--heap", "3x")["heap_bytes"]
+        heaps = dict.fromkeys(names, heap) | dict.fromkeys(AT_OWN_HEAP, "3x")
         seconds = {
-            name: min(usage_of(HEAPSIM, *run, name, "--heap", heap).cpu_seconds for _ in range(2))
+            name: min(
+                usage_of(HEAPSIM, *run, name, "--heap", heaps[name]).cpu_seconds for _ in range(3)
+            )
             for name in names
         }
         return [f"{each / seconds['genms']:.1f}" for each in seconds.values()]
@@ -192,12 +202,11 @@ def manager_table() -> str:
 def main() -> None:
     kind = sys.argv[1] if sys.argv[1] in ("native", "java") else None
     measured = {name: measure(name) for name in (workloads(kind) if kind else sys.argv[1:])}
-    page = PERFORMANCE if kind == "native" else None
-    publish(page, "native replay", ratio_table(REPLAY_COLUMNS, measured))
-    if kind != "java":
-        publish(page, "traces", ratio_table(TRACE_COLUMNS, measured))
+    shutil.rmtree(SCRATCH)
+    publish(PERFORMANCE if kind else None, f"{kind} replay", ratio_table(REPLAY_COLUMNS, measured))
     if kind == "native":
-        publish(page, "managers", manager_table())
+        publish(PERFORMANCE, "traces", ratio_table(TRACE_COLUMNS, measured))
+        publish(PERFORMANCE, "managers", manager_table())
 
 
 if __name__ == "__main__":

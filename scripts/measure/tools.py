@@ -1,5 +1,6 @@
 """Runs heapsim and the workloads for the other modules here."""
 
+import functools
 import json
 import os
 import subprocess
@@ -71,6 +72,7 @@ def in_parallel(function: Callable[[Item], Outcome], items: Iterable[Item]) -> l
         return list(pool.map(function, items))
 
 
+@functools.cache
 def managers(kind: str) -> list[str]:
     """The simulated ones."""
     listed = heapsim_json("list")["managers"]
@@ -95,10 +97,14 @@ def run_workload(workload: str, *prefix: object) -> list[object]:
     return [WORKLOAD, "run", workload, BUILD / "inputs" / workload, *prefix]
 
 
+def warm_up_runs(workload: str) -> int:
+    return int(heapsim_json("info", trace_of(workload))["notes"]["warmup"])
+
+
 def agent_flags(workload: str) -> str:
     """For a Java VM to run it as it was recorded. More options of the agent's may be appended."""
-    warm_up_runs = heapsim_json("info", trace_of(workload))["notes"]["warmup"]
-    return f"@{BUILD}/recorder/vm.flags -agentpath:{BUILD}/recorder/agent.so=warmup={warm_up_runs}"
+    agent = f"{BUILD}/recorder/agent.so=warmup={warm_up_runs(workload)}"
+    return f"@{BUILD}/recorder/vm.flags -agentpath:{agent}"
 
 
 def judged(text: str, within_limit: bool) -> str:

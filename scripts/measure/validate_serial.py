@@ -13,20 +13,25 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
 from report.style import manager_looks
 
 from .tools import (
+    BUILD,
+    HEAPSIM,
     VALIDATION,
     agent_flags,
     heapsim_json,
     judged,
+    output_of,
     publish,
     run_workload,
     table,
     trace_of,
+    warm_up_runs,
     workloads,
 )
 
@@ -37,6 +42,8 @@ OUT_OF_MEMORY = 3
 # The metaspace and the program start no collection, as they start none in a trace.
 FLAGS = "-XX:-UseEpsilonGC -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError -XX:MetaspaceSize=1g"
 FLAGS += " -XX:+DisableExplicitGC"
+# A soft reference is cleared only as a last resort.
+FLAGS += " -XX:SoftRefLRUPolicyMSPerMB=1000000"
 
 
 class Collections(NamedTuple):
@@ -95,15 +102,41 @@ def round_up(heap: float) -> int:
     return math.ceil(heap / GRAIN) * GRAIN
 
 
+def predict_minimum(trace: Path) -> int:
+    return int(
+        heapsim_json("run", trace, "--manager", "serial", "--heap", "4x")["minimum_heap_bytes"]
+    )
+
+
+def weakened_trace(workload: str) -> Path:
+    trace = BUILD / "traces/weak-soft" / f"{workload}.hst"
+    if not trace.exists():
+        trace.parent.mkdir(exist_ok=True)
+        options = ["-o", trace, "--weak-soft", "--warmup", warm_up_runs(workload)]
+        output_of(*run_workload(workload, HEAPSIM, "record", *options, "--"))
+    return trace
+
+
+def minimum_cell(ours: int, real: int) -> str:
+    error = round_up(ours) / real - 1
+    return f"{ours / MEGABYTE:.1f}, " + judged(f"{error:+.0%}", abs(error) <= 0.1)
+
+
 def minimum_row(workload: str) -> tuple[int, list[str]]:
     """Also returns the greater of the two minima."""
-    ours = heapsim_json("run", trace_of(workload), "--manager", "serial", "--heap", "4x")[
-        "minimum_heap_bytes"
-    ]
+    ours = predict_minimum(trace_of(workload))
     real = real_minimum(workload, round_up(ours))
-    error = round_up(ours) / real - 1
-    cells = [f"{real // MEGABYTE}", f"{round_up(ours) // MEGABYTE} ({ours / MEGABYTE:.1f})"]
-    return max(real, ours), [f"`{workload}`", *cells, judged(f"{error:+.0%}", abs(error) <= 0.1)]
+    weakened = (
+        minimum_cell(predict_minimum(weakened_trace(workload)), real)
+        if round_up(ours) > real
+        else ""
+    )
+    return max(real, ours), [
+        f"`{workload}`",
+        f"{real // MEGABYTE}",
+        minimum_cell(ours, real),
+        weakened,
+    ]
 
 
 def measure_point(workload: str, heap: int) -> Point:
@@ -162,7 +195,7 @@ def main() -> None:
         rows.append([*row, *map(count_cell, own)])
         points += own
         print(f"measured {workload}", file=sys.stderr)
-    header = ["Program", "Least -Xmx, MB", "Predicted", "Error"]
+    header = ["Program", "Least -Xmx, MB", "Predicted", "With `--weak-soft`"]
     header += [f"At {multiple} times it" for multiple in MULTIPLES]
     page = None if sys.argv[1:] else VALIDATION
     publish(page, "serial", table(header, rows))
