@@ -13,7 +13,9 @@ INLINE address probe_address(const uint64_t *windows, probe at)
 
 INLINE address reference_to(const struct manager *manager, uint32_t slot)
 {
-    return payload_of(manager->mutator, slot) - manager->payload_offset;
+    address object = payload_of(manager->mutator, slot) - manager->payload_offset;
+    __asm__ volatile("" : "+r"(object)); /* keeps this arithmetic out of the barrier's lines */
+    return object;
 }
 
 INLINE void touch_as_program(struct arena *arena, address at)

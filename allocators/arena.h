@@ -180,7 +180,8 @@ INLINE void zero_words(struct arena *arena, address start, uint64_t bytes)
     const raw64 *end = word + bytes / WORD_BYTES;
     do {
         *word++ = 0;
-        __asm__("" : "+r"(word)); /* or it becomes `rep stos`, which is slow for a few words */
+        if (SIMULATED) /* or the loop becomes `rep stos`, which is slow for a few words */
+            __asm__("" : "+r"(word));
     } while (word < end);
 }
 
