@@ -1,4 +1,4 @@
-"""`oracle --sites`: on traces worked out by hand, and its savings against traces that are mended."""
+"""`oracle --sites` on traces worked out by hand, and its savings against mended traces."""
 
 import random
 
@@ -107,7 +107,7 @@ def test_wrappers_are_skipped_and_classes_are_spelt(heapsim):
         (16, "xmalloc (u.c:3) < parse (p.c:7) < main (m.c:2)"),
         (
             16,
-            "0x1f (libc.so.6) < strdup (libc.so.6) < xstrdup (u.c:9) < parse (p.c:8) < main (m.c:2)",
+            "0x1f (libc) < strdup (libc) < xstrdup (u.c:9) < parse (p.c:8) < main (m.c:2)",
         ),
         (10, "must (u.c:20) < read (r.c:1) < main (m.c:3)"),
         (99, "must (u.c:20) < write (w.c:1) < main (m.c:4)"),
