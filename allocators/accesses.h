@@ -73,6 +73,19 @@ INLINE void play_accesses(struct manager *manager, const probe *at, const probe 
     }
 }
 
+/* From a walker that has one more parameter, `is_charged`. Calibration knows `locate` by name. */
+#define DEFINE_WALK_AND_LOCATE(find)                                                               \
+    INLINE struct piece walk(struct manager *manager, address object, const struct shape *shape,   \
+                             uint64_t offset)                                                      \
+    {                                                                                              \
+        return find(manager, object, shape, offset, true);                                         \
+    }                                                                                              \
+    static struct piece locate(struct manager *manager, address object, const struct shape *shape, \
+                               uint64_t offset)                                                    \
+    {                                                                                              \
+        return find(manager, object, shape, offset, false);                                        \
+    }
+
 /* For walks that are made both with and without charge. */
 INLINE address read_reference(struct arena *arena, address at, bool is_charged)
 {

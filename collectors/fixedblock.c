@@ -67,17 +67,7 @@ INLINE struct piece find_piece(struct manager *manager, address object, const st
                : walk_array(manager->arena, size, object, offset, is_charged);
 }
 
-INLINE struct piece walk(struct manager *manager, address object, const struct shape *shape,
-                         uint64_t offset)
-{
-    return find_piece(manager, object, shape, offset, true);
-}
-
-static struct piece locate(struct manager *manager, address object, const struct shape *shape,
-                           uint64_t offset)
-{
-    return find_piece(manager, object, shape, offset, false);
-}
+DEFINE_WALK_AND_LOCATE(find_piece)
 
 static void play(struct manager *manager, const probe *at, const probe *end, const uint32_t *loaded)
 {

@@ -77,17 +77,7 @@ INLINE struct piece find_piece(struct manager *manager, address object, const st
                           ARRAYLET_BYTES - within};
 }
 
-INLINE struct piece walk(struct manager *manager, address object, const struct shape *shape,
-                         uint64_t offset)
-{
-    return find_piece(manager, object, shape, offset, true);
-}
-
-static struct piece locate(struct manager *manager, address object, const struct shape *shape,
-                           uint64_t offset)
-{
-    return find_piece(manager, object, shape, offset, false);
-}
+DEFINE_WALK_AND_LOCATE(find_piece)
 
 /* The simulator knows what the word holds, and spares its own caches the read. */
 INLINE void read_forwarding_word(struct arena *arena, address object)

@@ -207,7 +207,8 @@ static void choose_tenuring_age(struct serial *serial)
 /* A plain mean at first, and then one that forgets. */
 static void sample_promotion(struct serial *serial, uint64_t bytes)
 {
-    uint64_t percent = MAX(100 / ++serial->young_collections, LEAST_WEIGHT_PERCENT);
+    serial->young_collections++;
+    uint64_t percent = MAX(100 / serial->young_collections, LEAST_WEIGHT_PERCENT);
     double weight = (double)percent / 100;
     serial->promoted_mean += weight * ((double)bytes - serial->promoted_mean);
     if (bytes)

@@ -179,7 +179,7 @@ void slide(struct slider *slider)
     slider->in_first_space = (struct amount){0};
     for (unsigned source = 0; source < slider->space_count; source++)
         place_space(slider, &placing, source);
-    address cursors[MOST_SLIDING_SPACES];
+    address cursors[MOST_SLIDING_SPACES] = {0};
     for (unsigned index = 0; index < slider->space_count; index++) {
         struct bump_space *space = slider->spaces[index];
         slider->ends[index] = index < placing.space ? slider->ends[index] : placing.place;

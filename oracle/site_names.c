@@ -83,8 +83,8 @@ static char *spell_class(const char *name)
 
 static char *name_of(const struct stack *stack)
 {
-    char *kept[KEPT_FRAMES + 1] = {0};
-    for (int index = 0; index < KEPT_FRAMES && stack->top[index]; index++)
+    char *kept[KEPT_FRAMES + 1] = {*stack->top};
+    for (int index = 1; index < KEPT_FRAMES && stack->top[index]; index++)
         kept[index] = stack->top[index];
     return kept[1] ? g_strjoinv(FRAME_SEPARATOR, kept) : spell_class(kept[0]);
 }

@@ -126,6 +126,10 @@ bench-scale: $(BUILD)/steady_trace
 	+@$(AGAIN) -s $(BUILD)/traces/gawk.hst
 	$(MEASURE).bench_scale
 
+bench-import:
+	$(call set_up,the benchmark)
+	$(MEASURE).bench_import
+
 $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
@@ -141,6 +145,5 @@ validate-libraries:
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
-.PHONY: validate-libraries
-.PHONY: study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+.PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
     test-slurm packages lint calibrate

@@ -1,6 +1,7 @@
 """The incremental collectors, and the figures of pauses."""
 
 import csv
+import json
 
 import pytest
 from random_traces import as_text, shuffling_trace
@@ -57,22 +58,9 @@ def test_no_interleaving_loses_an_object(heapsim, trace, manager):
 
 @pytest.mark.parametrize("percent", [20, 45, 80])
 def test_metronome_holds_its_utilisation_when_the_heap_allows(heapsim, steady, percent):
-    process = heapsim(
-        "run",
-        steady,
-        "--manager",
-        f"metronome:utilisation={percent}:window=1000",
-        "--heap",
-        "8live",
-    )
-    result = heapsim.json(
-        "run",
-        steady,
-        "--manager",
-        f"metronome:utilisation={percent}:window=1000",
-        "--heap",
-        "8live",
-    )
+    manager = f"metronome:utilisation={percent}:window=1000"
+    process = heapsim("run", steady, "--manager", manager, "--heap", "8live", "--json")
+    result = json.loads(process.stdout)
     assert (result["missed_deadlines"], process.stderr) == (0, "")
     assert result["collections"] > 1
     assert percent / 100 <= utilisation(result, 2_000_000) < percent / 100 + 0.1

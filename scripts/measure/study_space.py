@@ -132,8 +132,7 @@ def compare_resizing() -> str:
                     label=title,
                 )
         axes.set(title=workload, xlabel="Seconds", ylabel="Heap size, MiB", ylim=(0, None))
-    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=4, frameon=False)
-    figure.get_layout_engine().set(rect=(0, 0.08, 1, 0.92))  # type: ignore[call-arg, union-attr]
+    axes.legend(loc="lower right", frameon=False)
     figure.savefig(RESULTS / "heap-size.png", dpi=100)
     return table(
         [
@@ -222,6 +221,9 @@ def access_table(study: Sweep) -> str:
 def overview_table(study: Sweep, names: list[str]) -> str:
     bounds = lower_bound_overheads(study.traces)
 
+    def typical_milliseconds(cycles: list[int]) -> str:
+        return f"{study.milliseconds(median(cycles)):.2f}" if cycles else ""
+
     def row(name: str) -> list[str]:
         setting = setting_of(name)
         runs = [trace.runs[setting] for trace in study.traces if setting in trace.runs]
@@ -243,12 +245,8 @@ def overview_table(study: Sweep, names: list[str]) -> str:
             f"{bounds[setting]:.2f}",
             f"{paused:.0%}",
             f"{footprint:.2f}",
-            *(
-                f"{study.milliseconds(median(length(each) for each in pauses)):.2f}"
-                if pauses
-                else ""
-                for length in (lambda each: each.median, lambda each: each.longest)
-            ),
+            typical_milliseconds([each.median for each in pauses]),
+            typical_milliseconds([each.longest for each in pauses]),
             least_utilisation(2),
             least_utilisation(128),
         ]
