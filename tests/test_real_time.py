@@ -28,7 +28,7 @@ def trace(request, heapsim, tmp_path_factory):
 def steady(heapsim, tmp_path_factory):
     """Keeps the last 20,000 of its objects in a table."""
     lines = ["new 1 160000", "root 0 1"]
-    for index in range(150_000):
+    for index in range(300_000):
         lines.append(f"work 400\nnew 2 48\nlink 1 {index % 20_000 * 8} 2")
     path = tmp_path_factory.mktemp("traces") / "steady.hst"
     heapsim("import", "-", "-o", path, input="\n".join(lines))

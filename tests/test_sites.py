@@ -150,20 +150,5 @@ def test_without_accesses_sites_are_ranked_by_the_peak(heapsim):
 
 
 def test_the_table_gives_the_mean_idle_bytes(heapsim):
-    table = heapsim("oracle", "-", "--sites", input="new 1 2048 a b\nnew 2 2048").stdout
-    assert table.splitlines()[2].split() == [
-        "1.0",
-        "KB",
-        "0",
-        "B",
-        "2.0",
-        "KB",
-        "0",
-        "B",
-        "0",
-        "B",
-        "0",
-        "B",
-        "a",
-        "b",
-    ]
+    table = heapsim("oracle", "-", "--sites", input="new 1 2048 a b\nroot 0 1\nnew 2 2048").stdout
+    assert " ".join(table.splitlines()[2].split()) == "1.0 KB 2.0 KB 2.0 KB 0 B 0 B 2.0 KB a b"
