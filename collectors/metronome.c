@@ -21,6 +21,7 @@ enum {
     LEAST_SPINE_BYTES = 16,      /* of the trace's, so that a Java array's length is there */
     MOST_SPLIT_BYTES = 16 << 20, /* a larger object takes whole pages, which it need not touch */
     USUAL_QUANTUM = 64 << 10,
+    STACK_ROOTS = 256,
     GEOMETRIC_BLOCK_BYTES = 16 << 10,
     SURVEY_WORK_BYTES = GEOMETRIC_BLOCK_BYTES / 16
 };
@@ -290,7 +291,9 @@ static void start(struct incremental *incremental)
     cells_clear_marks(&incremental->collector.cells);
 }
 
-/* The eager barrier keeps the program's own pointers current, so a move has to mend them. */
+/* The eager barrier keeps the pointers on the stack current, so a move has to mend them. The roots
+ * taken last stand for the stack; the rest are globals, which the barrier sees as they are loaded.
+ */
 static void mend_roots(struct incremental *incremental)
 {
     struct metronome *metronome = (struct metronome *)incremental;
@@ -299,8 +302,8 @@ static void mend_roots(struct incremental *incremental)
     size_t roots = metronome->has_moved && !metronome->is_lazy
                        ? manager->mutator->find_roots(manager->mutator, &slots)
                        : 0;
-    count_many(manager->arena, ROOT, roots);
-    for (size_t index = 0; index < roots; index++)
+    count_many(manager->arena, ROOT, MIN(roots, STACK_ROOTS));
+    for (size_t index = roots - MIN(roots, STACK_ROOTS); index < roots; index++)
         read_forwarding_word(manager->arena,
                              payload_of(manager->mutator, slots[index]) - manager->payload_offset);
     metronome->has_moved = false;

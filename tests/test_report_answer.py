@@ -146,3 +146,26 @@ def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
     assert "| a | - | 00ff | - | 1,234 | 10.00 | - | - | 3.00 |" in page
     assert "| Site | Objects | Allocated | At peak, program |" in page
     assert "Lower-bound" not in page
+
+
+def test_a_java_program_is_told_the_heap_that_serial_needs(tmp_path):
+    def make_java(description):
+        description["traces"][0]["notes"]["source"] = "java"
+
+    runs = [
+        ("a", "serial", "", "2x", 14, 14, 900, 900),
+        ("a", "serial", "", "3x", 21, 21, 500, 500),
+    ]
+    text = opening(tmp_path, runs, change=make_java)
+    assert (
+        "needs -Xmx8m. Its share of time in collections is 50% in 14 MiB and 10% in 21 MiB" in text
+    )
+
+
+def test_a_match_that_never_collects_draws_a_caution(tmp_path):
+    assert "without ever collecting" not in opening(tmp_path, DECISION)
+    runs = on_one_trace(GLIBC, ("genms", "3x", 8, 900))
+    page = write_sweep(tmp_path, runs, ("a",))
+    results = tmp_path / "results.csv"
+    results.write_text(results.read_text().replace(",500,450,", ",500,0,"))
+    assert "genms can match malloc without ever collecting" in markdown(page)

@@ -94,10 +94,11 @@ def compare_resizing() -> str:
             "Sliding compaction": ("markcompact", start),
             "Mark-sweep, MemBalancer": (f"marksweep:{balanced}", 1 << 30),
         }
-        baseline = logged_run(workload, "marksweep", start)[0]["cycles"]
-        for colour, (title, (manager, heap)) in zip(COLOURS, set_ups.items(), strict=False):
-            paged = logged_run(workload, manager, heap, "--ram", 4 * start)[0]
-            run, log = logged_run(workload, manager, heap)
+        runs = {title: logged_run(workload, *set_up) for title, set_up in set_ups.items()}
+        baseline = runs["Mark-sweep"][0]["cycles"]
+        memory = max(run["footprint_bytes"] for run, log in runs.values() if log)
+        for colour, (title, (run, log)) in zip(COLOURS, runs.items(), strict=False):
+            paged = logged_run(workload, *set_ups[title], "--ram", memory)[0]
             cells = [
                 f"{run['cycles'] / baseline:.2f}",
                 f"{paged['cycles'] / baseline:.2f}",

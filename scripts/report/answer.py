@@ -4,7 +4,7 @@ import math
 
 from . import comparison as numbers
 from .comparison import Comparison, find_match
-from .content import Block, Strong, Table
+from .content import Block, Notice, Strong, Table
 from .managers import REAL_MANAGERS, Kind
 from .statistics import Points
 from .sweep import MEBIBYTE, Series, Setting
@@ -26,7 +26,9 @@ def answer(comparison: Comparison) -> list[Block]:
     return [
         _terms(comparison),
         _decision(comparison),
+        *_serial(comparison),
         _collectors(comparison),
+        *_uncollected(comparison),
         *_budget_table(comparison),
         *_match_table(comparison),
     ]
@@ -92,11 +94,47 @@ def _decision(comparison: Comparison) -> str:
         (only,) = adoptable
         return f"The one manager here that you can adopt is {_named(comparison, only)}. {overall}"
     if all(trace.is_java for trace in comparison.sweep.traces):
-        return f"A Java program can adopt none of these managers as they stand. {overall}"
+        return f"No Java VM has these managers as they stand. {overall}"
     return (
         "No manager compared here is one that you can adopt; those are "
         f"{listed(REAL_MANAGERS)}, with no ideal oracle. {overall}"
     )
+
+
+def _serial(comparison: Comparison) -> list[Block]:
+    """The one collector here that is a model of a VM's, so its heap is a flag to pass."""
+    trace, *others = comparison.sweep.traces
+    if others or not trace.is_java or "serial" not in trace.minimum_heaps:
+        return []
+    runs = [run for setting, run in trace.runs.items() if setting.series == Series("serial", "")]
+    choices = [
+        f"{run.collection_cycles / run.cycles:.0%} in {size(run.heap_bytes)}"
+        for run in sorted(runs, key=lambda run: run.heap_bytes)
+    ]
+    megabytes = 2 * math.ceil(trace.minimum_heaps["serial"] / (2 * MEBIBYTE))  # as the VM rounds
+    return [
+        f"With -XX:+UseSerialGC, which serial models, it needs -Xmx{megabytes}m. "
+        f"Its share of time in collections is {listed(choices)}."
+    ]
+
+
+def _uncollected(comparison: Comparison) -> list[Block]:
+    """A match is worth little if it comes of never collecting."""
+    idle = [
+        str(series)
+        for series, curve in comparison.curves.items()
+        if comparison.malloc and series.manager != "nogc" and (match := find_match(curve))
+        for trace in comparison.sweep.traces
+        if not trace.runs[Setting(series, match.heaps[-1])].collection_cycles
+    ]
+    if not idle:
+        return []
+    return [
+        Notice(
+            f"A run is so short that {listed(list(dict.fromkeys(idle)))} can match malloc without "
+            "ever collecting. A longer one would need more memory or time: record a longer input."
+        )
+    ]
 
 
 def _match(comparison: Comparison, curve: Points, time: float = 1) -> str:

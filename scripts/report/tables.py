@@ -6,6 +6,9 @@ from .statistics import LEA_LIVE, Point, Points
 from .sweep import DRAG_KINDS, MEBIBYTE, ORACLES, Series, Setting, Site, Sweep, Trace
 from .wording import ABSENT, significant, size
 
+# Past the first few, a site is shown only if it could change the peak.
+FEWEST_SITES, LEAST_SHARE_OF_PEAK = 5, 0.002
+
 
 def headings(baseline: Series | None) -> list[str]:
     if baseline is None:
@@ -119,6 +122,14 @@ def sites(trace: Trace) -> Table:
             *(size(site.saving_bytes[kind]) for kind in kinds),
         ]
 
+    def matters(site: Site) -> bool:
+        amounts = (
+            [*site.saving_bytes.values(), sum(site.idle_bytes.values())]
+            if kinds
+            else site.peak_bytes.values()
+        )
+        return max(amounts, default=0) >= LEAST_SHARE_OF_PEAK * max(trace.peak_bytes.values())
+
     header = ["Site"]
     if kinds:
         header += ["Mean idle", *map(str.capitalize, kinds), *(f"Saving, {each}" for each in kinds)]
@@ -131,7 +142,8 @@ def sites(trace: Trace) -> Table:
             size(site.allocated_bytes),
             *(size(site.peak_bytes[oracle]) for oracle in oracles),
         ]
-        for site in trace.sites
+        for rank, site in enumerate(trace.sites)
+        if rank < FEWEST_SITES or matters(site)
     ]
     return Table(header, rows)
 
