@@ -1,9 +1,8 @@
-/* The program's accesses under a manager that takes part in them. Calibration does not count the
- * code in this file, only what the manager passes in. */
+/* The program's accesses under a manager that takes part in them. */
 #ifndef ALLOCATORS_ACCESSES_H
 #define ALLOCATORS_ACCESSES_H
 
-#include "allocators/manager.h"
+#include "allocators/access_steps.h"
 #include "native/touch.h"
 
 INLINE address probe_address(const uint64_t *windows, probe at)
@@ -13,9 +12,7 @@ INLINE address probe_address(const uint64_t *windows, probe at)
 
 INLINE address reference_to(const struct manager *manager, uint32_t slot)
 {
-    address object = payload_of(manager->mutator, slot) - manager->payload_offset;
-    __asm__ volatile("" : "+r"(object)); /* keeps this arithmetic out of the barrier's lines */
-    return object;
+    return payload_of(manager->mutator, slot) - manager->payload_offset;
 }
 
 INLINE void touch_as_program(struct arena *arena, address at)
@@ -27,17 +24,6 @@ INLINE void touch_as_program(struct arena *arena, address at)
         machine_touch_unarmed(&arena->machine, at);
         arena->machine.payer = arena->payer;
     }
-}
-
-/* What a compiler knows of an access to a field, and so spends no instructions on. */
-INLINE uint32_t known_quotient(uint32_t offset, uint32_t step)
-{
-    return offset / step;
-}
-
-INLINE bool known_to_be(bool condition)
-{
-    return likely(condition);
 }
 
 /* A barrier on an object. */
@@ -85,11 +71,5 @@ INLINE void play_accesses(struct manager *manager, const probe *at, const probe 
     {                                                                                              \
         return find(manager, object, shape, offset, false);                                        \
     }
-
-/* For walks that are made both with and without charge. */
-INLINE address read_reference(struct arena *arena, address at, bool is_charged)
-{
-    return is_charged ? load_reference(arena, at) : peek_reference(arena, at);
-}
 
 #endif

@@ -112,7 +112,8 @@
     X(FIXED_SWEEP)                                                                                 \
     X(FIXED_LINK)  /* an access follows a link of a chain */                                       \
     X(FIXED_INDEX) /* an access to an array */                                                     \
-    X(FIXED_LEVEL) /* and each level of its tree */
+    X(FIXED_TREE)  /* extra, if it is a tree */                                                    \
+    X(FIXED_LEVEL) /* and each level of that */
 
 enum operation {
 #define X(name) OPERATION_##name,

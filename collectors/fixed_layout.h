@@ -1,4 +1,5 @@
-/* Where an object's bytes are among its fixed blocks. Offsets here count from the manager's header.
+/* Where an object's bytes are among its fixed blocks: what a VM works out once for each class.
+ * Calibration does not count the code in this file.
  *
  * A record is a chain: the last word of each block links to the next. An array's first block is
  * half header, and half its elements or the links of a tree, whose other blocks are all links or
@@ -6,48 +7,84 @@
 #ifndef COLLECTORS_FIXED_LAYOUT_H
 #define COLLECTORS_FIXED_LAYOUT_H
 
-#include "allocators/accesses.h"
+#include "allocators/access_steps.h"
 
-/* The header's flags hold an array's depth: the links from its first block to a leaf; 0 if flat. */
-enum { DEPTH_MASK = 31 };
+#include <glib.h>
 
-struct block_size {
-    uint32_t bytes, shift;
-    uint32_t word_shift;  /* a block holds two to this many pointers */
-    uint32_t field_bytes; /* of a chain's block, before the link */
+/* A block's descriptor, which is 0 if it is free. */
+enum {
+    IN_USE = 1,
+    PARITY = 2,
+    FIRST = 4,     /* of its object */
+    CONTINUES = 8, /* the next block is the same flat array's */
+    POINTERS_SHIFT = 4,
+    POINTERS_MASK = 0xffff << POINTERS_SHIFT, /* a bit for each word */
+    BYTES_SHIFT = 20 /* for the accounts: how many of the trace's bytes it holds */
 };
 
-/* Both are for offsets past the fields of a first block, or its header half. */
-INLINE struct piece walk_chain(struct arena *arena, struct block_size size, address block,
-                               uint32_t offset, bool is_charged)
+/* A block has two to the `word_shift` words. */
+INLINE struct piece find_in_blocks(struct manager *manager, address object,
+                                   const struct shape *shape, uint64_t offset, unsigned word_shift,
+                                   bool is_charged)
 {
-    uint32_t links = known_quotient(offset, size.field_bytes);
-    uint32_t within = offset - links * size.field_bytes;
-    count_many(arena, FIXED_LINK, is_charged * links);
-    do
-        block = read_reference(arena, block + size.field_bytes, is_charged);
-    while (--links);
-    return (struct piece){block + within, size.field_bytes - within};
+    struct arena *arena = manager->arena;
+    uint32_t bytes = pointer_bytes(arena) << word_shift;
+    uint32_t direct = shape->is_array ? bytes / 2 : bytes - pointer_bytes(arena);
+    offset += manager->payload_offset;
+    if (offset < direct)
+        return (struct piece){object + offset, direct - offset};
+    if (shape->is_array) {
+        count_many(arena, FIXED_INDEX, is_charged);
+        address at = follow_tree(arena, object, offset, word_shift, is_charged);
+        return at ? (struct piece){at, bytes - (at & (bytes - 1))}
+                  : (struct piece){object + offset, UINT64_MAX / 2};
+    }
+    for (; offset >= direct; offset -= direct) {
+        count_many(arena, FIXED_LINK, is_charged);
+        object = follow_link(arena, object + direct, is_charged);
+    }
+    return (struct piece){object + offset, direct - offset};
 }
 
-INLINE struct piece walk_array(struct arena *arena, struct block_size size, address block,
-                               uint64_t offset, bool is_charged)
+INLINE uint64_t chain_blocks(uint32_t bytes, uint32_t field_bytes)
 {
-    uint32_t half = size.bytes / 2;
-    count_many(arena, FIXED_INDEX, is_charged);
-    unsigned depth =
-        (is_charged ? load64(arena, block) : *(raw64 *)(arena->memory + block)) & DEPTH_MASK;
-    if (!depth)
-        return (struct piece){block + offset, UINT64_MAX / 2};
-    count_many(arena, FIXED_LEVEL, is_charged * depth);
-    uint64_t leaf = (offset - half) >> size.shift;
-    uint64_t within = (offset - half) & (size.bytes - 1);
-    block += half;
-    while (depth--) {
-        uint64_t index = leaf >> depth * size.word_shift & ((1 << size.word_shift) - 1);
-        block = read_reference(arena, block + index * pointer_bytes(arena), is_charged);
+    return given((bytes + field_bytes - 1) / field_bytes);
+}
+
+/* Goes up an object that is being laid out. */
+struct contents {
+    const struct pointer_run *run, *last_run;
+    int64_t offset; /* the trace's, of the next byte */
+    int64_t bytes;
+};
+
+INLINE struct contents contents_of(const struct manager *manager, const struct shape *shape)
+{
+    const struct pointer_run *runs = manager->mutator->runs + shape->first_run;
+    return (struct contents){runs, runs + shape->run_count, -(int64_t)manager->payload_offset,
+                             (int64_t)shape->bytes};
+}
+
+/* Takes the next `bytes`, and returns what a descriptor says of them. */
+INLINE uint32_t take_contents(const struct arena *arena, struct contents *rest, uint32_t bytes)
+{
+    unsigned shift = pointer_bytes(arena) / 4 + 1;
+    int64_t start = rest->offset;
+    int64_t end = rest->offset += bytes;
+    uint32_t bits = 0;
+    for (; rest->run < rest->last_run && (int64_t)rest->run->start < end; rest->run++) {
+        bits |= (1U << ((MIN((int64_t)rest->run->end, end) - start) >> shift)) -
+                (1U << ((MAX((int64_t)rest->run->start, start) - start) >> shift));
+        if ((int64_t)rest->run->end > end)
+            break;
     }
-    return (struct piece){block + within, size.bytes - within};
+    int64_t held = SIMULATED ? MAX(MIN(end, rest->bytes) - MAX(start, 0), 0) : 0;
+    return given(bits << POINTERS_SHIFT | held << BYTES_SHIFT);
+}
+
+INLINE bool is_all_taken(const struct contents *rest)
+{
+    return rest->offset >= MAX(rest->bytes, 1);
 }
 
 #endif

@@ -8,6 +8,7 @@
  *
  * Left out: JamaicaVM's barrier shades the new target and not the old, and it keeps its roots in
  * the heap, so it needs no snapshot of them. */
+#include "allocators/accesses.h"
 #include "collectors/fixed_layout.h"
 #include "collectors/incremental.h"
 #include "support/bits.h"
@@ -17,19 +18,14 @@ enum { FOUR, EIGHT, SIXTEEN };
 enum { FLAT_IF_POSSIBLE, ALWAYS_TREES };
 enum { USUAL_QUANTUM = 4 << 10, POISON = 0xdb };
 
-/* A descriptor is 0 for a free block. */
-enum {
-    IN_USE = 1,
-    PARITY = 2,
-    FIRST = 4,     /* of its object */
-    CONTINUES = 8, /* the next block is the same flat array's */
-    POINTERS_SHIFT = 4,
-    POINTERS_MASK = 0xffff << POINTERS_SHIFT,
-    BYTES_SHIFT = 20 /* for the accounts: how many of the trace's bytes it holds */
-};
-
 /* The first block of a run on the free list holds the next run, and its own end. */
 enum { RUN_NEXT = 0, RUN_END = WORD_BYTES };
+
+struct block_size {
+    uint32_t bytes, shift;
+    uint32_t word_shift;  /* a block holds two to this many pointers */
+    uint32_t field_bytes; /* of a chain's block, before the link */
+};
 
 struct fixed_heap {
     struct incremental incremental;
@@ -57,22 +53,28 @@ INLINE address descriptor_of(const struct fixed_heap *heap, address block)
 INLINE struct piece find_piece(struct manager *manager, address object, const struct shape *shape,
                                uint64_t offset, bool is_charged)
 {
-    struct block_size size = ((struct fixed_heap *)manager)->size;
-    offset += manager->payload_offset;
-    uint32_t direct = shape->is_array ? size.bytes / 2 : size.field_bytes;
-    if (known_to_be(offset < direct))
-        return (struct piece){object + offset, direct - offset};
-    return known_to_be(!shape->is_array)
-               ? walk_chain(manager->arena, size, object, offset, is_charged)
-               : walk_array(manager->arena, size, object, offset, is_charged);
+    return find_in_blocks(manager, object, shape, offset,
+                          ((struct fixed_heap *)manager)->size.word_shift, is_charged);
 }
 
 DEFINE_WALK_AND_LOCATE(find_piece)
 
-static void play(struct manager *manager, const probe *at, const probe *end, const uint32_t *loaded)
-{
-    play_accesses(manager, at, end, loaded, walk, NULL, NULL);
-}
+/* A loop for each size, which a compiler would know. */
+#define DEFINE_PLAY(words, word_shift)                                                             \
+    INLINE struct piece walk_##words(struct manager *manager, address object,                      \
+                                     const struct shape *shape, uint64_t offset)                   \
+    {                                                                                              \
+        return find_in_blocks(manager, object, shape, offset, word_shift, true);                   \
+    }                                                                                              \
+    static void play_##words(struct manager *manager, const probe *at, const probe *end,           \
+                             const uint32_t *loaded)                                               \
+    {                                                                                              \
+        play_accesses(manager, at, end, loaded, walk_##words, NULL, NULL);                         \
+    }
+
+DEFINE_PLAY(4, 2)
+DEFINE_PLAY(8, 3)
+DEFINE_PLAY(16, 4)
 
 static void add_run(struct fixed_heap *heap, address start, address end)
 {
@@ -129,31 +131,15 @@ INLINE address take_blocks(struct fixed_heap *heap, uint64_t bytes)
     return heap->cursor - bytes;
 }
 
-/* An object as it is laid out, in ascending order of its bytes. */
 struct birth {
     struct fixed_heap *heap;
-    const struct pointer_run *run, *last_run;
-    int64_t offset; /* the trace's, of the next byte */
-    int64_t bytes;
+    struct contents rest;
     bool zeroes;
 };
 
-/* Takes the next `bytes` of the object, and returns what the descriptor says of them.
- */
 INLINE uint32_t contents_of_next(struct birth *birth, uint32_t bytes)
 {
-    unsigned shift = pointer_bytes(collector_in(birth->heap)->manager.arena) / 4 + 1;
-    int64_t start = birth->offset;
-    int64_t end = birth->offset += bytes;
-    uint32_t bits = 0;
-    for (; birth->run < birth->last_run && (int64_t)birth->run->start < end; birth->run++) {
-        bits |= (1U << ((MIN((int64_t)birth->run->end, end) - start) >> shift)) -
-                (1U << ((MAX((int64_t)birth->run->start, start) - start) >> shift));
-        if ((int64_t)birth->run->end > end)
-            break;
-    }
-    return bits << POINTERS_SHIFT |
-           (SIMULATED ? MAX(MIN(end, birth->bytes) - MAX(start, 0), 0) << BYTES_SHIFT : 0);
+    return take_contents(collector_in(birth->heap)->manager.arena, &birth->rest, bytes);
 }
 
 INLINE void describe(struct birth *birth, address block, uint32_t contents)
@@ -181,7 +167,7 @@ INLINE address lay_out_chain(struct birth *birth)
     address first = take_block(birth);
     for (address block = first, next;; block = next) {
         uint32_t contents = contents_of_next(birth, size.field_bytes);
-        bool is_last = birth->offset >= MAX(birth->bytes, 1);
+        bool is_last = is_all_taken(&birth->rest);
         describe(birth, block,
                  contents | (uint32_t)!is_last << (POINTERS_SHIFT + (1 << size.word_shift) - 1) |
                      (block == first ? FIRST : 0));
@@ -199,7 +185,7 @@ static uint32_t lay_out_trees(struct birth *birth, address block, unsigned from,
     struct arena *arena = collector_in(birth->heap)->manager.arena;
     struct block_size size = birth->heap->size;
     uint32_t links = 0;
-    for (unsigned word = from; word < 1U << size.word_shift && birth->offset < birth->bytes;
+    for (unsigned word = from; word < 1U << size.word_shift && !is_all_taken(&birth->rest);
          word++) {
         address child = take_block(birth);
         describe(birth, child,
@@ -253,9 +239,8 @@ INLINE struct plan_of_blocks plan_blocks(const struct fixed_heap *heap, const st
     struct block_size size = heap->size;
     uint64_t bytes = heap->incremental.collector.manager.payload_offset + MAX(shape->bytes, 1);
     if (!shape->is_array)
-        return (struct plan_of_blocks){
-            .bytes = (uint64_t)known_quotient(bytes + size.field_bytes - 1, size.field_bytes)
-                     << size.shift};
+        return (struct plan_of_blocks){.bytes = chain_blocks(bytes, size.field_bytes)
+                                                << size.shift};
     struct plan_of_blocks plan = {align_up(bytes, size.bytes), size.bytes};
     if (bytes <= size.bytes)
         return plan;
@@ -283,13 +268,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     for (unsigned failures = 0; unlikely(!has_room(heap, plan.bytes));)
         failures = incremental_make_room(&heap->incremental, failures);
 
-    const struct pointer_run *runs = manager->mutator->runs + shape->first_run;
-    struct birth birth = {heap,
-                          runs,
-                          runs + shape->run_count,
-                          -(int64_t)manager->payload_offset,
-                          (int64_t)shape->bytes,
-                          needs_zeroing(shape)};
+    struct birth birth = {heap, contents_of(manager, shape), needs_zeroing(shape)};
     address object = 0;
     if (likely(!shape->is_array))
         object = lay_out_chain(&birth);
@@ -460,7 +439,8 @@ static struct manager *create(const struct manager_setup *setup)
 {
     static const struct plan plan = {0, allocate, collect_all};
     static const struct cycle cycle = {start, step, .is_continuous = true};
-    static const struct layout layout = {play, walk, locate};
+    static const struct layout layouts[] = {
+        {play_4, walk, locate}, {play_8, walk, locate}, {play_16, walk, locate}};
     struct fixed_heap *heap = g_new0(struct fixed_heap, 1);
     struct collector *collector = collector_in(heap);
     incremental_start(&heap->incremental, setup, &plan, &cycle);
@@ -471,7 +451,7 @@ static struct manager *create(const struct manager_setup *setup)
     heap->makes_flat_arrays = setup->type->chosen[OPTION_ARRAYS] == FLAT_IF_POSSIBLE;
     region_start(&heap->blocks, &collector->pool, REGION_LARGE, 2);
     region_start(&heap->descriptors, &collector->pool, REGION_METADATA, 1);
-    collector->manager.layout = &layout;
+    collector->manager.layout = &layouts[setup->type->chosen[OPTION_WORDS]];
     collector->manager.write = shade_overwritten;
     collector->manager.least_room = least_room;
     collector->manager.take_census = take_census;

@@ -44,8 +44,7 @@ INLINE bool is_split(const struct shape *shape)
 /* How many of the trace's bytes are in the spine, before its pointers to the arraylets. */
 INLINE uint32_t inline_bytes(const struct shape *shape)
 {
-    uint32_t rest = shape->padded_bytes - LEAST_SPINE_BYTES;
-    return LEAST_SPINE_BYTES + rest - known_quotient(rest, ARRAYLET_BYTES) * ARRAYLET_BYTES;
+    return LEAST_SPINE_BYTES + (uint32_t)(shape->padded_bytes - LEAST_SPINE_BYTES) % ARRAYLET_BYTES;
 }
 
 INLINE uint64_t arraylet_count(const struct shape *shape)
@@ -65,7 +64,7 @@ INLINE struct piece find_piece(struct manager *manager, address object, const st
                                uint64_t offset, bool is_charged)
 {
     address payload = object + manager->payload_offset;
-    if (known_to_be(!is_split(shape)))
+    if (likely(!is_split(shape)))
         return (struct piece){payload + offset, UINT64_MAX / 2};
     uint32_t first = inline_bytes(shape);
     if (offset < first)
@@ -73,20 +72,12 @@ INLINE struct piece find_piece(struct manager *manager, address object, const st
     count_many(manager->arena, ARRAYLET_ACCESS, is_charged);
     uint32_t index = (uint32_t)(offset - first) / ARRAYLET_BYTES;
     uint64_t within = (uint32_t)(offset - first) % ARRAYLET_BYTES;
-    address entry = payload + first + (uint64_t)index * pointer_bytes(manager->arena);
-    return (struct piece){read_reference(manager->arena, entry, is_charged) + within,
+    uint64_t place = (uint64_t)index << ARRAYLET_SHIFT | within;
+    return (struct piece){follow_spine(manager->arena, payload + first, place, is_charged),
                           ARRAYLET_BYTES - within};
 }
 
 DEFINE_WALK_AND_LOCATE(find_piece)
-
-/* The simulator knows what the word holds, and spares its own caches the read. */
-INLINE void read_forwarding_word(struct arena *arena, address object)
-{
-    touch(arena, object + FORWARD);
-    if (!SIMULATED)
-        (void)*(volatile raw64 *)(arena->memory + object + FORWARD);
-}
 
 INLINE void forward_on_load(struct manager *manager, address object)
 {
@@ -148,7 +139,8 @@ static OUT_OF_LINE uint64_t scan_piece(struct metronome *metronome)
     struct tracer tracer = tracer_of(collector);
     const struct shape *shape = shape_in(collector, load64(tracer.arena, metronome->scanning));
     uint64_t from = metronome->scanned_bytes;
-    struct piece piece = walk(&collector->manager, metronome->scanning, shape, from);
+    struct piece piece =
+        collector->manager.layout->walk(&collector->manager, metronome->scanning, shape, from);
     uint64_t bytes = MIN(piece.bytes, shape->run_count ? STEP_BYTES : shape->padded_bytes);
     count_one(tracer.arena, METRONOME_PIECE);
     if (from && piece.bytes == ARRAYLET_BYTES && from >= inline_bytes(shape))

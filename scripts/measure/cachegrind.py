@@ -1,5 +1,6 @@
 """Runs a manager natively under Cachegrind, and tells its work from the replay loop's."""
 
+import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,15 +11,11 @@ from .tools import HEAPSIM, ROOT, output_of
 MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors"}
 # The replay's tables of where objects are, which a real program does without.
 BOOKKEEPING = {
-    ROOT / name
-    for name in (
-        "allocators/mutator.h",
-        "allocators/accesses.h",
-        "tape/windows.h",
-        "native/touch.h",
-    )
+    ROOT / name for name in ("allocators/mutator.h", "collectors/fixed_layout.h", "tape/windows.h")
 }
-UNCHARGED_FUNCTIONS = {"locate"}
+# Of the functions that make the program's accesses for it, only these files are the manager's.
+ACCESS_FUNCTIONS = re.compile(r"walk|play_(eagerly|lazily|\d+)")
+ACCESS_STEPS = ("allocators/access_steps.h", "allocators/arena.h")
 INLINED_BARRIER = ROOT / "allocators/barrier.h"
 COMPILER_HELPERS = {"__popcountdi2"}
 
@@ -51,14 +48,21 @@ def profile_of(command: Sequence[object], options: Sequence[str]) -> Profile:
         return read_profile(path)
 
 
+def access_share(profile: Profile) -> Counter[str]:
+    """Of read barriers and walks."""
+    loops = {name: sources for name, sources in profile.items() if ACCESS_FUNCTIONS.fullmatch(name)}
+    return file_share(loops, *ACCESS_STEPS)
+
+
 def manager_share(profile: Profile) -> Counter[str]:
     """Of the functions that a manager's file defines, with all that is inlined in them."""
-    share = Counter[str]()
+    share = access_share(profile)
     for function, sources in profile.items():
+        if function == "locate" or ACCESS_FUNCTIONS.fullmatch(function):
+            continue
         is_managers = function in COMPILER_HELPERS or any(
             source.parent in MANAGER_FOLDERS and source.suffix == ".c" for source in sources
         )
-        is_managers &= function not in UNCHARGED_FUNCTIONS
         for source, counts in sources.items():
             if (is_managers and source not in BOOKKEEPING) or source == INLINED_BARRIER:
                 share.update(counts)

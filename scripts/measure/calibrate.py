@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy
 from scipy.optimize import lsq_linear
 
-from .cachegrind import manager_share, native_profile
+from .cachegrind import access_share, manager_share, native_profile
 from .synthetic import RECIPES, synthetic_trace
 from .tools import HEAPSIM, ROOT, heapsim_json, in_parallel, managers, output_of, publish, table
 
@@ -27,6 +27,16 @@ VARIANTS = [
     "metronome:barrier=lazy",
     "fixedblock:arrays=tree:words=4",
 ]
+ACCESS_OPERATIONS = {
+    "READ_BARRIER_EAGER",
+    "READ_BARRIER_LAZY",
+    "ARRAYLET_ACCESS",
+    "FIXED_LINK",
+    "FIXED_INDEX",
+    "FIXED_TREE",
+    "FIXED_LEVEL",
+}
+FEWEST_ACCESSES = 10_000
 TOO_SMALL = 3
 # Operations that go together can share their price in any way. A faint pull towards a typical
 # price, and a floor, keep the fit from making one of them free.
@@ -97,8 +107,14 @@ def operations_of(run: list[object]) -> dict[str, int]:
     return {name: count for name, count in operations.items() if name != "MEASURED"}
 
 
-def take_sample(run: list[object]) -> Sample:
-    return Sample(manager_of(run), operations_of(run), manager_share(native_profile(run))["Ir"])
+def take_samples(run: list[object]) -> list[Sample]:
+    """What is added to accesses is a sample of its own, or its small prices would be lost."""
+    operations, profile = operations_of(run), native_profile(run)
+    whole = Sample(manager_of(run), operations, manager_share(profile)["Ir"])
+    accesses = {name: count * (name in ACCESS_OPERATIONS) for name, count in operations.items()}
+    if sum(accesses.values()) < FEWEST_ACCESSES:
+        return [whole]
+    return [whole, Sample("accesses", accesses, access_share(profile)["Ir"])]
 
 
 def fit(samples: list[Sample], kept: dict[str, float]) -> dict[str, float]:
@@ -139,7 +155,8 @@ def main() -> None:
         shared = {
             name for each in in_parallel(operations_of, others) for name in each if each[name]
         }
-        samples = in_parallel(take_sample, [run for run in runs if run not in others])
+        taken = in_parallel(take_samples, [run for run in runs if run not in others])
+    samples = [sample for each in taken for sample in each]
     kept = {name: cost for name, cost in read_costs().items() if name in shared}
     costs = fit(samples, kept)
     lines = [f"[OPERATION_{name}] = {cost},\n" for name, cost in costs.items()]

@@ -196,8 +196,14 @@ def access_table(study: Sweep) -> str:
         "Lazy read barrier": ("metronome:barrier=lazy", ["READ_BARRIER_LAZY"]),
         "Arraylets": ("metronome", ["ARRAYLET_ACCESS"]),
         "Fixed blocks: chains": ("fixedblock", ["FIXED_LINK"]),
-        "arrays, flat when they can be": ("fixedblock", ["FIXED_INDEX", "FIXED_LEVEL"]),
-        "arrays, always trees": ("fixedblock:arrays=tree", ["FIXED_INDEX", "FIXED_LEVEL"]),
+        "arrays, flat when they can be": (
+            "fixedblock",
+            ["FIXED_INDEX", "FIXED_TREE", "FIXED_LEVEL"],
+        ),
+        "arrays, always trees": (
+            "fixedblock:arrays=tree",
+            ["FIXED_INDEX", "FIXED_TREE", "FIXED_LEVEL"],
+        ),
     }
 
     def shares(trace: Trace) -> list[float]:
