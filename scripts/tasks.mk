@@ -63,6 +63,21 @@ test-optimised:
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
+FUZZED = $(BUILD)/fuzz
+FUZZ_SECONDS = 600
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out tape/tape.c tape/reader.c tape/describe.c tape/hold% traces/record%,\
+    $(wildcard $(addsuffix /*.c,support traces traces/importers oracle tape machine)))
+
+fuzz:
+	$(call set_up,fuzzing,clang libclang-rt-14-dev python3-pytest)
+	+@$(AGAIN) -s $(FUZZED)/fuzz_target BUILD=$(FUZZED) FUZZED=$(FUZZED) CC=clang \
+	    CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link'
+	$(PYTHON) -B tests/fuzz.py $(FUZZED) $(FUZZ_SECONDS) $(PARSERS)
+
+$(FUZZED)/fuzz_target: $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS) \
+	    $(addprefix -Xlinker --wrap=,fail_with memory_reserve memory_release memory_grow)
+
 test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
 	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
@@ -146,4 +161,4 @@ validate-libraries:
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
 .PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
-    test-slurm packages lint calibrate
+    test-slurm fuzz packages lint calibrate
