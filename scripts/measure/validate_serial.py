@@ -169,6 +169,8 @@ def draw_times(points: list[Point]) -> None:
             label=name,
         )
     axes.set(xscale="log", yscale="log", xlabel="Measured, ms", ylabel="Predicted, ms")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
     axes.set_title("Time in Serial's collections, at three heap sizes")
     axes.axline((10, 10), (100, 100), color="grey", linewidth=0.7, label="equal")
     axes.legend(fontsize="small", frameon=False)
@@ -176,11 +178,7 @@ def draw_times(points: list[Point]) -> None:
 
 
 def time_summary(points: list[Point]) -> str:
-    ratios = sorted(
-        point.predicted.seconds / point.real.seconds
-        for point in points
-        if point.real.seconds and point.predicted.seconds
-    )
+    ratios = sorted(point.predicted.seconds / point.real.seconds for point in points)
     return (
         f"Predicted over measured time is {statistics.geometric_mean(ratios):.2f} as a geometric "
         f"mean, and from {ratios[0]:.2f} to {ratios[-1]:.2f}."
@@ -193,7 +191,7 @@ def main() -> None:
         minimum, row = minimum_row(workload)
         own = [measure_point(workload, round_up(minimum * multiple)) for multiple in MULTIPLES]
         rows.append([*row, *map(count_cell, own)])
-        points += own
+        points += [point for point in own if point.real.seconds and point.predicted.seconds]
         print(f"measured {workload}", file=sys.stderr)
     header = ["Program", "Least -Xmx, MB", "Predicted", "With `--weak-soft`"]
     header += [f"At {multiple} times it" for multiple in MULTIPLES]

@@ -1,7 +1,7 @@
 """Colours and markers. A manager keeps its look from figure to figure and from sweep to sweep."""
 
-import itertools
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -46,13 +46,16 @@ Style = dict[str, Any]
 
 
 def manager_looks(managers: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """A colour and a marker for each: by a hash of the name, or the next if another has that."""
+    """A colour and a marker for each: by a hash of the name, or the next that is less used."""
+    names = set(managers)
     looks = dict(CLASSIC_LOOKS)
-    for manager in sorted(set(managers) - looks.keys()):
+    for manager in sorted(names - looks.keys()):
         start = zlib.crc32(manager.encode()) % len(OTHER_LOOKS)
-        candidates = itertools.chain(OTHER_LOOKS[start:], OTHER_LOOKS[:start])
-        unused = (look for look in candidates if look not in looks.values())
-        looks[manager] = next(unused, OTHER_LOOKS[start])
+        taken = [looks[name] for name in names & looks.keys()]
+        uses = Counter[object]([*taken, *(colour for colour, _ in taken)])
+        candidates = [*OTHER_LOOKS[start:], *OTHER_LOOKS[:start]]
+        crowding = [(uses[look], uses[look[0]]) for look in candidates]
+        looks[manager] = candidates[crowding.index(min(crowding))]
     return looks
 
 
