@@ -11,7 +11,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define NATIVE_MANAGERS "glibc,jemalloc,mimalloc,tcmalloc,boehm,lea,genms,genimmix,marksweep"
+#define NATIVE_MANAGERS                                                                            \
+    "glibc,jemalloc,mimalloc,tcmalloc,boehm,boehm:grows=no,lea,genms,genimmix,marksweep"
 #define JAVA_MANAGERS "serial,genms,genimmix,marksweep,semispace,rcimmix,lea"
 
 /* Nobody deploys at 1x, and a replay there can cost more than all of these. */

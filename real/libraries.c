@@ -82,7 +82,7 @@ static const char *boehm_conflict(const uint64_t *chosen)
 {
     return chosen[OPTION_SIZING] == SIZING_FIXED
                ? NULL
-               : "libgc has only its own policy for sizing the heap; write grows=yes";
+               : "libgc has only its own policy for sizing the heap";
 }
 
 #define REAL .create = create_playback, .missing = missing, .edition = edition
@@ -97,6 +97,7 @@ const struct manager_type boehm_type = {"boehm",
                                         "the real libgc, a conservative mark-sweep",
                                         REAL,
                                         .options = boehm_options,
+                                        .chosen = {[BOEHM_GROWS] = true},
                                         .conflict = boehm_conflict};
 
 struct manager_type library_type(const char *path)

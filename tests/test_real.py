@@ -158,7 +158,7 @@ def test_what_cannot_run_is_refused(run, tmp_path):
     assert "not a file" in run(text, tmp_path / "absent.so", status=1)
     assert "not a malloc library" in run(text, tmp_path / "trace.txt", status=1)
     assert "real library" in run(text, "glibc", "--native", status=2)
-    assert "grows=yes" in run(text, "boehm:sizing=jikes", status=2)
+    assert "its own policy" in run(text, "boehm:sizing=jikes", status=2)
 
 
 def test_a_cached_log_serves_until_the_library_changes(run, toy, tmp_path):
@@ -196,7 +196,7 @@ def test_boehms_heap_is_a_limit(run):
     least = run(text, "boehm", "--heap", "1x")
     assert least["footprint_bytes"] < 1.1 * least["heap_bytes"] + 300_000
     assert "too small" in run(text, "boehm", "--heap", "400K", status=3)
-    roomy, growing = (run(text, name, "--heap", "4M") for name in ("boehm", "boehm:grows=yes"))
+    roomy, growing = (run(text, name, "--heap", "4M") for name in ("boehm:grows=no", "boehm"))
     assert least["collections"] > roomy["collections"] == 2
     assert growing["footprint_bytes"] < roomy["footprint_bytes"] / 2
 
