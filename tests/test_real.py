@@ -177,7 +177,7 @@ def test_a_cached_log_serves_until_the_library_changes(run, toy, tmp_path):
 def test_boehm_keeps_what_is_reachable_and_little_else(heapsim, run, tmp_path, seed):
     text = as_text(random_trace(seed, 40_000, pool=60, sizes=[*SMALL_SIZES, 2000], begin=True))
     log = tmp_path / "log.csv"
-    result = run(text, "boehm", "--heap", "400K", "--check", "--gc-log", log)
+    result = run(text, "boehm:grows=no", "--heap", "400K", "--check", "--gc-log", log)
     rows = list(csv.DictReader(io.StringIO(heapsim("oracle", "-", "--csv", input=text).stdout)))
     deaths = [int(row["reach"] or len(rows) + 1) for row in rows]
     collections = list(csv.DictReader(log.open()))
