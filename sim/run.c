@@ -63,15 +63,6 @@ static struct ledger *current_ledger(struct run *run)
     return &run->result.ledger;
 }
 
-/* Leaves all that has been done since `ledger` was current out of the accounts. */
-static void return_to(struct run *run, const struct ledger *ledger)
-{
-    run->result.ledger = *ledger;
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
-        run->unmeasured_operations[operation] =
-            run->arena.operations[operation] - ledger->operations[operation];
-}
-
 static bool is_timed(const struct run *run)
 {
     return (SIMULATED ? run->options.machine != NULL : reads_clocks(run->options.type)) &&
@@ -238,20 +229,28 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
 void run_begin(struct run *run)
 {
     run->phase = BEGINNING;
-    return_to(run, &(struct ledger){0});
+    run->result.ledger = (struct ledger){0};
+    memcpy(run->unmeasured_operations, run->arena.operations, sizeof run->unmeasured_operations);
     machine_forget_faults(&run->arena.machine);
 }
 
+/* A counting collector comes here for each forgotten pointer, so these copy little. */
 void run_stop_accounts(struct run *run)
 {
-    run->stopped_ledger = *current_ledger(run);
+    run->stopped_misses = run->result.ledger.manager;
     run->arena.machine.counts_depths = false;
+#pragma GCC unroll 128
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->unmeasured_operations[operation] -= run->arena.operations[operation];
 }
 
 void run_resume_accounts(struct run *run)
 {
+    run->result.ledger.manager = run->stopped_misses;
     run->arena.machine.counts_depths = true;
-    return_to(run, &run->stopped_ledger);
+#pragma GCC unroll 128
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->unmeasured_operations[operation] += run->arena.operations[operation];
 }
 
 void run_make_starting_heap(struct run *run)

@@ -33,7 +33,7 @@ struct run {
     uint64_t pause_start;
     uint64_t cpu_cycles_at_pause, paused_cycles; /* without the faults */
     bool is_paused;
-    struct ledger stopped_ledger;
+    struct miss_counts stopped_misses;
     uint64_t unmeasured_operations[OPERATION_COUNT];
 };
 
