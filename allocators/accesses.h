@@ -10,11 +10,6 @@ INLINE address probe_address(const uint64_t *windows, probe at)
     return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
 }
 
-INLINE address reference_to(const struct manager *manager, uint32_t slot)
-{
-    return payload_of(manager->mutator, slot) - manager->payload_offset;
-}
-
 INLINE void touch_as_program(struct arena *arena, address at)
 {
     if (!SIMULATED) {

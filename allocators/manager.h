@@ -84,6 +84,11 @@ struct manager {
     void (*destroy)(struct manager *manager);
 };
 
+INLINE address reference_to(const struct manager *manager, uint32_t slot)
+{
+    return payload_of(manager->mutator, slot) - manager->payload_offset;
+}
+
 enum manager_kind { ALLOCATOR, COLLECTOR };
 
 enum { OWN_OPTIONS = 8, MAX_OPTIONS = OWN_OPTIONS + 3, MAX_CHOICES = 10 };

@@ -26,8 +26,7 @@ static void start_cycle(struct incremental *incremental)
     size_t roots = manager->mutator->find_roots(manager->mutator, &slots);
     count_many(manager->arena, SNAPSHOT_ROOT, roots);
     for (size_t index = 0; index < roots; index++)
-        push(manager->arena, &incremental->roots,
-             payload_of(manager->mutator, slots[index]) - manager->payload_offset);
+        push(manager->arena, &incremental->roots, reference_to(manager, slots[index]));
     incremental->collector.survivors = (struct amount){0};
     incremental->phase = MARKING;
     incremental->cycle_bytes = 0;

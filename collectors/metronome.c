@@ -296,8 +296,7 @@ static void mend_roots(struct incremental *incremental)
                        : 0;
     count_many(manager->arena, ROOT, MIN(roots, STACK_ROOTS));
     for (size_t index = roots - MIN(roots, STACK_ROOTS); index < roots; index++)
-        read_forwarding_word(manager->arena,
-                             payload_of(manager->mutator, slots[index]) - manager->payload_offset);
+        read_forwarding_word(manager->arena, reference_to(manager, slots[index]));
     metronome->has_moved = false;
 }
 

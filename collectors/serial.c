@@ -169,7 +169,7 @@ static void trace_young_objects(struct serial *serial)
     size_t roots = mutator->find_roots(mutator, &slots);
     count_many(tracer.arena, ROOT, roots);
     for (size_t index = 0; index < roots; index++)
-        copy_young(tracer, payload_of(mutator, slots[index]) - collector->manager.payload_offset);
+        copy_young(tracer, reference_to(&collector->manager, slots[index]));
 
     for (address start = collector->range.region.base; start < old_end; start += 8 * CARD_BYTES) {
         count_one(tracer.arena, CARD_WORD);

@@ -56,7 +56,7 @@ static int place_on(const double *axis, int points, double *value)
     return below;
 }
 
-double jikes_factor(double load, double live_ratio, bool is_generational)
+static double jikes_factor(double load, double live_ratio, bool is_generational)
 {
     int row = place_on(loads[is_generational], LOADS, &load);
     int column = place_on(live_ratios, RATIOS, &live_ratio);

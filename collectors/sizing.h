@@ -29,7 +29,4 @@ void start_sizing(struct sizing *sizing, struct page_pool *pool);
 void resize_heap(struct sizing *sizing, struct page_pool *pool, struct mutator *mutator,
                  bool was_full);
 
-/* What Jikes RVM multiplies the limit by. */
-double jikes_factor(double load, double live_ratio, bool is_generational);
-
 #endif

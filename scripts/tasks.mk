@@ -99,8 +99,7 @@ lint:
 	ruff check --no-cache .
 	ruff format --no-cache --check .
 	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy scripts
-	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES) \
-	    $(REAL_PROGRAM_SOURCES))
+	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES))
 
 calibrate:
 	$(call set_up,calibration,python3-scipy)

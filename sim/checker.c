@@ -51,11 +51,6 @@ static const struct shape *shape_of(const struct checker *checker, uint32_t slot
     return &checker->mutator->shapes[checker->objects[slot].shape];
 }
 
-static address reference_to(const struct checker *checker, uint32_t slot)
-{
-    return payload_of(checker->mutator, slot) - checker->manager->payload_offset;
-}
-
 static struct piece piece_at(const struct checker *checker, uint32_t slot, address object,
                              uint64_t offset)
 {
@@ -67,7 +62,7 @@ static struct piece piece_at(const struct checker *checker, uint32_t slot, addre
 
 static address address_of(const struct checker *checker, uint32_t slot, uint64_t offset)
 {
-    return piece_at(checker, slot, reference_to(checker, slot), offset).start;
+    return piece_at(checker, slot, reference_to(checker->manager, slot), offset).start;
 }
 
 /* Occupies or vacates all pieces of the object as it was last seen. The first takes in the
@@ -116,7 +111,7 @@ static raw32 *canary(const struct checker *checker, uint32_t slot)
 
 static void settle(struct checker *checker, uint32_t slot)
 {
-    address start = checker->objects[slot].start = reference_to(checker, slot);
+    address start = checker->objects[slot].start = reference_to(checker->manager, slot);
     if (!start || start % WORD_BYTES || !claim(checker, slot, true))
         refute(checker, slot, "is misplaced, or overlaps a live object");
 }
@@ -137,7 +132,7 @@ void check_birth(struct checker *checker, uint32_t slot, uint32_t shape)
  * dangles. 0 is for a field that was never written, which is null only under a collector. */
 static uint64_t expectation_for(const struct checker *checker, uint32_t target)
 {
-    return checker->type->kind == COLLECTOR ? target : reference_to(checker, target) + 1;
+    return checker->type->kind == COLLECTOR ? target : reference_to(checker->manager, target) + 1;
 }
 
 static bool meets(const struct checker *checker, address pointer, uint64_t expected)
@@ -146,7 +141,7 @@ static bool meets(const struct checker *checker, address pointer, uint64_t expec
     if (pointer && manager->layout && manager->layout->forwards)
         pointer = *(raw64 *)(manager->arena->memory + pointer + WORD_BYTES);
     if (checker->type->kind == COLLECTOR)
-        return pointer == reference_to(checker, expected);
+        return pointer == reference_to(checker->manager, expected);
     return !expected || pointer == expected - 1;
 }
 
@@ -195,7 +190,8 @@ static void check_pointers(const struct checker *checker, uint32_t slot)
 static void check_body(const struct checker *checker, uint32_t slot)
 {
     const struct checked_object *object = &checker->objects[slot];
-    uint64_t header = *(raw64 *)(checker->manager->arena->memory + reference_to(checker, slot));
+    uint64_t header =
+        *(raw64 *)(checker->manager->arena->memory + reference_to(checker->manager, slot));
     if (checker->type->kind == COLLECTOR && !is_real(checker->type) &&
         header >> FLAG_BITS != make_identity(slot, object->shape) >> FLAG_BITS)
         refute(checker, slot, "is lost: its header is gone");
@@ -224,13 +220,13 @@ static void check_heap(struct checker *checker)
 {
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
         address start = checker->objects[slot].start;
-        if (start && start != reference_to(checker, slot))
+        if (start && start != reference_to(checker->manager, slot))
             claim(checker, slot, false);
     }
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
         if (!checker->objects[slot].start)
             continue;
-        if (checker->objects[slot].start != reference_to(checker, slot))
+        if (checker->objects[slot].start != reference_to(checker->manager, slot))
             settle(checker, slot);
         check_body(checker, slot);
         check_pointers(checker, slot);
@@ -261,7 +257,8 @@ void check_counts(struct checker *checker, const uint32_t *roots, size_t root_co
     for (uint32_t slot = 1; slot <= checker->highest_slot; slot++) {
         if (!checker->objects[slot].start)
             continue;
-        uint64_t count = checker->manager->count_of(checker->manager, reference_to(checker, slot));
+        uint64_t count =
+            checker->manager->count_of(checker->manager, reference_to(checker->manager, slot));
         bool is_exact = count != UINT64_MAX && live_objects == checker->live_objects;
         if (count < degrees[slot] || (is_exact && count > degrees[slot]))
             refute(checker, slot, "has a wrong reference count");
