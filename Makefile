@@ -8,7 +8,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-FOLDERS = support traces traces/importers oracle tape machine allocators collectors real sim sweep commands
+FOLDERS = support traces traces/importers oracle tape machine allocators collectors replay real sim sweep commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
@@ -27,7 +27,8 @@ $(BUILD)/objects/%.o: %.c Makefile
 
 # The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
 # to them and not to the C library.
-NATIVE_SOURCES = $(wildcard allocators/*.c collectors/*.c native/*.c) sim/managers.c sim/variants.c sim/replay.c sim/run.c
+NATIVE_SOURCES = $(wildcard allocators/*.c collectors/*.c native/*.c) \
+    replay/replay.c replay/run.c replay/timing.c sim/managers.c sim/variants.c
 define native_copy
 NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 $(BUILD)/native-$1/%.o: %.c Makefile
@@ -51,7 +52,7 @@ $(BUILD)/report:
 
 TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],support traces/importers oracle tape)) \
     $(filter-out traces/record%,$(wildcard traces/*.[ch])))
-SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors real sim sweep)))
+SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors replay real sim sweep)))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 
 $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)

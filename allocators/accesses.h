@@ -3,7 +3,7 @@
 #define ALLOCATORS_ACCESSES_H
 
 #include "allocators/access_steps.h"
-#include "native/touch.h"
+#include "allocators/native_touch.h"
 
 INLINE address probe_address(const uint64_t *windows, probe at)
 {

@@ -68,6 +68,17 @@ uint64_t arena_resident_bytes(const struct arena *arena, address start, address 
     return bytes;
 }
 
+void arena_write_sparsely(struct arena *arena, address to, address from, uint64_t bytes)
+{
+    static const char zeroes[PAGE_BYTES];
+    for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
+        const char *source = from ? arena->memory + from + offset : zeroes;
+        size_t count = MIN(PAGE_BYTES, bytes - offset);
+        if (memcmp(arena->memory + to + offset, source, count) != 0)
+            memmove(arena->memory + to + offset, source, count);
+    }
+}
+
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes)
 {
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);

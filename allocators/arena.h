@@ -83,6 +83,10 @@ static inline void arena_move_pages(struct arena *arena, address to, address fro
 /* How much of a range lies on pages that count towards the footprint. */
 uint64_t arena_resident_bytes(const struct arena *arena, address start, address end);
 
+/* For the simulator: copies as copy_words does, or with `from` 0 zeroes, at no charge. It leaves
+ * alone the pages that would not change, so that a huge object takes no memory on the host. */
+void arena_write_sparsely(struct arena *arena, address to, address from, uint64_t bytes);
+
 /* The cost of copying the program's data, which the arena does not hold. */
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes);
 
@@ -176,6 +180,10 @@ INLINE void zero_words(struct arena *arena, address start, uint64_t bytes)
     count_one(arena, ZERO);
     count_many(arena, ZERO_WORD, bytes / WORD_BYTES);
     touch_range(arena, start, bytes);
+    if (SIMULATED && unlikely(bytes >= FRESH_PAGES_BYTES)) {
+        arena_write_sparsely(arena, start, 0, bytes);
+        return;
+    }
     raw64 *word = (raw64 *)(arena->memory + start);
     const raw64 *end = word + bytes / WORD_BYTES;
     do {
@@ -191,6 +199,10 @@ INLINE void copy_words(struct arena *arena, address to, address from, uint64_t b
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);
     touch_range(arena, from, bytes);
     touch_range(arena, to, bytes);
+    if (SIMULATED && unlikely(bytes >= FRESH_PAGES_BYTES)) {
+        arena_write_sparsely(arena, to, from, bytes);
+        return;
+    }
     char *destination = arena->memory + to;
     const char *source = arena->memory + from;
     uint64_t offset = 0;

@@ -13,15 +13,14 @@ struct manager_setup {
     struct mutator *mutator;
     const struct manager_type *type;
     struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
-    const struct tape
-        *tape; /* with `oracle`, for a real library, which is run ahead of the replay */
-    enum oracle oracle;
     uint64_t heap_bytes;
-    bool warms_up; /* the heap's size does not bind until `begin` */
+
+    /* For a real library, which is run ahead of the replay. */
+    const struct tape *tape;
+    enum oracle oracle;
 };
 
-/* From a byte of an object, as far as the object is contiguous. It may run past the object's end.
- */
+/* From a byte of an object, as far as the object is contiguous. It may run past its end. */
 struct piece {
     address start;
     uint64_t bytes;

@@ -6,6 +6,12 @@
 #include "allocators/arena.h"
 #include "tape/windows.h"
 
+enum phase {
+    WARMING_UP, /* before `begin`, when the heap's size does not bind */
+    BEGINNING,  /* the starting heap is made, at the next allocation */
+    MEASURING
+};
+
 struct collection {
     const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
     bool is_complete;      /* it leaves no garbage */
@@ -38,6 +44,8 @@ struct mutator {
     uint64_t *windows;        /* by slot: where the window is, less the slot's own offset */
     struct owner *owners;     /* by slot: whose window it is; kept for allocators and for layouts */
 
+    enum phase phase;
+
     /* The difference is in the heap. A collector keeps `reclaimed` and what follows up to date. */
     struct amount born, reclaimed;
     uint64_t traced_bytes, missed_deadlines;
@@ -56,6 +64,12 @@ struct mutator {
     void (*pause)(struct mutator *mutator);
     void (*resume)(struct mutator *mutator, const struct collection *collection);
 };
+
+/* The trace's clock: the allocations so far. */
+INLINE uint32_t clock_of(const struct mutator *mutator)
+{
+    return mutator->born.objects;
+}
 
 INLINE void note_reclaimed(struct mutator *mutator, uint64_t bytes)
 {

@@ -23,7 +23,7 @@ void end_collection(struct collector *collector, struct collection collection)
     struct page_pool *pool = &collector->pool;
     mutator->reclaimed = (struct amount){mutator->born.objects - collector->survivors.objects,
                                          mutator->born.bytes - collector->survivors.bytes};
-    if (collector->has_begun)
+    if (has_begun(collector))
         resize_heap(&collector->sizing, pool, mutator,
                     collection.is_complete || collection.is_incremental);
     collector->next_is_full |= room_for_young(collector) < SMALLEST_NURSERY_BYTES;
@@ -54,7 +54,7 @@ static void grow_for_warm_up(struct page_pool *pool)
 void grow_or_give_up(struct collector *collector)
 {
     struct page_pool *pool = &collector->pool;
-    uint64_t most = collector->warming_up ? UINT64_MAX : collector->sizing.most_pages;
+    uint64_t most = is_warming_up(collector) ? UINT64_MAX : collector->sizing.most_pages;
     if (pool->limit >= most)
         arena_exhausted(pool->arena);
     pool->limit = MIN(pool->limit + divide_up(pool->limit, 4), most);
@@ -68,7 +68,7 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
         pool->buffer_reserve = 0;
         return failures;
     }
-    if (failures == most || (collector->manager.never_collects && collector->has_begun)) {
+    if (failures == most || (collector->manager.never_collects && has_begun(collector))) {
         grow_or_give_up(collector);
         return failures;
     }
@@ -79,7 +79,7 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
     collect(collector, full);
     if (!full)
         return TRIED_YOUNG;
-    if (collector->warming_up)
+    if (is_warming_up(collector))
         grow_for_warm_up(pool);
     if (!is_last_resort || pool->used >= used_before) /* else it is worth another go */
         failures = MAX(failures + 1, TRIED_ALL);
@@ -89,10 +89,8 @@ unsigned collect_for_request(struct collector *collector, unsigned failures)
 void collector_begin(struct manager *manager)
 {
     struct collector *collector = (struct collector *)manager;
-    collector->warming_up = false;
     collector->pool.limit = collector->sizing.most_pages;
     collect_for_request(collector, TRIED_YOUNG);
-    collector->has_begun = true;
     start_sizing(&collector->sizing, &collector->pool);
     pool_give_back_idle(&collector->pool);
 }
@@ -180,11 +178,9 @@ void collector_start(struct collector *collector, const struct manager_setup *se
     collector->plan = plan;
     collector->mark_colour = COLOUR_UNIT;
     collector->sizing = plan_sizing(setup, plan->collect_young);
-    collector->warming_up = setup->warms_up;
-    collector->has_begun = !setup->warms_up;
     collector->pool = (struct page_pool){
         .arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX};
-    if (!setup->warms_up)
+    if (has_begun(collector))
         start_sizing(&collector->sizing, &collector->pool);
     start_spaces(collector, plan->parts);
 }
@@ -192,8 +188,8 @@ void collector_start(struct collector *collector, const struct manager_setup *se
 struct manager *collector_open(struct collector *collector)
 {
     pool_open(&collector->pool);
-    finish_collection(
-        collector); /* which leaves the stack its first page, and Immix its headroom */
+    /* This leaves the stack its first page, and Immix its headroom. */
+    finish_collection(collector);
     return &collector->manager;
 }
 

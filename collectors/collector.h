@@ -70,12 +70,11 @@ struct collector {
 
     struct page_pool pool;
     struct sizing sizing;
-    uint64_t pages_left;        /* in use after the last collection */
-    uint64_t reusable_bytes;    /* free inside blocks, as of the last collection */
-    uint64_t headroom;          /* pages of the reserve that are for copying within lines */
-    uint64_t pages_before;      /* of lines, as a young collection starts; else UINT64_MAX */
-    const char *kind;           /* of the collection under way, as its log will have it */
-    bool warming_up, has_begun; /* neither, while the starting heap is made */
+    uint64_t pages_left;     /* in use after the last collection */
+    uint64_t reusable_bytes; /* free inside blocks, as of the last collection */
+    uint64_t headroom;       /* pages of the reserve that are for copying within lines */
+    uint64_t pages_before;   /* of lines, as a young collection starts; else UINT64_MAX */
+    const char *kind;        /* of the collection under way, as its log will have it */
     bool next_is_full;
     bool is_cramped; /* the last collection left too little room, or none for the request */
 };
@@ -133,6 +132,16 @@ void trace_young(struct collector *collector);
 
 /* Between preparing and tracing, overrides what the trace does with the objects of a region. */
 void treat(struct collector *collector, const struct region *region, enum treatment treatment);
+
+INLINE bool is_warming_up(const struct collector *collector)
+{
+    return collector->manager.mutator->phase == WARMING_UP;
+}
+
+INLINE bool has_begun(const struct collector *collector)
+{
+    return collector->manager.mutator->phase == MEASURING;
+}
 
 INLINE uint64_t object_bytes(const struct collector *collector, const struct shape *shape)
 {

@@ -23,10 +23,9 @@ enum { TALLIED_BITS = 8, TALLIED_COUNTS = (1 << TALLIED_BITS) + 1 };
 struct count_statistics {
     uint64_t operations[COUNT_SOURCES];
     uint64_t reached[TALLIED_COUNTS]; /* by count: the objects whose count got that high */
-    uint64_t
-        overflow_operations[TALLIED_BITS + 1]; /* by bits: all those on objects that outgrow them */
-    uint64_t born, born_bytes;                 /* up to the last collection */
-    uint64_t survived, survived_bytes;         /* reachable at their first collection */
+    uint64_t overflow_operations[TALLIED_BITS + 1]; /* by bits: on objects that outgrow them */
+    uint64_t born, born_bytes;                      /* up to the last collection */
+    uint64_t survived, survived_bytes;              /* reachable at their first collection */
     uint64_t died_by_counting, died_by_tracing;
 };
 

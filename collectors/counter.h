@@ -59,8 +59,7 @@ INLINE void count_up(struct tracer tracer, address object, uint64_t header)
     store64(tracer.arena, object, header);
 }
 
-/* Updates `header` too, and leaves it for the caller to store. Returns whether the count is zero.
- */
+/* Updates `header` too, and leaves it for the caller to store. Returns whether it is now zero. */
 INLINE bool count_down(struct tracer tracer, address object, uint64_t *header)
 {
     struct counter *counter = counter_of(tracer);
@@ -81,8 +80,91 @@ INLINE bool is_referenced(struct tracer tracer, address object, uint64_t header)
     return mask ? header & mask : load64(tracer.arena, object + WORD_BYTES);
 }
 
+INLINE void tally_source(struct counter *counter, enum count_source source)
+{
+    if (tallies(counter))
+        counter->tally.source = source;
+}
+
+INLINE void tally_change(struct tracer tracer, address object)
+{
+    if (tallies(counter_of(tracer)))
+        tally_operation(&counter_of(tracer)->tally, object,
+                        *(raw64 *)(tracer.arena->memory + object + WORD_BYTES));
+}
+
+/* A new object's first increment brings it, and so its fields, into the counts. */
+address adopt(struct collector *collector, address object);
+
+INLINE address increment(struct tracer tracer, address object)
+{
+    if (!object)
+        return object;
+    count_one(tracer.arena, INCREMENT);
+    uint64_t header = load64(tracer.arena, object);
+    if (unlikely(header & FORWARDED)) {
+        object = header - FORWARDED;
+        header = load64(tracer.arena, object);
+    }
+    if (!(header & COUNTED))
+        return adopt(tracer.collector, object);
+    count_up(tracer, object, header);
+    tally_change(tracer, object);
+    return object;
+}
+
+INLINE address enqueue(struct tracer tracer, struct bump_space *decrements, address object)
+{
+    count_one(tracer.arena, ENQUEUE);
+    push(tracer.arena, decrements, object);
+    return object;
+}
+
+INLINE uint64_t doom(struct tracer tracer, address object, uint64_t header)
+{
+    count_one(tracer.arena, DOOM);
+    push(tracer.arena, &counter_of(tracer)->doomed, object);
+    return header | DOOMED;
+}
+
+/* A count that falls, but not to zero, may be held up by a cycle alone. */
+INLINE uint64_t suspect(struct tracer tracer, address object, uint64_t header)
+{
+    if (!counter_of(tracer)->tries_deletion || header & CANDIDATE ||
+        !shape_in(tracer.collector, header)->run_count)
+        return header;
+    count_one(tracer.arena, TRIAL_CANDIDATE);
+    push(tracer.arena, &counter_of(tracer)->candidates, object);
+    return header | CANDIDATE;
+}
+
+INLINE address decrement(struct tracer tracer, address object)
+{
+    if (!object)
+        return object;
+    count_one(tracer.arena, DECREMENT);
+    uint64_t header = load64(tracer.arena, object);
+    if (!count_down(tracer, object, &header))
+        header = suspect(tracer, object, header);
+    else if (!(header & DOOMED))
+        header = doom(tracer, object, header);
+    store64(tracer.arena, object, header);
+    tally_change(tracer, object);
+    return object;
+}
+
 /* Takes the object out of the heap. Its fields are the caller's business. */
 void counter_free_object(struct counter *counter, address object, uint64_t header);
+
+/* Fills in the plan and the barrier of a counter whose choices are made, and opens it. The plan's
+ * parts name its spaces. */
+struct manager *counter_open(struct counter *counter, const struct manager_setup *setup);
+
+/* Sets the plan's collections. */
+void plan_counting(struct counter *counter, bool has_statistics);
+
+/* For immediate counting, before each allocation: counts the roots, and frees what has died. */
+void settle_at_once(struct counter *counter);
 
 /* Frees the candidates that counting has found dead, which had to wait for this. */
 void purge_candidates(struct counter *counter);

@@ -8,26 +8,11 @@
  *
  * Left out: holds on objects that span no allocation are not counted, even by the immediate kind.
  */
-#include "collectors/counting.h"
-
-#include "collectors/remembered.h"
+#include "collectors/counter.h"
 
 #include <glib.h>
 
 enum { FREES_BEFORE_PAUSE = 256 }; /* the rest of a longer cascade counts as a pause */
-
-INLINE void tally_source(struct counter *counter, enum count_source source)
-{
-    if (tallies(counter))
-        counter->tally.source = source;
-}
-
-INLINE void tally_change(struct tracer tracer, address object)
-{
-    if (tallies(counter_of(tracer)))
-        tally_operation(&counter_of(tracer)->tally, object,
-                        *(raw64 *)(tracer.arena->memory + object + WORD_BYTES));
-}
 
 INLINE struct kept keep_anywhere(struct tracer tracer, address object)
 {
@@ -35,8 +20,7 @@ INLINE struct kept keep_anywhere(struct tracer tracer, address object)
                                                  : keep(tracer, object, false);
 }
 
-/* A new object's first increment brings it, and so its fields, into the counts. */
-static OUT_OF_LINE address adopt(struct collector *collector, address object)
+OUT_OF_LINE address adopt(struct collector *collector, address object)
 {
     struct tracer tracer = tracer_of(collector);
     count_one(tracer.arena, FIRST_INCREMENT);
@@ -51,67 +35,10 @@ static OUT_OF_LINE address adopt(struct collector *collector, address object)
     return object;
 }
 
-INLINE address increment(struct tracer tracer, address object)
-{
-    if (!object)
-        return object;
-    count_one(tracer.arena, INCREMENT);
-    uint64_t header = load64(tracer.arena, object);
-    if (unlikely(header & FORWARDED)) {
-        object = header - FORWARDED;
-        header = load64(tracer.arena, object);
-    }
-    if (!(header & COUNTED))
-        return adopt(tracer.collector, object);
-    count_up(tracer, object, header);
-    tally_change(tracer, object);
-    return object;
-}
-
-INLINE address enqueue(struct tracer tracer, struct bump_space *decrements, address object)
-{
-    count_one(tracer.arena, ENQUEUE);
-    push(tracer.arena, decrements, object);
-    return object;
-}
-
 INLINE address increment_root(struct tracer tracer, address object)
 {
     tally_source(counter_of(tracer), ROOT_INCREMENTS);
     return enqueue(tracer, counter_of(tracer)->roots, increment(tracer, object));
-}
-
-INLINE uint64_t doom(struct tracer tracer, address object, uint64_t header)
-{
-    count_one(tracer.arena, DOOM);
-    push(tracer.arena, &counter_of(tracer)->doomed, object);
-    return header | DOOMED;
-}
-
-/* A count that falls, but not to zero, may be held up by a cycle alone. */
-INLINE uint64_t suspect(struct tracer tracer, address object, uint64_t header)
-{
-    if (!counter_of(tracer)->tries_deletion || header & CANDIDATE ||
-        !shape_in(tracer.collector, header)->run_count)
-        return header;
-    count_one(tracer.arena, TRIAL_CANDIDATE);
-    push(tracer.arena, &counter_of(tracer)->candidates, object);
-    return header | CANDIDATE;
-}
-
-INLINE address decrement(struct tracer tracer, address object)
-{
-    if (!object)
-        return object;
-    count_one(tracer.arena, DECREMENT);
-    uint64_t header = load64(tracer.arena, object);
-    if (!count_down(tracer, object, &header))
-        header = suspect(tracer, object, header);
-    else if (!(header & DOOMED))
-        header = doom(tracer, object, header);
-    store64(tracer.arena, object, header);
-    tally_change(tracer, object);
-    return object;
 }
 
 void counter_free_object(struct counter *counter, address object, uint64_t header)
@@ -199,13 +126,13 @@ static void count_roots_at_once(struct counter *counter)
     count_one(tracer.arena, COUNT_POLL);
     for (uint32_t slot; (slot = manager->mutator->next_held(manager->mutator));) {
         count_one(tracer.arena, COUNT_ROOT);
-        increment(tracer, payload_of(manager->mutator, slot) - manager->payload_offset);
+        increment(tracer, reference_to(manager, slot));
     }
     for (uint32_t slot; (slot = manager->mutator->next_let_go(manager->mutator));)
-        decrement(tracer, payload_of(manager->mutator, slot) - manager->payload_offset);
+        decrement(tracer, reference_to(manager, slot));
 }
 
-static OUT_OF_LINE bool settle_counts(struct counter *counter, uint64_t most_frees)
+static OUT_OF_LINE void settle_counts(struct counter *counter)
 {
     if (counter->timing == IMMEDIATE) {
         count_roots_at_once(counter);
@@ -218,7 +145,7 @@ static OUT_OF_LINE bool settle_counts(struct counter *counter, uint64_t most_fre
         apply_decrements(counter, &counter->overwritten, OVERWRITE_DECREMENTS);
         apply_decrements(counter, old_roots, ROOT_DECREMENTS);
     }
-    return free_the_doomed(counter, most_frees);
+    free_the_doomed(counter, UINT64_MAX);
 }
 
 INLINE address recount(struct tracer tracer, address object)
@@ -267,7 +194,7 @@ static void count(struct counter *counter, bool deletes_cycles)
 {
     counter->collector.kind = deletes_cycles ? "cycles" : "counting";
     prepare_young(&counter->collector);
-    settle_counts(counter, UINT64_MAX);
+    settle_counts(counter);
     purge_candidates(counter);
     if (deletes_cycles)
         delete_cycles(counter);
@@ -294,113 +221,22 @@ static void collect_and_tally(struct collector *collector)
     tally_collection(&((struct counter *)collector)->tally, left - collector->survivors.objects);
 }
 
-static address allocate_counted(struct manager *manager, const struct shape *shape,
-                                uint64_t identity)
+void settle_at_once(struct counter *counter)
 {
-    struct counter *counter = (struct counter *)manager;
-    struct collector *collector = &counter->collector;
-    struct tracer tracer = tracer_of(collector);
-    if (counter->timing == IMMEDIATE && !settle_counts(counter, FREES_BEFORE_PAUSE)) {
-        manager->mutator->pause(manager->mutator);
-        free_the_doomed(counter, UINT64_MAX);
-        manager->mutator->resume(manager->mutator, NULL);
-    }
-    address object = allocate_in_cells(manager, shape, identity);
-    count_one(tracer.arena, COUNT_BIRTH);
-    add_survivor(collector, shape, 1);
-    if (likely(object_bytes(collector, shape) <= MAX_SMALL_BYTES))
-        cell_mark(tracer.arena, &collector->cells, object);
-    else
-        large_mark(&collector->large, object);
-    if (!counter->count_mask)
-        store64(tracer.arena, object + WORD_BYTES, 0);
-
-    uint64_t header = identity | (counter->born_clean ? 0 : COUNTED);
-    if (counter->timing != COALESCING) {
-        store64(tracer.arena, object, doom(tracer, object, header));
-        return object;
-    }
-    /* The count of one, which the first collection takes back, is what finds it if it dies young.
-     */
-    count_up(tracer, enqueue(tracer, &counter->born, object), header);
-    if (!counter->born_clean)
-        push(tracer.arena, &collector->logged, object);
-    if (tallies(counter))
-        tally_birth(&counter->tally, object, shape->bytes);
-    return object;
+    struct mutator *mutator = counter->collector.manager.mutator;
+    count_roots_at_once(counter);
+    if (free_the_doomed(counter, FREES_BEFORE_PAUSE))
+        return;
+    mutator->pause(mutator);
+    free_the_doomed(counter, UINT64_MAX);
+    mutator->resume(mutator, NULL);
 }
 
-static void count_write(struct manager *manager, address object, address field, address target)
-{
-    (void)object;
-    struct tracer tracer = tracer_of((struct collector *)manager);
-    count_one(tracer.arena, COUNT_BARRIER);
-    increment(tracer, target);
-    decrement(tracer, load_reference(tracer.arena, field));
-}
-
-INLINE address enqueue_overwritten(struct tracer tracer, address object)
-{
-    return object ? enqueue(tracer, &counter_of(tracer)->overwritten, object) : object;
-}
-
-static void log_with_snapshot(struct manager *manager, address object, address field,
-                              address target)
-{
-    log_object(manager, object, field, target);
-    scan(tracer_of((struct collector *)manager), object, load64(manager->arena, object),
-         enqueue_overwritten);
-}
-
-static uint64_t count_of(const struct manager *manager, address object)
-{
-    const struct counter *counter = (const struct counter *)manager;
-    const raw64 *words = (const raw64 *)(manager->arena->memory + object);
-    uint64_t count = (words[0] & counter->count_mask) / COUNT_UNIT;
-    if (!counter->count_mask)
-        return words[1];
-    if (~words[0] & counter->count_mask)
-        return count;
-    return counter->overflow == OVERFLOW_TABLE ? count + overflow_peek(&counter->table, object)
-                                               : UINT64_MAX;
-}
-
-static void destroy(struct manager *manager)
-{
-    tally_free(&((struct counter *)manager)->tally);
-    collector_destroy(manager);
-}
-
-static void complete_plan(struct counter *counter, bool has_statistics)
+void plan_counting(struct counter *counter, bool has_statistics)
 {
     struct plan *plan = &counter->plan;
-    plan->parts |= STICKY_MARKS | (counter->timing == COALESCING ? LOGS_OBJECTS : 0);
-    plan->buffers_births = !counter->born_dead && counter->timing != IMMEDIATE;
-    plan->allocate = counter->born_dead ? plan->allocate : allocate_counted;
     plan->collect_all = counter->tries_deletion ? collect_with_trial_deletion : trace_for_backup;
     plan->collect_young = counter->timing == IMMEDIATE ? NULL : collect_by_counting;
     if (has_statistics)
         plan->collect_all = plan->collect_young = collect_and_tally;
-}
-
-struct manager *counter_open(struct counter *counter, const struct manager_setup *setup)
-{
-    struct manager *manager = &counter->collector.manager;
-    complete_plan(counter, setup->statistics);
-    collector_start(&counter->collector, setup, &counter->plan);
-    manager->payload_offset += counter->count_mask ? 0 : WORD_BYTES;
-    manager->write = counter->timing == COALESCING ? log_with_snapshot : count_write;
-    manager->barrier_objects_below = UINT64_MAX;
-    manager->count_of = count_of;
-    manager->destroy = destroy;
-
-    struct bump_space *buffers[] = {&counter->born, &counter->doomed, &counter->candidates,
-                                    &counter->root_buffers[0], &counter->root_buffers[1]};
-    for (size_t index = 0; index < G_N_ELEMENTS(buffers); index++)
-        bump_start(buffers[index], &counter->collector.pool, REGION_BUFFER, 1);
-    bump_start(&counter->overwritten, &counter->collector.pool, REGION_BUFFER, 2);
-    region_start(&counter->table.region, &counter->collector.pool, REGION_BUFFER, 8);
-    counter->roots = &counter->root_buffers[0];
-    tally_start(&counter->tally, setup->statistics, setup->arena);
-    return collector_open(&counter->collector);
 }

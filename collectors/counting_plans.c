@@ -1,5 +1,5 @@
 /* The reference-counting collectors by name, and their options. docs/counting.md describes them. */
-#include "collectors/counting.h"
+#include "collectors/counter.h"
 
 #include <glib.h>
 

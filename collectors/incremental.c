@@ -130,7 +130,7 @@ void poll_schedule(struct incremental *incremental)
     bool is_due = incremental->phase != IDLE ||
                   room_bytes(incremental) <= incremental->trigger_bytes + coming ||
                   (incremental->cycle->is_continuous && !is_timed);
-    if (!is_due || !collector->has_begun)
+    if (!is_due || !has_begun(collector))
         return;
     incremental->cycle_bytes += allocated;
     if (!is_timed) {
@@ -147,11 +147,11 @@ void poll_schedule(struct incremental *incremental)
 unsigned incremental_make_room(struct incremental *incremental, unsigned failures)
 {
     struct collector *collector = &incremental->collector;
-    if (collector->has_begun && collector->pool.limit < collector->sizing.most_pages) {
+    if (has_begun(collector) && collector->pool.limit < collector->sizing.most_pages) {
         grow_or_give_up(collector); /* a heap that may grow has no need to miss a deadline */
         return failures;
     }
-    collector->manager.mutator->missed_deadlines += collector->has_begun;
+    collector->manager.mutator->missed_deadlines += has_begun(collector);
     if (incremental->phase == IDLE) {
         failures = collect_for_request(collector, failures);
         plan_next_cycle(incremental);

@@ -29,8 +29,7 @@ struct incremental;
 struct cycle {
     void (*start)(struct incremental *incremental);
 
-    /* Does about STEP_BYTES of work, and moves on the phase. Returns the bytes that it dealt with.
-     */
+    /* Does about STEP_BYTES of work, and moves on the phase. Returns the bytes dealt with. */
     uint64_t (*step)(struct incremental *incremental);
 
     void (*end_increment)(struct incremental *incremental); /* may be null */

@@ -78,7 +78,7 @@ static void divide_heap(struct serial *serial, uint64_t least_old)
     const struct collector *collector = &serial->slider.collector;
     uint64_t heap = collector->pool.limit * PAGE_BYTES;
     uint64_t young = MIN(heap / (NEW_RATIO + 1), heap - MIN(least_old, heap)) & -SPACE_ALIGNMENT;
-    young = collector->warming_up ? 0 : young;
+    young = is_warming_up(collector) ? 0 : young;
     uint64_t survivor = young / (SURVIVOR_RATIO + 2) & -SPACE_ALIGNMENT;
     uint64_t *capacities = serial->slider.capacities;
     capacities[OLD] = heap - young;
@@ -262,7 +262,7 @@ static void collect_all(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
     struct slider *slider = &serial->slider;
-    bool is_thorough = collector->is_cramped || !collector->has_begun ||
+    bool is_thorough = collector->is_cramped || !has_begun(collector) ||
                        ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
     address old_end = collector->range.cursor;
     slider->dead_wood = is_thorough ? 0 : slider->capacities[OLD] * DEAD_WOOD_PERCENT / 100;
@@ -303,7 +303,7 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
         (object = take_anywhere(serial, bytes, shape)))
         return object;
 
-    bool tries_young = !serial->young_is_futile && !collector->warming_up;
+    bool tries_young = !serial->young_is_futile && !is_warming_up(collector);
     if (tries_young && is_young_collection_safe(serial))
         collect(collector, false);
     else if (tries_young)
@@ -311,7 +311,7 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
     if (serial->promotion_failed || bytes > room_in(serial, EDEN) ||
         room_in(serial, OLD) < LEAST_OLD_ROOM)
         collect_fully(serial, false);
-    if ((object = take_anywhere(serial, bytes, shape)) && !collector->warming_up)
+    if ((object = take_anywhere(serial, bytes, shape)) && !is_warming_up(collector))
         return object;
     if (!object)
         collect_fully(serial, true);
@@ -319,7 +319,7 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
         grow_or_give_up(collector);
         divide_heap(serial, bump_used_bytes(&collector->range));
     }
-    while (collector->warming_up && room_in(serial, OLD) < bump_used_bytes(&collector->range)) {
+    while (is_warming_up(collector) && room_in(serial, OLD) < bump_used_bytes(&collector->range)) {
         grow_or_give_up(collector);
         divide_heap(serial, 0);
     }
@@ -340,7 +340,6 @@ static void begin(struct manager *manager)
 {
     struct serial *serial = (struct serial *)manager;
     struct collector *collector = &serial->slider.collector;
-    collector->warming_up = false;
     collector->pool.limit = collector->sizing.most_pages;
     divide_heap(serial, 0);
     collector_begin(manager);

@@ -198,7 +198,7 @@ INLINE void trace_with(struct collector *collector, visitor *visit_root, visitor
     count_many(tracer.arena, ROOT, roots);
     for (const uint32_t *end = slots + roots;; drain(tracer, visit)) {
         if (slots < end) {
-            visit_root(tracer, payload_of(mutator, *slots++) - collector->manager.payload_offset);
+            visit_root(tracer, reference_to(&collector->manager, *slots++));
         } else if (!is_empty(&collector->remembered)) {
             visit_field(tracer, pop(tracer.arena, &collector->remembered), visit);
         } else if (!is_empty(&collector->logged)) {

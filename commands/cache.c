@@ -1,6 +1,6 @@
 #include "machine/cache.h"
 #include "commands/command.h"
-#include "machine/settings.h"
+#include "machine/geometry.h"
 #include "support/fail.h"
 #include "traces/references.h"
 

@@ -23,8 +23,7 @@ struct page {
     uint32_t tlb_entry;
     uint16_t armed_lines;
     bool touched; /* and not given back since */
-    bool recent;  /* touched since the recent pages last went to the stack; as `touched` without
-                     paging */
+    bool recent;  /* touched since the recent pages, if they ever do, last went to the stack */
 };
 
 /* The prefetcher follows one stream in each of a few pages. */

@@ -1,5 +1,7 @@
 #include "machine/settings.h"
 
+#include "machine/geometry.h"
+#include "machine/host.h"
 #include "support/fail.h"
 #include "support/input.h"
 #include "support/sizes.h"
@@ -7,9 +9,7 @@
 #include <glib.h>
 #include <math.h>
 
-#define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
-
-enum { MAX_CACHE_LINES = 1 << 26, MAX_WAYS = 1 << 16, SHORTEST_LINE = 8 };
+enum { SHORTEST_LINE = 8 };
 
 const struct machine_preset machine_presets[] = {
     {"g5", "the PowerPC G5 of Hertz and Berger's study",
@@ -58,45 +58,6 @@ static double *number_in(const struct machine_spec *spec, const struct number_se
     return (double *)((char *)spec + setting->offset);
 }
 
-static bool parse_sizes(const char *text, guint count, uint64_t *sizes)
-{
-    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
-    bool valid = g_strv_length(parts) == count;
-    for (guint index = 0; valid && index < count; index++)
-        valid = parse_size(parts[index], &sizes[index]) && sizes[index];
-    return valid;
-}
-
-static char *make_geometry(uint64_t lines, uint64_t ways, uint64_t line, struct geometry *geometry)
-{
-    if (lines > MAX_CACHE_LINES || ways > MAX_WAYS)
-        return g_strdup_printf("the limits are %d lines and %d ways", MAX_CACHE_LINES, MAX_WAYS);
-    if (!lines || lines % ways)
-        return g_strdup_printf("%lu lines do not make whole sets of %lu ways", lines, ways);
-    *geometry = (struct geometry){lines / ways, ways, line};
-    return NULL;
-}
-
-char *parse_cache_geometry(const char *text, struct geometry *geometry)
-{
-    uint64_t sizes[3];
-    if (!parse_sizes(text, 3, sizes))
-        return g_strdup("expected SIZE,WAYS,LINE, such as 32K,8,64");
-    uint64_t line = sizes[2];
-    if (line & (line - 1) || line > PAGE_BYTES || sizes[0] % line)
-        return g_strdup_printf("a line is a power of two up to %d that divides the size",
-                               PAGE_BYTES);
-    return make_geometry(sizes[0] / line, sizes[1], line, geometry);
-}
-
-static char *parse_tlb_geometry(const char *text, struct geometry *geometry)
-{
-    uint64_t sizes[2];
-    if (!parse_sizes(text, 2, sizes))
-        return g_strdup("expected ENTRIES,WAYS, such as 1536,12");
-    return make_geometry(sizes[0], sizes[1], PAGE_BYTES, geometry);
-}
-
 static char *set_number(struct machine_spec *spec, const struct number_setting *setting,
                         const char *value)
 {
@@ -139,33 +100,6 @@ static char *apply_setting(struct machine_spec *spec, const char *setting)
     return wrong ? g_strdup_printf("'%.60s': %s", setting, wrong) : NULL;
 }
 
-static char *host_cache_fact(int index, const char *name)
-{
-    g_autofree char *path = g_strdup_printf(HOST_CACHES "/index%d/%s", index, name);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
-}
-
-static void apply_host_caches(struct machine_spec *spec)
-{
-    memset(spec->caches, 0, sizeof spec->caches);
-    for (int index = 0;; index++) {
-        g_autofree char *level = host_cache_fact(index, "level");
-        g_autofree char *type = host_cache_fact(index, "type");
-        g_autofree char *size = host_cache_fact(index, "size");
-        g_autofree char *ways = host_cache_fact(index, "ways_of_associativity");
-        g_autofree char *line = host_cache_fact(index, "coherency_line_size");
-        if (!*level && index)
-            return;
-        if (g_str_equal(type, "Instruction") || *level > '0' + CACHE_LEVELS)
-            continue;
-        g_autofree char *setting = g_strdup_printf("l%s=%s,%s,%s", level, size, ways, line);
-        char *wrong = apply_setting(spec, setting);
-        if (wrong)
-            fail(HOST_CACHES " does not describe the caches (%s); write a machine file", wrong);
-    }
-}
-
 static bool apply_preset(struct machine_spec *spec, const char *name)
 {
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++) {
@@ -176,7 +110,7 @@ static bool apply_preset(struct machine_spec *spec, const char *name)
         for (char **setting = settings; *setting; setting++)
             g_assert_null(apply_setting(spec, *setting));
         if (g_str_equal(preset->name, "host"))
-            apply_host_caches(spec);
+            read_host_caches(spec->caches);
         g_strlcpy(spec->name, preset->name, sizeof spec->name);
         return true;
     }
@@ -203,13 +137,6 @@ static void apply_file(struct machine_spec *spec, const char *path)
     input_close(&input);
     g_autofree char *name = g_path_get_basename(path);
     g_strlcpy(spec->name, name, sizeof spec->name);
-}
-
-char *check_hierarchy(const struct geometry caches[CACHE_LEVELS])
-{
-    if (!caches[0].sets)
-        return g_strdup("l1 is missing");
-    return caches[2].sets && !caches[1].sets ? g_strdup("l3 needs l2") : NULL;
 }
 
 static char *check_latencies(struct machine_spec *spec)
@@ -258,17 +185,6 @@ struct machine_spec load_machine(const char *name_or_path)
     if (wrong)
         fail("%s: %s", name_or_path, wrong);
     return spec;
-}
-
-static json_t *describe_geometry(struct geometry geometry, bool is_tlb)
-{
-    json_int_t lines = (json_int_t)geometry.sets * geometry.ways;
-    if (!lines)
-        return json_null();
-    if (is_tlb)
-        return json_pack("{sIsi}", "entries", lines, "ways", geometry.ways);
-    return json_pack("{sIsisi}", "bytes", lines * geometry.line_bytes, "ways", geometry.ways,
-                     "line_bytes", geometry.line_bytes);
 }
 
 json_t *describe_machine(const struct machine_spec *spec)

@@ -1,6 +1,6 @@
 /* The way into a native copy, and compiled only there: find_manager finds that copy's manager. */
+#include "native/native.h"
 #include "sim/managers.h"
-#include "sim/native.h"
 
 static address place_nowhere(struct manager *manager, const struct shape *shape, uint64_t identity)
 {

@@ -1,25 +1,23 @@
 #include "real/log.h"
 
 #include "real/launch.h"
-#include "sim/replay.h"
+#include "replay/key.h"
+#include "replay/replay.h"
 #include "support/cache_folder.h"
-#include "support/fingerprints.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The name covers all that the log depends on. A search's trials are not worth keeping. */
+/* A search's trials are not worth keeping. */
 static char *entry_path(const struct manager_setup *setup, unsigned grain)
 {
     if (!setup->tape->cache_path || !grain)
         return NULL;
-    g_autofree char *edition = setup->type->edition(setup->type);
-    g_autofree char *key =
-        g_strdup_printf("%s %s %s %s %d %lu %u", setup->tape->checksum, simulator_fingerprint,
-                        edition, setup->type->name, setup->oracle, setup->heap_bytes, grain);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    return cache_entry_path(hash);
+    g_autofree char *details =
+        g_strdup_printf("log %d %lu %u", setup->oracle, setup->heap_bytes, grain);
+    g_autofree char *key = run_key(setup->tape, setup->type, NULL, details);
+    return cache_entry_path(key);
 }
 
 static bool find_log(struct library_log *log)

@@ -45,9 +45,8 @@ enum watcher_request {
  * other starts a note, and has its kind and the instructions since the last; 64-bit operands
  * follow. */
 enum note_kind {
-    NOTE_READY,  /* the process has started up */
-    NOTE_PLACED, /* a call returns: the address or 0 if the heap is full, usable bytes, those freed
-                  */
+    NOTE_READY,     /* the process has started up */
+    NOTE_PLACED,    /* a call returns: the address (0 if full), usable bytes, those freed */
     NOTE_RETURNED,  /* a call returns nothing: the usable bytes freed */
     NOTE_PAUSE,     /* a collection starts */
     NOTE_MARKS,     /* a bit for each of the heap's next 64 objects, oldest first: it survives */

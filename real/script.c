@@ -6,7 +6,7 @@
 #include "real/libraries.h"
 #include "real/protocol.h"
 #include "real/timeline.h"
-#include "sim/replay.h"
+#include "replay/replay.h"
 #include "support/fail.h"
 
 #include <sys/socket.h>

@@ -1,5 +1,4 @@
-/* Which pages a library's objects lie on, which is all that can be told of its heap from outside.
- */
+/* Which pages a library's objects lie on: all that can be told of its heap from outside. */
 #ifndef REAL_TENANCY_H
 #define REAL_TENANCY_H
 

@@ -1,10 +1,9 @@
 #include "sim/minimum_heap.h"
 
-#include "machine/settings.h"
-#include "sim/run.h"
+#include "replay/key.h"
+#include "replay/run.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
-#include "support/fingerprints.h"
 
 enum {
     STEPS_TO_PEAK = 50,
@@ -92,12 +91,7 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
                       const struct machine_spec *machine)
 {
     machine = reads_clocks(type) ? machine : NULL;
-    json_auto_t *settings = machine ? describe_machine(machine) : json_object();
-    g_autofree char *dumped = json_dumps(settings, JSON_COMPACT);
-    g_autofree char *edition = type->edition ? type->edition(type) : NULL;
-    g_autofree char *inputs =
-        g_strjoin(" ", tape->checksum, simulator_fingerprint, type->name, dumped, edition, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, inputs, -1);
+    g_autofree char *key = run_key(tape, type, machine, "minimum");
     g_autofree char *path = tape->cache_path ? cache_entry_path(key) : NULL;
     g_autofree char *text = NULL;
     guint64 bytes;

@@ -2,7 +2,7 @@
 #ifndef SIM_MINIMUM_HEAP_H
 #define SIM_MINIMUM_HEAP_H
 
-#include "sim/replay.h"
+#include "replay/replay.h"
 
 /* A point on a grid of 2% of the peak reachable bytes that fits while the one below does not. It
  * is remembered beside the tape. */

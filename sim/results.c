@@ -1,6 +1,6 @@
 #include "sim/results.h"
 
-#include "sim/costs.h"
+#include "replay/costs.h"
 #include "sim/managers.h"
 #include "sim/minimum_heap.h"
 #include "support/fail.h"

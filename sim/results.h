@@ -2,8 +2,8 @@
 #ifndef SIM_RESULTS_H
 #define SIM_RESULTS_H
 
+#include "replay/replay.h"
 #include "sim/heap_size.h"
-#include "sim/replay.h"
 #include "support/json.h"
 
 /* `minimum` is the minimum heap, or 0 if it was not searched for. Figures are null if the run did
@@ -18,8 +18,7 @@ json_t *describe_operations(const struct run_options *options, const struct run_
 _Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
                            const struct run_result *result);
 
-/* Sets a collector's heap in the options. Returns its minimum heap if that was needed, or else 0.
- */
+/* Sets a collector's heap in the options. Returns its minimum heap, or 0 if none was needed. */
 uint64_t choose_heap(const struct tape *tape, struct run_options *options, struct heap_size heap);
 
 #endif

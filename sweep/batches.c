@@ -37,13 +37,18 @@ void add_pending(struct curve *curve, struct sweep_point *point)
     g_queue_insert_sorted(&curve->pending, point, costliest_first, NULL);
 }
 
-/* A generous guess: spaces peak at different times, and the machine's tables add to them. */
+/* A generous guess: spaces peak at different times, and the tables by slot and by cache line
+ * add to them. */
 static uint64_t host_bytes(const struct tape *tape, const struct run_options *options)
 {
     uint64_t heap = options->type->kind == COLLECTOR
                         ? MIN(options->heap_bytes, 2 * tape->summary->padded_bytes)
                         : tape_peak(tape, options->oracle);
-    return 2 * heap + 16 * tape->summary->slots;
+    uint64_t lines = 0;
+    for (int level = 0; options->machine && level < CACHE_LEVELS; level++)
+        lines +=
+            (uint64_t)options->machine->caches[level].sets * options->machine->caches[level].ways;
+    return 2 * heap + 16 * (tape->summary->slots + lines);
 }
 
 bool needs_search(const struct curve *curve)

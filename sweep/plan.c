@@ -1,7 +1,6 @@
-#include "machine/settings.h"
+#include "replay/key.h"
 #include "sim/applicability.h"
 #include "support/fail.h"
-#include "support/fingerprints.h"
 #include "support/parallel.h"
 #include "sweep/batches.h"
 #include "sweep/points.h"
@@ -60,17 +59,11 @@ void open_traces(struct sweep *sweep, char **trace_paths)
     for_each_in_parallel(sweep->traces, sweep->jobs, open_trace, sweep);
 }
 
-/* The name covers all that the result depends on, so a stale one is never found. */
 static char *stored_path(const struct sweep *sweep, const struct curve *curve, const char *folder,
                          const char *run)
 {
-    json_auto_t *machine = describe_machine(&sweep->machine);
-    g_autofree char *settings = json_dumps(machine, JSON_COMPACT);
-    g_autofree char *key =
-        g_strjoin(" ", HEAPSIM_VERSION, simulator_fingerprint, curve->trace->tape->checksum,
-                  settings, curve->type->name, run, curve->edition, NULL);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    return g_strdup_printf("%s/%s/%.32s.json", sweep->folder, folder, hash);
+    g_autofree char *key = run_key(curve->trace->tape, curve->type, &sweep->machine, run);
+    return g_strdup_printf("%s/%s/%s.json", sweep->folder, folder, key);
 }
 
 /* In less memory than the live data every manager thrashes, so the paging curves start there. */

@@ -8,7 +8,8 @@
 json_t *load_point(const char *path);
 void store_point(const char *path, json_t *result);
 
-/* A curve's minimum heap is kept in the same way. It is 0 if absent or damaged. */
+/* A curve's minimum heap is kept in the same way, since the cache may drop it or be another
+ * node's. It is 0 if absent or damaged. */
 void load_minimum(struct curve *curve);
 void store_minimum(const struct curve *curve);
 

@@ -4,6 +4,7 @@
  * A refusal would end the process, so the linker turns it into a jump back to here, and what the
  * parser held is then swept up. Reserved memory comes from malloc, where the sanitizer can see it.
  */
+#include "machine/geometry.h"
 #include "machine/settings.h"
 #include "support/fail.h"
 #include "tape/shape.h"

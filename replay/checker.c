@@ -1,6 +1,6 @@
-#include "sim/checker.h"
+#include "replay/checker.h"
 
-#include "sim/occupancy.h"
+#include "replay/occupancy.h"
 #include "support/fail.h"
 
 #include <glib.h>
@@ -17,29 +17,28 @@ struct checker {
     struct manager *manager;
     const struct mutator *mutator;
     const struct manager_type *type;
-    const uint32_t *clock;
     struct checked_object *objects; /* by slot */
     size_t slots, highest_slot;
     uint64_t live_objects;
     struct occupancy occupancy;
-    ARRAY(uint64_t)
-    fields_before; /* by run: the fields in the earlier runs of its shape, plus one */
+
+    /* By run: the fields in the earlier runs of its shape, plus one. */
+    ARRAY(uint64_t) fields_before;
 };
 
 static _Noreturn void refute(const struct checker *checker, uint32_t slot, const char *fault)
 {
-    fail("check failed: %s at clock %u: object %u %s", checker->type->name, *checker->clock,
-         checker->objects[slot].born, fault);
+    fail("check failed: %s at clock %u: object %u %s", checker->type->name,
+         clock_of(checker->mutator), checker->objects[slot].born, fault);
 }
 
 struct checker *checker_start(struct manager *manager, const struct manager_type *type,
-                              size_t slots, const uint32_t *clock)
+                              size_t slots)
 {
     struct checker *checker = g_new(struct checker, 1);
     *checker = (struct checker){.manager = manager,
                                 .mutator = manager->mutator,
                                 .type = type,
-                                .clock = clock,
                                 .objects = g_new0(struct checked_object, slots),
                                 .slots = slots,
                                 .occupancy = occupancy_start(manager->arena->bytes)};
@@ -120,12 +119,13 @@ void check_birth(struct checker *checker, uint32_t slot, uint32_t shape)
 {
     /* The slot's last object may be alive still: one that the program leaks stays occupied. */
     g_free(checker->objects[slot].expected);
-    checker->objects[slot] = (struct checked_object){.born = *checker->clock, .shape = shape};
+    checker->objects[slot] =
+        (struct checked_object){.born = clock_of(checker->mutator), .shape = shape};
     checker->highest_slot = MAX(checker->highest_slot, slot);
     checker->live_objects++;
     settle(checker, slot);
     if (canary(checker, slot))
-        *canary(checker, slot) = ~*checker->clock;
+        *canary(checker, slot) = ~clock_of(checker->mutator);
 }
 
 /* A collector's pointer follows its target's slot; an allocator's keeps its address, even once it
@@ -238,7 +238,7 @@ void check_collection(struct checker *checker, bool full, uint64_t live_objects)
     check_heap(checker);
     if (live_objects < checker->live_objects || (full && live_objects > checker->live_objects))
         fail("check failed: %s at clock %u: the collection kept %lu objects, and %lu are reachable",
-             checker->type->name, *checker->clock, live_objects, checker->live_objects);
+             checker->type->name, clock_of(checker->mutator), live_objects, checker->live_objects);
 }
 
 /* Garbage that the collection left may still point to live objects, and raise their counts. */

@@ -1,9 +1,9 @@
 /* Replays on real memory. The managers and the replay loop are compiled again for each pointer size
  * with no machine under them, and linked in with only these names showing. */
-#ifndef SIM_NATIVE_H
-#define SIM_NATIVE_H
+#ifndef NATIVE_NATIVE_H
+#define NATIVE_NATIVE_H
 
-#include "sim/replay.h"
+#include "replay/replay.h"
 
 /* The result has only `fits`, `clock` and `seconds`. With `idle`, there is no manager and all
  * objects lie in one page, so what is timed is the replay loop itself. */

@@ -1,8 +1,8 @@
 /* cycles = instructions x CPI + stalls + faults, for the mutator and for the manager. */
-#ifndef SIM_COSTS_H
-#define SIM_COSTS_H
+#ifndef REPLAY_COSTS_H
+#define REPLAY_COSTS_H
 
-#include "sim/replay.h"
+#include "replay/replay.h"
 
 struct cost {
     uint64_t instructions;

@@ -1,4 +1,4 @@
-#include "sim/costs.h"
+#include "replay/costs.h"
 
 static struct cost cost_of(const struct machine_spec *machine, uint64_t instructions,
                            const struct miss_counts *misses)

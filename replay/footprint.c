@@ -1,4 +1,4 @@
-#include "sim/footprint.h"
+#include "replay/footprint.h"
 
 #include "support/fail.h"
 #include "tape/reader.h"
@@ -21,7 +21,7 @@ struct footprint_watch watch_footprint(const struct manager *manager, const stru
         .next_pages = manager->arena->spec ? 0 : UINT64_MAX};
 }
 
-static struct moment take_census(const struct footprint_watch *watch, uint32_t clock)
+static struct moment take_census(const struct footprint_watch *watch)
 {
     const struct manager *manager = watch->manager;
     const struct mutator *mutator = manager->mutator;
@@ -29,7 +29,7 @@ static struct moment take_census(const struct footprint_watch *watch, uint32_t c
                                      mutator->born.bytes - mutator->reclaimed.bytes},
                             .born_bytes = mutator->born.bytes,
                             .pages = machine_of(watch)->touched_pages,
-                            .clock = clock};
+                            .clock = clock_of(mutator)};
     moment.is_taken = !manager->take_census || manager->take_census(manager, &moment.census);
     if (!manager->take_census) {
         int64_t rest = (int64_t)(moment.pages * PAGE_BYTES - moment.held.bytes);
@@ -69,20 +69,20 @@ static const struct moment *choose_moment(const struct footprint_watch *watch,
                  tape_reachable_bytes(tape, kept[0].clock)];
 }
 
-void footprint_grew(struct footprint_watch *watch, uint32_t clock)
+void footprint_grew(struct footprint_watch *watch)
 {
-    struct moment moment = take_census(watch, clock);
+    struct moment moment = take_census(watch);
     consider(watch, &moment, machine_of(watch)->peak_pages);
 }
 
 /* Pauses may come in thousands, and a census takes time for each page. */
-void footprint_before_pause(struct footprint_watch *watch, uint32_t clock)
+void footprint_before_pause(struct footprint_watch *watch)
 {
     uint64_t born_since = watch->manager->mutator->born.bytes - watch->before_pause.born_bytes;
     watch->peak_at_pause = machine_of(watch)->peak_pages;
     if (!watch->before_pause.is_taken ||
         born_since * GROWTH_SHARE >= 2 * watch->peak_at_pause * PAGE_BYTES)
-        watch->before_pause = take_census(watch, clock);
+        watch->before_pause = take_census(watch);
 }
 
 void footprint_after_pause(struct footprint_watch *watch)
@@ -110,11 +110,11 @@ static int64_t take_off(int64_t *parts, const enum footprint_part *chosen, size_
     return bytes;
 }
 
-void divide_footprint(struct footprint_watch *watch, const struct tape *tape, uint32_t clock,
+void divide_footprint(struct footprint_watch *watch, const struct tape *tape,
                       uint64_t parts[FOOTPRINT_PARTS])
 {
     if (machine_of(watch)->peak_pages >= watch->next_pages)
-        footprint_grew(watch, clock);
+        footprint_grew(watch);
     const struct moment *moment = choose_moment(watch, tape);
     const struct census *census = &moment->census;
     int64_t held = (int64_t)moment->held.bytes;

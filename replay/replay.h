@@ -1,23 +1,30 @@
 /* Replays a tape against managers and machines. */
-#ifndef SIM_REPLAY_H
-#define SIM_REPLAY_H
+#ifndef REPLAY_REPLAY_H
+#define REPLAY_REPLAY_H
 
 #include "allocators/manager.h"
-#include "sim/footprint.h"
-#include "sim/pauses.h"
+#include "replay/footprint.h"
+#include "replay/pauses.h"
 
 struct run_options {
     const struct manager_type *type;
     enum oracle oracle; /* for an allocator */
     bool checks;
     uint64_t heap_bytes; /* for a collector */
-    const struct machine_spec
-        *machine; /* null to leave out all accesses, for a manager that reads no clock */
+
+    /* Null to leave out all accesses, for a manager that reads no clock. */
+    const struct machine_spec *machine;
     struct paging_options paging;
     uint64_t address_mask;               /* in a native build, applied to the program's accesses */
     struct count_statistics *statistics; /* may be null */
     FILE *collection_log;                /* may be null */
 };
+
+/* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
+static inline enum oracle run_oracle(const struct run_options *options)
+{
+    return options->type->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
+}
 
 /* What has been done since `begin`. */
 struct ledger {

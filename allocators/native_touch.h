@@ -1,8 +1,8 @@
 /* The program's access in a native replay. The arena holds none of the program's data, so it writes
  * back what it reads. It has a file to itself so that Cachegrind's misses can be told from those of
  * the replay's own tables. */
-#ifndef NATIVE_TOUCH_H
-#define NATIVE_TOUCH_H
+#ifndef ALLOCATORS_NATIVE_TOUCH_H
+#define ALLOCATORS_NATIVE_TOUCH_H
 
 #include <stdint.h>
 

@@ -1,14 +1,14 @@
 /* `--check`: keeps its own account of the objects that the oracle says are alive, and ends the
  * program if the manager's heap departs from it. It charges nothing, so results do not change. */
-#ifndef SIM_CHECKER_H
-#define SIM_CHECKER_H
+#ifndef REPLAY_CHECKER_H
+#define REPLAY_CHECKER_H
 
 #include "allocators/manager.h"
 
 struct checker;
 
 struct checker *checker_start(struct manager *manager, const struct manager_type *type,
-                              size_t slots, const uint32_t *clock);
+                              size_t slots);
 
 /* If the run got to its end, checks all that is still alive. */
 void checker_finish(struct checker *checker, bool completed);

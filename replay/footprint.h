@@ -4,8 +4,8 @@
  * those within two hundredths of the peak, it keeps the nearest on each side of the trace's peak of
  * reachable bytes, and uses the one with more of them. What the peak has more than that moment,
  * such as the space that a collection copies into, counts as reserve. */
-#ifndef SIM_FOOTPRINT_H
-#define SIM_FOOTPRINT_H
+#ifndef REPLAY_FOOTPRINT_H
+#define REPLAY_FOOTPRINT_H
 
 #include "allocators/manager.h"
 #include "tape/tape.h"
@@ -46,13 +46,13 @@ struct footprint_watch {
 struct footprint_watch watch_footprint(const struct manager *manager, const struct tape *tape);
 
 /* Between allocations, once the peak has reached `next_pages`. */
-void footprint_grew(struct footprint_watch *watch, uint32_t clock);
+void footprint_grew(struct footprint_watch *watch);
 
-void footprint_before_pause(struct footprint_watch *watch, uint32_t clock);
+void footprint_before_pause(struct footprint_watch *watch);
 void footprint_after_pause(struct footprint_watch *watch);
 
 /* At the end of the run. The parts, in bytes, sum to the peak. */
-void divide_footprint(struct footprint_watch *watch, const struct tape *tape, uint32_t clock,
+void divide_footprint(struct footprint_watch *watch, const struct tape *tape,
                       uint64_t parts[FOOTPRINT_PARTS]);
 
 #endif

@@ -1,6 +1,6 @@
 /* The pauses of a run, and what they leave the program. */
-#ifndef SIM_PAUSES_H
-#define SIM_PAUSES_H
+#ifndef REPLAY_PAUSES_H
+#define REPLAY_PAUSES_H
 
 #include "support/memory.h"
 

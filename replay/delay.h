@@ -1,6 +1,6 @@
 /* Frees that wait for a volume of allocation. */
-#ifndef SIM_DELAY_H
-#define SIM_DELAY_H
+#ifndef REPLAY_DELAY_H
+#define REPLAY_DELAY_H
 
 #include "allocators/arena.h"
 

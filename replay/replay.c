@@ -2,7 +2,7 @@
  * up just before the manager touches anything, so they run in long loops and in the true order. */
 #include "allocators/accesses.h"
 #include "allocators/barrier.h"
-#include "sim/run.h"
+#include "replay/run.h"
 
 struct position {
     const probe *played; /* the first probe that the machine has not seen */
@@ -180,12 +180,12 @@ INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
 /* What comes just before an allocation. */
 INLINE void play_deaths(struct run *run, struct position *position, struct mode mode)
 {
-    bool begins = unlikely(run->phase == BEGINNING);
+    bool begins = unlikely(run->mutator.phase == BEGINNING);
     if (begins)
         run_stop_accounts(run);
     else if (SIMULATED && mode.touches &&
              unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
-        footprint_grew(&run->footprint, run->result.clock);
+        footprint_grew(&run->footprint);
     for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
         object_dies(run, slot, mode);
     for (const struct delayed_free *due;
@@ -215,7 +215,6 @@ INLINE void note_birth(struct run *run, const union step *step, address object, 
         run->mutator.owners[step->slot].shape = step->shape;
     run->mutator.born.objects++;
     run->mutator.born.bytes += bytes;
-    run->result.clock++;
     if (mode.checks)
         check_birth(run->checker, step->slot, step->shape);
 }
@@ -293,7 +292,7 @@ INLINE void play_steps(struct run *run, struct mode mode)
             break;
         }
     }
-    if (run->phase == BEGINNING && reader->blocks_read == run->tape->summary->blocks)
+    if (run->mutator.phase == BEGINNING && reader->blocks_read == run->tape->summary->blocks)
         play_deaths(run, &position, mode);
 }
 

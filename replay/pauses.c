@@ -1,4 +1,4 @@
-#include "sim/pauses.h"
+#include "replay/pauses.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "sim/occupancy.h"
+#include "replay/occupancy.h"
 
 #include "support/bits.h"
 

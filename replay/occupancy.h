@@ -1,7 +1,6 @@
-/* Which words of an arena hold a live object. Whole pages are one flag, so huge objects are cheap.
- */
-#ifndef SIM_OCCUPANCY_H
-#define SIM_OCCUPANCY_H
+/* Which words of an arena hold a live object. A whole page is one flag, so huge ones are cheap. */
+#ifndef REPLAY_OCCUPANCY_H
+#define REPLAY_OCCUPANCY_H
 
 #include "allocators/arena.h"
 
