@@ -40,8 +40,7 @@ address lines_allocate_slowly(struct line_space *space, uint64_t bytes, bool ove
  * blocks with the most holes, or the `emptiest`, whose live lines fit in `spare_bytes`. */
 void lines_clear(struct line_space *space, uint64_t spare_bytes, bool emptiest);
 
-/* Releases the empty blocks and lists the recyclable ones. Returns the bytes of their free lines.
- */
+/* Releases the empty blocks and lists the recyclable ones. Returns their free lines' bytes. */
 uint64_t lines_survey(struct line_space *space);
 
 void lines_census(const struct line_space *space, struct census *census);

@@ -22,8 +22,7 @@ struct slider {
     unsigned space_count;
     uint64_t dead_wood; /* so many bytes of gaps may stay, where that saves moving objects */
     address places;     /* a table by page: the place of its first live object */
-    address
-        starts; /* if not 0, a table by card of the first space: words back to the object there */
+    address starts;     /* if not 0, a table by card of the first space: words back to its object */
 
     /* Places count on from the first space's base, as if the spaces were one. */
     uint64_t ends[MOST_SLIDING_SPACES]; /* the place at which each ends */
