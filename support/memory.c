@@ -3,14 +3,35 @@
 #include "support/fail.h"
 
 #include <glib.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_CAPACITY = 4096 };
+
+static void name_cap(struct shortage *shortage, int resource, char option)
+{
+    struct rlimit cap;
+    size_t length = strlen(shortage->text);
+    if (getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
+        snprintf(shortage->text + length, sizeof shortage->text - length,
+                 "; ulimit -%c allows %lu MB in all, touched or not", option, cap.rlim_cur >> 20);
+}
+
+struct shortage describe_shortage(size_t bytes)
+{
+    struct shortage shortage;
+    snprintf(shortage.text, sizeof shortage.text, "out of memory: cannot reserve %zu MB more",
+             divide_up(bytes, 1 << 20));
+    name_cap(&shortage, RLIMIT_AS, 'v');
+    name_cap(&shortage, RLIMIT_DATA, 'd');
+    return shortage;
+}
 
 static void *checked(void *memory, size_t bytes)
 {
     if (memory == MAP_FAILED)
-        fail("out of memory: cannot reserve %zu MB of address space", divide_up(bytes, 1 << 20));
+        fail("%s", describe_shortage(bytes).text);
     return memory;
 }
 

@@ -1,6 +1,8 @@
 #ifndef SUPPORT_PARALLEL_H
 #define SUPPORT_PARALLEL_H
 
+#include "support/fail.h"
+
 #include <glib.h>
 #include <sched.h>
 
@@ -14,8 +16,11 @@ static inline int usable_cores(void)
 /* Calls work(item, context) for each item, in order of starting, on up to `jobs` threads. */
 static inline void for_each_in_parallel(GPtrArray *items, int jobs, GFunc work, void *context)
 {
+    g_autoptr(GError) error = NULL;
     GThreadPool *pool =
-        g_thread_pool_new(work, context, CLAMP((int)items->len, 1, jobs), TRUE, NULL);
+        g_thread_pool_new(work, context, CLAMP((int)items->len, 1, jobs), TRUE, &error);
+    if (!pool || !g_thread_pool_get_num_threads(pool)) /* it would wait for ever */
+        fail("out of memory or of processes: %s", error->message);
     for (guint index = 0; index < items->len; index++)
         g_thread_pool_push(pool, items->pdata[index], NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
