@@ -15,11 +15,12 @@ static void create_caches(struct cache caches[CACHE_LEVELS])
         char *wrong = text ? parse_cache_geometry(text, &geometries[level]) : NULL;
         if (wrong)
             fail_usage("--%s %s: %s", level_names[level], text, wrong);
-        caches[level] = cache_create(geometries[level]);
     }
     char *wrong = check_hierarchy(geometries);
     if (wrong)
         fail_usage("--%s", wrong);
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        caches[level] = cache_create(geometries[level]);
 }
 
 static uint64_t simulate(struct input *input, struct cache *caches, uint64_t *misses)
