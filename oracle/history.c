@@ -26,7 +26,7 @@ static void add_hold(struct history *history, uint32_t object)
     const struct object_state *state = &history->states.items[object];
     uint32_t *first = &history->records.items[state->held_since].first_hold;
     if (history->holds.count == UINT32_MAX)
-        fail("the trace exceeds the limit of 2^32 pointers held across allocations");
+        fail("%s: exceeds the limit of 2^32 pointers held across allocations", history->trace_name);
     array_push(history->holds, (struct hold){object, needed_until(state), *first});
     *first = history->holds.count - 1;
 }
@@ -214,7 +214,8 @@ static void close_holds(struct history *history)
 struct history history_read(struct input *input)
 {
     struct pass pass = {
-        .history = {.pool.pointer_shift = 3,
+        .history = {.trace_name = input->name,
+                    .pool.pointer_shift = 3,
                     .totals = {.pointer_bytes = 8, .lowest_pointer_offset = UINT64_MAX},
                     .classes = g_ptr_array_new_with_free_func(g_free),
                     .sites = g_ptr_array_new_with_free_func(g_free),

@@ -67,6 +67,7 @@ static inline bool has_frees(const struct trace_totals *totals)
 }
 
 struct history {
+    const char *trace_name;            /* for messages */
     ARRAY(struct object_state) states; /* by object, like the records */
     ARRAY(struct object_record) records;
     ARRAY(struct hold) holds; /* index 0 ends a list */

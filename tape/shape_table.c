@@ -93,7 +93,8 @@ uint32_t shape_of_object(struct shape_table *table, const struct history *histor
         return known - 1;
     }
     if (table->shapes.count == 1 << SHAPE_BITS || table->runs.count > UINT32_MAX)
-        fail("the trace exceeds the limit of 2^%d different object layouts", SHAPE_BITS);
+        fail("%s: allocation %u exceeds the limit of 2^%d different sizes and layouts",
+             history->trace_name, object, SHAPE_BITS);
     array_push(table->shapes, shape);
     number_map_set(&table->by_hash, hash, table->shapes.count);
     return table->shapes.count - 1;

@@ -3,7 +3,6 @@
 #ifndef TAPE_SLOTS_H
 #define TAPE_SLOTS_H
 
-#include "support/fail.h"
 #include "tape/format.h"
 
 /* Starts as all zeroes. Runs of slots come in powers of two. */
@@ -18,6 +17,7 @@ static inline unsigned slot_order(uint64_t bytes)
     return windows == 1 ? 0 : 32 - __builtin_clz(windows - 1);
 }
 
+/* The first of the object's slots, or 0 if there are too few left. */
 static inline uint32_t slots_take(struct slots *slots, uint64_t bytes)
 {
     unsigned order = slot_order(bytes);
@@ -25,10 +25,7 @@ static inline uint32_t slots_take(struct slots *slots, uint64_t bytes)
         return slots->unused[order].items[--slots->unused[order].count];
     uint32_t slot = slots->highest + 1;
     slots->highest += 1U << order;
-    if (slots->highest >> SLOT_BITS)
-        fail("the trace exceeds the limit of 2^%d live objects (each %d bytes count as one)",
-             SLOT_BITS, WINDOW_BYTES);
-    return slot;
+    return slots->highest >> SLOT_BITS ? 0 : slot;
 }
 
 static inline void slots_return(struct slots *slots, uint32_t slot, uint64_t bytes)

@@ -3,6 +3,7 @@
 
 #include "oracle/clock_lists.h"
 #include "oracle/sites.h"
+#include "support/fail.h"
 #include "tape/block_builder.h"
 #include "tape/shape_table.h"
 #include "tape/slots.h"
@@ -122,6 +123,11 @@ static void add_allocation(struct pass *pass, const struct event *event)
                        .slot = slots_take(&pass->slots, event->bytes),
                        .shape =
                            shape_of_object(&pass->shapes, history, object, event->class_number)};
+    if (!step.slot)
+        fail(
+            "%s: allocation %u exceeds the limit of 2^%d live objects; a large one counts once for "
+            "each %d bytes, rounded up to a power of two",
+            history->trace_name, object, SLOT_BITS, WINDOW_BYTES);
     history->states.items[object].slot = step.slot;
     history->states.items[object].last_need = object;
     const struct shape *shape = &pass->shapes.shapes.items[step.shape];
