@@ -161,12 +161,12 @@ void input_fail_at_line(const struct input *input, const char *format, ...)
          input->ends_inside_line ? "; the file ends inside this line, so it may be truncated" : "");
 }
 
-/* A carriage return is a blank before a line feed, and else ends its line. */
+/* A carriage return with no line feed after it becomes one. */
 static void unify_line_endings(struct input *input, char *from)
 {
     while ((from = memchr(from, '\r', input->end - from))) {
         int following = from + 1 < input->end ? from[1] : input_peek(input);
-        *from++ = following == '\n' ? ' ' : '\n';
+        *from++ = following == '\n' ? '\r' : '\n';
     }
 }
 
@@ -247,6 +247,8 @@ char *input_line(struct input *input)
         if ((ending ? ending : input->end) - line > MAX_LINE_BYTES)
             input_fail_at_line(input, "is longer than the limit of %d bytes", MAX_LINE_BYTES);
         if (ending) {
+            if (ending > line && ending[-1] == '\r')
+                ending[-1] = 0;
             *ending = 0;
             input->next = ending + 1;
             return skip_mark(line);

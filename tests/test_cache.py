@@ -1,5 +1,6 @@
 """The `cache` command against a list-based LRU, and against Cachegrind."""
 
+import gzip
 import random
 import re
 import subprocess
@@ -74,6 +75,28 @@ def test_l1_misses_are_within_one_percent_of_cachegrinds(heapsim, tmp_path):
         expected = int(re.search(r"D1  misses: +([\d,]+)", summary)[1].replace(",", ""))
         misses = heapsim.json("cache", tmp_path / "log", "--l1", geometry)["misses"]["l1"]
         assert misses == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"==1== Lackey\n L a0,8\n S 4a0,8\n M a8,4\n",
+        b"0 a0\n1 4a0\n0 a8\n",
+        b"r a0 8\nw 4a0 8\nr a8 4\n",
+    ],
+    ids=["lackey", "din", "extended-din"],
+)
+def test_references_as_people_save_them(heapsim, tmp_path, text):
+    path = tmp_path / "my références"
+    for saved in [
+        b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        text.replace(b" ", b"\t").replace(b"\n", b"\n\n"),
+        text.swapcase().rstrip(),
+        gzip.compress(text),
+    ]:
+        path.write_bytes(saved)
+        result = heapsim.json("cache", path, "--l1", "1KiB,1,64", "--l2", "64kb, 2, 64")
+        assert result == {"references": 3, "misses": {"l1": 3, "l2": 2, "l3": 0}}
 
 
 @pytest.mark.parametrize("line", ["L 40", "L zz,8", "0", "7 40", "L 40,0", "4 0", "hello"])

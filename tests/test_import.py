@@ -313,13 +313,14 @@ def test_a_bad_line_is_named(heapsim, name, line, cause):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_format_is_recognised_however_it_is_saved(heapsim, tmp_path, name):
-    path, trace, data = tmp_path / "saved", tmp_path / "t.hst", SAMPLES[name].encode()
+    path, trace, data = tmp_path / "as saved", tmp_path / "t.hst", SAMPLES[name].encode()
     heapsim("import", "-", "-o", trace, "--format", name.removesuffix("-raw"), input=SAMPLES[name])
     expected = heapsim("dump", trace).stdout
     assert heapsim("dump", "-", input=expected).stdout == expected
     for saved in [
         b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
         re.sub(rb"(?m)^(\S) ", rb"\1\t", data).rstrip(),
+        data.replace(b"\n", b"\r"),
         gzip.compress(data),
         zstd(data[:20]) + zstd(data[20:]),
     ]:
@@ -327,6 +328,26 @@ def test_each_format_is_recognised_however_it_is_saved(heapsim, tmp_path, name):
         assert heapsim("dump", path).stdout == expected
     spaced = "\n# a comment\n" + SAMPLES[name].replace("\n", " \n\n")
     assert events(heapsim, spaced) == events(heapsim, expected)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_line_ending_does_not_make_a_missing_rep_size_an_empty_one(heapsim, ending):
+    assert "line 2: the size is missing" in heapsim.error(
+        "info", "-", input=f"a 0 8{ending}a 1{ending}"
+    )
+    assert events(heapsim, f"a 0 8{ending}a 1 {ending}") == ["new 1 8", "new 2 8"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@ ./größe:(新+2f)[0x11d9] + 0xa0 0x8\n",
+        "v 10400 3\ns 7 größe\ns 6 新+2f\ni 1100 1 2\nt 1 0\na 8 1\n+ 0\n",
+    ],
+    ids=["mtrace", "heaptrack"],
+)
+def test_a_site_may_be_in_any_script(heapsim, text):
+    assert events(heapsim, text) == ["new 1 8 新+2f (größe)"]
 
 
 def test_a_file_that_fits_both_elephant_tracks_needs_a_format(heapsim, tmp_path):

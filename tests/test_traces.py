@@ -1,6 +1,8 @@
 """The text and binary formats."""
 
+import csv
 import gzip
+import json
 import os
 import re
 import resource
@@ -63,6 +65,51 @@ def test_text_as_people_save_it(heapsim, tmp_path, saved):
     path = tmp_path / "my trace.txt"
     path.write_bytes(saved)
     assert heapsim("dump", path).stdout == SAMPLE.decode()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbfbase = modern\r\nl3 = 64M,16,64\r\n",
+        b"\nBASE\t=\tModern\n\n\tL3=64m, 16, 64 # ours\n",
+        b"base = modern\nl3 = 64MB,16,64",
+        b"base = modern\rl3 = 64 MiB,16,64\r",
+    ],
+)
+def test_a_machine_file_as_people_save_it(heapsim, tmp_path, saved):
+    path = tmp_path / "my machine"
+    path.write_bytes(saved)
+    (tmp_path / "t").write_bytes(SAMPLE)
+    heapsim("sweep", tmp_path / "t", "-o", tmp_path, "--managers", "lea", "--machine", path)
+    machine = json.loads((tmp_path / "sweep.json").read_text())["machine"]
+    assert (machine["cpi"], machine["l3"]["bytes"]) == (0.4, 64 * 2**20)
+
+
+@pytest.mark.parametrize(
+    ("saved", "shown"), [("größe 新".encode(), "größe 新"), (b'=caf\xe9,"x"', '=caf\ufffd,"x"')]
+)
+def test_any_site_or_note_makes_valid_json(heapsim, tmp_path, saved, shown):
+    (tmp_path / "t").write_bytes(b"note key %b\nnew 1 8 %b\n" % (saved, saved))
+    assert heapsim.json("info", tmp_path / "t")["notes"] == {"key": shown}
+    assert heapsim.json("oracle", tmp_path / "t", "--sites")["sites"][0]["site"] == shown
+
+
+def test_any_trace_name_stays_text_in_every_table(heapsim, tmp_path):
+    cells = {
+        "=1+1": "'=1+1",
+        '+a,"b"': '\'+a,"b"',
+        "-a\nb": "'-a\nb",
+        "@caf\udce9": "'@caf\ufffd",
+        "\ta\x1b": "'\ta\x1b",
+    }
+    for name in cells:
+        (tmp_path / name).write_text("new 1 4000\nroot 0 1\n" * 300)
+    traces, folder = [tmp_path / name for name in cells], tmp_path / "sweep"
+    heapsim("sweep", *traces, "-o", folder, "--managers", "semispace", "--heaps", "2x")
+    for table in ("results", "paging", "pauses", "utilisation"):
+        with open(folder / f"{table}.csv", encoding="utf-8", newline="") as file:
+            assert {row["trace"] for row in csv.DictReader(file)} == set(cells.values())
+    assert len(json.loads((folder / "sweep.json").read_bytes())["traces"]) == len(cells)
 
 
 @pytest.mark.parametrize(
