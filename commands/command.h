@@ -1,4 +1,5 @@
-/* What the commands share: their table entry and option parsing. */
+/* How a command declares itself and its options. Parsing, help, the manual page and completion all
+ * work from this. */
 #ifndef COMMANDS_COMMAND_H
 #define COMMANDS_COMMAND_H
 

@@ -1,6 +1,7 @@
 #include "commands/record.h"
 #include "support/fail.h"
 #include "support/files.h"
+#include "support/printable.h"
 #include "traces/record_java.h"
 #include "traces/recorder/channel.h"
 
@@ -28,10 +29,8 @@ static char **environment_with_vector_copies(void)
 static char *program_note(const char *program)
 {
     g_autofree char *name = g_filename_display_basename(program);
-    for (char *letter = name; *letter; letter++)
-        if (g_ascii_iscntrl(*letter))
-            *letter = '?';
-    return g_strconcat("program ", name, NULL);
+    g_autofree char *note = g_strconcat("program ", name, NULL);
+    return make_printable(note);
 }
 
 struct recording prepare_recording(char **command, int warmup_runs)

@@ -1,9 +1,9 @@
-/* From a program to a report: record, sweep and report, with defaults for choosing a manager today.
- */
+/* Record, sweep and report in one step, with defaults for choosing a manager today. */
 #include "commands/python.h"
 #include "commands/record.h"
 #include "commands/sweep.h"
 #include "support/fail.h"
+#include "traces/notes.h"
 #include "traces/record_java.h"
 
 #include <errno.h>
@@ -107,9 +107,8 @@ static char *take_trace(struct sweep *sweep, char *path)
 static const char *managers_for(const char *trace_path)
 {
     struct tape *tape = tape_open(trace_path, USUAL_GRAIN);
-    g_auto(GStrv) notes = g_strsplit(tape->notes, "\n", -1);
-    bool is_native =
-        tape_has_frees(tape) || g_strv_contains((const char *const *)notes, "source native");
+    g_autofree char *source = find_note(tape->notes, "source");
+    bool is_native = tape_has_frees(tape) || g_strcmp0(source, "native") == 0;
     tape_close(tape);
     return is_native ? NATIVE_MANAGERS : JAVA_MANAGERS;
 }

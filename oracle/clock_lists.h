@@ -4,8 +4,7 @@
 
 #include "support/memory.h"
 
-/* Walk one with: for (object = first[clock]; object; object = next[object]). Last filed is first.
- */
+/* A list runs from first[clock] through next[object] to 0. Last filed is first. */
 struct clock_lists {
     uint32_t *first, *next;
     size_t bytes;

@@ -1,6 +1,7 @@
 #include "support/fail.h"
 
-#include <glib.h>
+#include "support/printable.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,12 +12,8 @@ void fail_with(enum exit_status status, const char *format, ...)
     char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    /* Messages quote input, which must not break the line or drive the terminal. */
-    for (char *letter = message; *letter; letter++)
-        if (g_ascii_iscntrl(*letter))
-            *letter = '?';
     fflush(stdout);
     flockfile(stderr); /* never unlocked: of several failing threads, one speaks */
-    fprintf(stderr, "heapsim: %s\n", g_utf8_make_valid(message, -1));
+    fprintf(stderr, "heapsim: %s\n", make_printable(message)); /* it may quote input */
     _exit(status);
 }

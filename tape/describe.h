@@ -10,8 +10,10 @@ json_t *describe_trace(const struct tape *tape);
 /* Peak, average and drag under each oracle. */
 json_t *describe_placements(const struct tape *tape);
 
-/* Bytes held under each oracle against bytes allocated, as parallel lists. */
+/* The ranked allocation sites, with null for each figure that the trace cannot give. */
 json_t *describe_sites(const struct tape *tape);
+
+/* Bytes held under each oracle against bytes allocated, as parallel lists. */
 json_t *describe_held_bytes(const struct tape *tape);
 
 #endif

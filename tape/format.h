@@ -14,8 +14,8 @@ enum stream {
     STREAM_STEPS,  /* union step */
     STREAM_WRITES, /* struct pointer_write */
     STREAM_PROBES, /* probe */
-    STREAM_LOADED, /* on a tape with every word: by probe, the slot that it loads a pointer to, or 0
-                    */
+    STREAM_LOADED, /* by probe: the slot that it loads a pointer to, or 0. Only on a tape with every
+                      word. */
     STREAM_REACHABLE, /* int64_t by allocation: the reachable bytes just after it, less those after
                          the one before in its block */
     STREAM_HOLDS,     /* struct tape_hold */
@@ -72,9 +72,8 @@ struct tape_hold {
     uint32_t slot, from, until;
 };
 
-/* From here on, calls of the allocator are this thread's: from the allocation that `clock` others
- * precede, or before it, from the free under `program` that `frees` others since the last precede.
- */
+/* Calls of the allocator are this thread's after `clock` allocations and, under `program`, the
+ * `frees` frees that follow the last of them. */
 struct thread_switch {
     uint32_t clock, frees;
     uint64_t thread;

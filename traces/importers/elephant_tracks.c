@@ -203,8 +203,7 @@ static void read_records(struct elephant_tracks *reader)
     declare_origin(importer, LACKS);
     while (next_line(&importer->line))
         take_record(reader);
-    /* Version 3 finds the deaths in a step of its own, which appends them; another sorts them in.
-     */
+    /* Version 3 appends the deaths in one step, and sorts them in by time in another. */
     if (!reader->has_deaths ||
         (importer->irregular[LATE_DEATH].count && !reader->allocates_after_death))
         add_note(importer, "lacks", "deaths " LACKS);

@@ -1,6 +1,7 @@
 #include "traces/importers/importer.h"
 
 #include "support/fail.h"
+#include "support/printable.h"
 
 static const char *const repairs[IRREGULARITIES] = {
     [UNKNOWN_FREE] = "frees of no living block, skipped",
@@ -56,19 +57,10 @@ void declare_origin(struct importer *importer, const char *lacks)
     add_note(importer, "lacks", lacks);
 }
 
-static char *mend(const char *text)
-{
-    char *mended = g_utf8_make_valid(text, -1);
-    for (char *letter = mended; *letter; letter++)
-        if (g_ascii_iscntrl(*letter))
-            *letter = '?';
-    return g_strstrip(mended);
-}
-
 void add_note(struct importer *importer, const char *key, const char *value)
 {
     g_autofree char *joined = g_strjoin(" ", key, value, NULL);
-    g_autofree char *note = mend(joined);
+    g_autofree char *note = g_strstrip(make_printable(joined));
     emit(&importer->line, &(struct event){.kind = EVENT_NOTE, .data = note, .bytes = strlen(note)});
 }
 
@@ -80,8 +72,8 @@ void count_irregular(struct importer *importer, enum irregularity kind)
 
 uint32_t import_site(struct importer *importer, const char *name)
 {
-    g_autofree char *mended = mend(name);
-    return builder_site(&importer->line.builder, mended, strlen(mended));
+    g_autofree char *printable = g_strstrip(make_printable(name));
+    return builder_site(&importer->line.builder, printable, strlen(printable));
 }
 
 uint32_t import_allocation(struct importer *importer, uint64_t bytes, uint32_t site, uint32_t old)

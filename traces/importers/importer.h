@@ -20,8 +20,7 @@ enum irregularity {
     IRREGULARITIES
 };
 
-/* Java's formats do not give a layout. This is the least of any VM, so that all their objects fit.
- */
+/* Java's formats give no layout. This is the least of any VM, so that all their objects fit. */
 enum { JAVA_HEADER_BYTES = 8, JAVA_POINTER_BYTES = 4 };
 
 struct importer {
@@ -49,7 +48,7 @@ void declare_origin(struct importer *importer, const char *lacks);
 void add_note(struct importer *importer, const char *key, const char *value);
 void count_irregular(struct importer *importer, enum irregularity kind);
 
-/* Mends the name, which is another tool's and may hold anything. */
+/* Makes the name printable: it is another tool's and may hold anything. */
 uint32_t import_site(struct importer *importer, const char *name);
 
 /* Returns the object. With `old` it is a realloc. */
