@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -23,6 +24,7 @@ struct channel {
 };
 
 static GPid tool;
+static sigset_t ignored_signals; /* as heapsim was started */
 
 static int checked(int result, const char *action)
 {
@@ -35,6 +37,33 @@ char *recorder_file(const char *name)
 {
     g_autofree char *folder = companion_path("recorder");
     return g_build_filename(folder, name, NULL);
+}
+
+/* The trace or the channel would otherwise take a closed stream's number, and its messages. The
+ * program finds the stream closed again. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
+}
+
+/* A warning that nobody reads must not end the program, and its status must not be discarded. */
+static void take_over_signals(void)
+{
+    sigemptyset(&ignored_signals);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&ignored_signals, number);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+}
+
+static void restore_signal(int number)
+{
+    signal(number, sigismember(&ignored_signals, number) ? SIG_IGN : SIG_DFL);
 }
 
 static struct channel open_channel(void)
@@ -53,6 +82,8 @@ static void prepare_child(void *data)
     const struct channel *channel = data;
     for (size_t index = 0; index < G_N_ELEMENTS(channel->tool_descriptors); index++)
         fcntl(channel->tool_descriptors[index], F_SETFD, 0);
+    for (int number = 1; number < NSIG; number++) /* GLib resets some, which would undo nohup */
+        restore_signal(number);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
@@ -74,6 +105,9 @@ static GPtrArray *tool_command(const struct recording *recording, const struct c
     g_ptr_array_add(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
     g_ptr_array_add(words, g_strdup_printf(RING_OPTION "=%d", channel->tool_descriptors[0]));
     g_ptr_array_add(words, g_strdup_printf(SOCKET_OPTION "=%d", channel->tool_descriptors[1]));
+    /* Valgrind would deny the program a closed stderr's number, which its loader takes first. */
+    if (fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC)
+        g_ptr_array_add(words, g_strdup("--log-fd=-1"));
     g_ptr_array_extend(words, recording->options, copy_word, NULL);
     g_ptr_array_add(words, g_strdup("--"));
     g_ptr_array_extend(words, recording->command, copy_word, NULL);
@@ -149,6 +183,8 @@ static void free_recording(struct recording *recording)
 
 int record(struct recording *recording, const char *trace_path)
 {
+    fill_closed_streams();
+    take_over_signals();
     struct output output = output_open(trace_path);
     struct binary_writer *writer = binary_writer_open(&output);
     struct channel channel = open_channel();
@@ -172,5 +208,6 @@ int record(struct recording *recording, const char *trace_path)
     binary_writer_close(writer);
     output_commit(&output);
     free_recording(recording);
+    restore_signal(SIGPIPE);
     return status;
 }
