@@ -24,6 +24,8 @@ struct call {
 
 typedef UWord allocator_function(const struct call *call);
 
+static bool has_declined_a_block; /* so that the real allocator may own one */
+
 static uint32_t class_for(bool zeroed, SizeT alignment)
 {
     static uint32_t classes[2][64];
@@ -57,7 +59,10 @@ static Addr announce(const struct call *call, struct block *block, uint32_t clas
 static UWord allocate(const struct call *call, SizeT bytes, bool zeroed, SizeT alignment)
 {
     struct block *block = take_block(bytes, alignment);
-    return block ? announce(call, block, class_for(zeroed, alignment), 0) : DECLINED;
+    if (block)
+        return announce(call, block, class_for(zeroed, alignment), 0);
+    has_declined_a_block = true;
+    return DECLINED;
 }
 
 static struct block *block_to_free(Addr address)
@@ -81,10 +86,18 @@ static UWord serve_calloc(const struct call *call)
     return overflows ? DECLINED : allocate(call, bytes, true, 0);
 }
 
+/* The real function is left to crash on a wild pointer, as it would unrecorded. */
+static UWord decline_to_free(Addr address)
+{
+    if (!has_declined_a_block)
+        report_bad_free(address);
+    return DECLINED;
+}
+
 static UWord serve_free(const struct call *call)
 {
     if (!in_heap(call->first))
-        return call->first ? DECLINED : 0;
+        return call->first ? decline_to_free(call->first) : 0;
     struct block *block = block_to_free(call->first);
     if (block) {
         bequeath_pointers(block, NULL);

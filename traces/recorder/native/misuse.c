@@ -1,6 +1,7 @@
 #include "traces/recorder/native/misuse.h"
 
 #include "traces/recorder/emit.h"
+#include "traces/recorder/mutator.h"
 #include "traces/recorder/native/heap.h"
 #include "traces/recorder/native/sites.h"
 
@@ -48,9 +49,16 @@ void report_stray_access(const struct access *access)
                describe_instruction(access->tag.instruction), block);
 }
 
-void report_bad_free(Addr address)
+void report_stray_buffer(Addr address)
 {
     const struct block *block = block_near(address);
+    if (is_freed(block) && is_worth_reporting(VG_(get_IP)(mutator.thread)))
+        report("use after free in a system call", describe_callers(), block);
+}
+
+void report_bad_free(Addr address)
+{
+    const struct block *block = in_heap(address) ? block_near(address) : NULL;
     if (is_worth_reporting(*(Addr *)VG_(get_SP)(VG_(get_running_tid)())))
         report(is_freed(block) && address == block->start ? "double free" : "invalid free",
                describe_callers(), block);

@@ -7,7 +7,10 @@
 /* For an access to the heap that starts in no allocated block. */
 void report_stray_access(const struct access *access);
 
-/* For a free or realloc of a heap address that starts no allocated block. */
+/* The same, when the access is the kernel's. */
+void report_stray_buffer(Addr address);
+
+/* For a free or realloc of an address that starts no allocated block. */
 void report_bad_free(Addr address);
 
 ULong memory_errors(void);

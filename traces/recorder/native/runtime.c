@@ -132,6 +132,8 @@ void runtime_read(Addr address, SizeT bytes)
     if (block)
         EMIT(EVENT_LOAD, .object = block->object, .offset = address - block->start,
              .bytes = clipped(block, address, bytes));
+    else if (in_heap(address))
+        report_stray_buffer(address);
 }
 
 void runtime_write(Addr address, SizeT bytes)
@@ -139,7 +141,9 @@ void runtime_write(Addr address, SizeT bytes)
     struct block *block = block_at(address);
     if (block)
         write_memory(block, address, clipped(block, address, bytes), (const void *)address);
-    else if (!in_heap(address) && !in_range(mutator.stack, address) &&
+    else if (in_heap(address))
+        report_stray_buffer(address);
+    else if (!in_range(mutator.stack, address) &&
              VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_READ))
         write_memory(NULL, address, bytes, (const void *)address);
 }

@@ -35,11 +35,11 @@ static HChar *describe_frame(HChar *text, Addr instruction)
     const DebugInfo *object = VG_(find_DebugInfo)(epoch, instruction);
     const HChar *name;
     UInt line;
+    Addr offset = instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0);
     if (VG_(get_fnname)(epoch, instruction, &name))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, "%s", name);
     else
-        VG_(sprintf)
-    (text, "%#lx", instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0));
+        VG_(sprintf)(text, "%#lx", offset);
     text += VG_(strlen)(text);
     if (VG_(get_filename_linenum)(epoch, instruction, &name, NULL, &line))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s:%u)", VG_(basename)(name), line);
