@@ -144,19 +144,28 @@ def test_a_huge_block_costs_only_what_is_touched(heapsim, scenarios, trace):
     process = subprocess.Popen([heapsim.path, "record", "-o", trace, "--", scenarios, "huge"])
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    assert (
-        usage.ru_maxrss < 1 << 20
-    )  # KB; it counts this process too, which the child was forked from
+    # In KB. It counts this process too, which the child was forked from.
+    assert usage.ru_maxrss < 1 << 20
     assert heapsim.json("info", trace)["allocated_bytes"] == 9 << 30
 
 
-def test_standard_streams_and_system_calls(record, trace):
-    recording = record("echo", 7, input="secret words", status=7, env={"HIDDEN": "variable"})
-    assert recording.output == "secret words"
+def test_standard_streams_and_system_calls(record):
+    recording = record("echo", 7, input="twelve bytes", status=7)
+    assert recording.output == "twelve bytes"
     assert recording.outline() == ["new 1 81", "store 1 0 12", "load 1 0 12"]
-    assert not re.search("secret|HIDDEN|variable|/", str(recording.events))
     notes = recording.info["notes"]
     assert (notes["source"], notes["program"], notes["exit_status"]) == ("native", "scenarios", 7)
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-s"]], ids=["plain", "inlined", "stripped"])
+def test_a_trace_holds_nothing_private(record, tmp_path, flags):
+    folder = tmp_path / "secret folder"
+    folder.mkdir()
+    program = build(folder, "scenarios.c", *flags)
+    private = {"input": "secret input", "env": {"secret_name": "secret value"}, "cwd": folder}
+    recording = record("echo", 0, "secret argument", program=program, **private)
+    assert recording.output == "secret input"  # so it has been in the heap
+    assert not re.search("secret|/", str(recording.events))
 
 
 def test_unseen_memory_is_reported(record):
@@ -203,12 +212,89 @@ def test_a_crash_leaves_a_sound_trace(record, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("scenario", "comment"), [("use_after_free", "the use"), ("double_free", "the second free")]
+    "scenario",
+    [
+        *("aborts", "overflows_stack", "breaks_pipe", "thread_exits", "child_outlives"),
+        *("jumps_from_fault", "reports_fault", "handles_sent_fault", "overwrites_descriptors"),
+    ],
 )
-def test_memory_errors_are_reported_with_their_place(record, scenario, comment):
-    recording = record(scenario)
-    (line,) = recording.errors.splitlines()
-    assert f"{scenario.replace('_', ' ')} at {scenario} {place_of(f'/* {comment} */')}" in line
+def test_a_program_ends_as_it_does_unrecorded(heapsim, scenarios, trace, tmp_path, scenario):
+    plain = subprocess.run([scenarios, scenario], capture_output=True, text=True, cwd=tmp_path)
+    status = plain.returncode if plain.returncode >= 0 else 128 - plain.returncode
+    result = heapsim("record", "-o", trace, "--", scenarios, scenario, status=status, cwd=tmp_path)
+    assert result.stdout == plain.stdout
+    heapsim("run", trace, "--manager", "genms", "--check")
+
+
+@pytest.mark.parametrize(
+    ("scenario", "cause"),
+    [
+        ("too_many_threads", "more than 2047 threads"),
+        ("resumes_after_fault", "resumes after a memory fault"),
+    ],
+)
+def test_what_cannot_be_followed_is_an_error(heapsim, scenarios, trace, scenario, cause):
+    assert cause in heapsim.error("record", "-o", trace, "--", scenarios, scenario)
+    assert not trace.exists()
+
+
+def record_after(prepare, heapsim, trace, *command):
+    """Calls `prepare` in heapsim's process before it starts."""
+    words = [heapsim.path, "record", "-o", trace, "--", *command]
+    return subprocess.run(words, input=b"", capture_output=True, preexec_fn=prepare, timeout=120)
+
+
+@pytest.mark.parametrize("closed", [[0], [1], [2], [0, 1, 2]], ids=str)
+def test_closed_streams_stay_closed(heapsim, scenarios, trace, closed):
+    def close():
+        for stream in closed:
+            os.close(stream)
+
+    result = record_after(close, heapsim, trace, scenarios, "lists_streams")
+    assert result.returncode == 7 - sum(1 << stream for stream in closed)
+    assert heapsim.json("info", trace)["objects"] == 100001
+
+
+def test_a_warning_that_nobody_reads_does_not_end_the_program(heapsim, scenarios, trace):
+    def break_stderr():
+        reader, writer = os.pipe()
+        os.close(reader)
+        os.dup2(writer, 2)
+
+    assert record_after(break_stderr, heapsim, trace, scenarios, "lists_streams").returncode == 7
+    assert heapsim.json("info", trace)["objects"] == 100001
+
+
+@pytest.mark.parametrize(
+    "ignored",
+    [[], [signal.SIGHUP, signal.SIGINT, signal.SIGPIPE, signal.SIGTERM, signal.SIGCHLD]],
+    ids=["none", "several"],
+)
+def test_ignored_signals_are_inherited(heapsim, scenarios, trace, ignored):
+    def ignore():
+        for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+            signal.signal(number, signal.SIG_IGN if number in ignored else signal.SIG_DFL)
+
+    result = record_after(ignore, heapsim, trace, scenarios, "lists_ignored_signals")
+    assert (result.returncode, list(map(int, result.stdout.split()))) == (0, ignored)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "error", "comment", "status"),
+    [
+        ("use_after_free", "use after free", "the use", 0),
+        ("freed_buffer", "use after free in a system call", "the write", 0),
+        ("double_free", "double free", "the second free", 0),
+        ("freed_realloc", "double free", "the realloc", 0),
+        ("wild_free", "invalid free", "the wild free", 128 + signal.SIGABRT),
+    ],
+)
+def test_memory_errors_are_reported_with_their_place(
+    record, tmp_path, scenario, error, comment, status
+):
+    recording = record(scenario, status=status, cwd=tmp_path)
+    place = place_of(f"/* {comment} */")
+    assert recording.errors.startswith(f"heapsim: {error} at {scenario} {place}")
     assert recording.info["notes"]["memory_errors"] == 1
 
 

@@ -2,8 +2,10 @@
  * its odd size. Built without optimisation, so that each access in the source takes place. */
 #define _GNU_SOURCE 1 /* NOLINT(bugprone-reserved-identifier) */
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -136,6 +138,35 @@ static void threads(void)
         pthread_join(workers[index], NULL);
 }
 
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void too_many_threads(void)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 1 << 16);
+    for (int index = 0; index < 2047; index++)
+        require(!pthread_create(&thread, &attributes, idle, NULL));
+}
+
+static void *exit_process(void *unused)
+{
+    (void)unused;
+    _exit(9);
+}
+
+static void thread_exits(void)
+{
+    pthread_t thread;
+    require(!pthread_create(&thread, NULL, exit_process, NULL));
+    pause();
+}
+
 static void churn(void)
 {
     for (int index = 0; index < 100000; index++)
@@ -153,6 +184,19 @@ static void forks(void)
     require(system("true") == 0 && malloc(87));
 }
 
+/* The child waits until the parent has gone. */
+static void child_outlives(void)
+{
+    int ends[2];
+    require(malloc(105) && pipe(ends) == 0);
+    if (fork() != 0)
+        return;
+    close(ends[1]);
+    require(read(ends[0], &(char){0}, 1) == 0);
+    churn();
+    puts("child");
+}
+
 static void failed_exec(void)
 {
     execl("/nonexistent", "none", NULL);
@@ -167,10 +211,106 @@ static void closes(void)
     churn();
 }
 
+static void overwrites_descriptors(void)
+{
+    for (int descriptor = 3; descriptor < getdtablesize() + 20; descriptor++)
+        dup2(STDOUT_FILENO, descriptor);
+    churn();
+}
+
+/* Its status has a bit for each open stream. Its error makes heapsim write a warning. */
+static void lists_streams(void)
+{
+    int *block = malloc(107);
+    free(block);
+    *block = 0;
+    int open_streams = 0;
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        open_streams |= (fcntl(stream, F_GETFD) >= 0) << stream;
+    churn();
+    exit(open_streams);
+}
+
+static void lists_ignored_signals(void)
+{
+    struct sigaction action;
+    for (int number = 1; number < SIGSYS; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            printf("%d\n", number);
+    require(malloc(109) != NULL);
+}
+
 static void crash(void)
 {
     require(malloc(91) != NULL);
     require(*(int *)global);
+}
+
+static void aborts(void)
+{
+    require(malloc(111) != NULL);
+    abort();
+}
+
+static void overflows_stack(void) /* NOLINT(misc-no-recursion) */
+{
+    char frame[4096];
+    frame[0] = (char)(malloc(113) != NULL);
+    if (frame[0])
+        overflows_stack();
+}
+
+static void breaks_pipe(void)
+{
+    int ends[2];
+    require(malloc(115) && pipe(ends) == 0 && close(ends[0]) == 0);
+    require(write(ends[1], "", 1) == 1);
+}
+
+static sigjmp_buf before_fault;
+
+static void jump_back(int number)
+{
+    siglongjmp(before_fault, number);
+}
+
+static void jumps_from_fault(void)
+{
+    signal(SIGSEGV, jump_back);
+    if (!sigsetjmp(before_fault, 1))
+        crash();
+    puts("recovered");
+}
+
+static void report_and_die(int number)
+{
+    require(write(STDOUT_FILENO, "fault\n", 6) == 6);
+    signal(number, SIG_DFL);
+}
+
+static void reports_fault(void)
+{
+    signal(SIGSEGV, report_and_die);
+    crash();
+}
+
+static void unprotect(int number)
+{
+    (void)number;
+    mprotect(global, 4096, PROT_READ | PROT_WRITE); /* NOLINT(bugprone-signal-handler) */
+}
+
+static void resumes_after_fault(void)
+{
+    global = mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, unprotect);
+    *(void **)global = malloc(117);
+}
+
+static void handles_sent_fault(void)
+{
+    signal(SIGSEGV, unprotect);
+    require(raise(SIGSEGV) == 0 && malloc(119));
 }
 
 static void say_handled(int number)
@@ -204,13 +344,74 @@ static void double_free(void)
     free(block); /* the second free */
 }
 
-#define SCENARIO(name) strcmp(arguments[1], #name) == 0 ? (name):
+static void freed_buffer(void)
+{
+    void *block = malloc(97);
+    free(block);
+    require(write(STDOUT_FILENO, block, 1) == 1); /* the write */
+}
+
+static void freed_realloc(void)
+{
+    void *block = malloc(99);
+    free(block);
+    require(!realloc(block, 101)); /* the realloc */
+}
+
+static void wild_free(void)
+{
+    static void *zeroes[4];
+    require(malloc(103) != NULL);
+    free(zeroes + 2); /* the wild free */
+}
+
+#define NAMED(function)                                                                            \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+
+static const struct scenario {
+    const char *name;
+    void (*run)(void);
+} scenarios[] = {NAMED(basics),
+                 NAMED(family),
+                 NAMED(copies),
+                 NAMED(growth),
+                 NAMED(strings),
+                 NAMED(other_roots),
+                 NAMED(huge),
+                 NAMED(echo),
+                 NAMED(threads),
+                 NAMED(too_many_threads),
+                 NAMED(thread_exits),
+                 NAMED(churn),
+                 NAMED(forks),
+                 NAMED(child_outlives),
+                 NAMED(failed_exec),
+                 NAMED(closes),
+                 NAMED(overwrites_descriptors),
+                 NAMED(lists_streams),
+                 NAMED(lists_ignored_signals),
+                 NAMED(crash),
+                 NAMED(aborts),
+                 NAMED(overflows_stack),
+                 NAMED(breaks_pipe),
+                 NAMED(jumps_from_fault),
+                 NAMED(reports_fault),
+                 NAMED(resumes_after_fault),
+                 NAMED(handles_sent_fault),
+                 NAMED(waits),
+                 NAMED(use_after_free),
+                 NAMED(freed_buffer),
+                 NAMED(double_free),
+                 NAMED(freed_realloc),
+                 NAMED(wild_free)};
 
 int main(int count, char **arguments)
 {
-    (SCENARIO(basics) SCENARIO(family) SCENARIO(copies) SCENARIO(growth) SCENARIO(strings)
-         SCENARIO(other_roots) SCENARIO(huge) SCENARIO(echo) SCENARIO(threads) SCENARIO(churn)
-             SCENARIO(forks) SCENARIO(failed_exec) SCENARIO(closes) SCENARIO(crash) SCENARIO(waits)
-                 SCENARIO(use_after_free) SCENARIO(double_free) abort)();
+    const struct scenario *scenario = scenarios;
+    while (strcmp(scenario->name, arguments[1]) != 0)
+        require(++scenario < scenarios + sizeof scenarios / sizeof *scenarios);
+    scenario->run();
     return count > 2 ? atoi(arguments[2]) : 0;
 }

@@ -1,8 +1,9 @@
-/* The Valgrind tool's entry points: its start and end, and the life of the recorded process.
+/* The Valgrind tool's entry points: its start and end, and the hooks that Valgrind calls.
  *
  * This program links Valgrind's core, which is under the GNU GPL, version 2 or later. */
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
+#include "traces/recorder/process.h"
 #include "traces/recorder/unseen.h"
 
 #include <pub_tool_options.h>
@@ -12,7 +13,6 @@ Bool weakens_soft_references;
 
 static Int ring_descriptor = -1;
 static Int socket_descriptor = -1;
-static ULong forks;
 
 static Bool read_option(const HChar *option)
 {
@@ -56,9 +56,7 @@ static void finish(Int status)
     }
     emit_work();
     emit_unseen_notes();
-    emit_note("forks", forks);
-    if (forks)
-        tell(MESSAGE_WARNING, "the trace leaves out the program's child processes (%llu)", forks);
+    report_forks();
     emit_close();
 }
 
@@ -98,44 +96,19 @@ static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT byt
     }
 }
 
-static bool is_exec(UInt call)
-{
-    return call == __NR_execve || call == __NR_execveat;
-}
-
-/* A trace of a wrapper script would pass for a trace of the program that it starts. After a
- * successful exec nothing of the tool is left to say so, so it says so first. */
 static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
 {
-    (void)thread, (void)count;
+    (void)count;
     if (call == __NR_munmap && program_heap.bytes)
         sample_unseen_memory();
-    if (is_exec(call)) {
-        Addr path = arguments[call == __NR_execveat];
-        bool readable = VG_(am_is_valid_for_client)(path, 1, VKI_PROT_READ);
-        tell(MESSAGE_FAILED, "the program replaced itself by exec; record %s directly",
-             readable ? (const HChar *)path : "the new one");
-    }
+    process_before_call(thread, call, arguments);
 }
 
 static void after_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count,
                               SysRes result)
 {
     (void)thread, (void)arguments, (void)count, (void)result;
-    if (is_exec(call))
-        tell(MESSAGE_RESUMED, "the exec failed");
-}
-
-static void count_fork(ThreadId thread)
-{
-    (void)thread;
-    forks++;
-}
-
-static void leave_child_unrecorded(ThreadId thread)
-{
-    (void)thread;
-    emit_detach();
+    process_after_call(call);
 }
 
 static void configure(void)
@@ -155,9 +128,9 @@ static void configure(void)
     VG_(track_pre_mem_read)(kernel_read);
     VG_(track_pre_mem_read_asciiz)(kernel_read_text);
     VG_(track_post_mem_write)(kernel_write);
-    VG_(atfork)(NULL, count_fork, leave_child_unrecorded);
     /* Chasing would hide function entries inside blocks, and count instructions that never ran. */
     VG_(clo_vex_control).guest_chase = False;
+    process_configure();
     runtime_configure();
 }
 
