@@ -40,7 +40,7 @@ class Recording:
 
 def build(folder, source, *flags):
     program = folder / Path(source).stem
-    compiler = "c++" if source.endswith(".cpp") else "cc"
+    compiler = "c++" if Path(source).suffix == ".cpp" else "cc"
     command = [compiler, "-g", "-w", "-pthread", *flags, "-o", program, PROGRAMS / source]
     subprocess.run(command, check=True)
     return program
@@ -157,7 +157,7 @@ def test_standard_streams_and_system_calls(record):
     assert (notes["source"], notes["program"], notes["exit_status"]) == ("native", "scenarios", 7)
 
 
-@pytest.mark.parametrize("flags", [["-O0"], ["-O2"], ["-s"]], ids=["plain", "inlined", "stripped"])
+@pytest.mark.parametrize("flags", [[], ["-s"]], ids=["plain", "stripped"])
 def test_a_trace_holds_nothing_private(record, tmp_path, flags):
     folder = tmp_path / "secret folder"
     folder.mkdir()
@@ -166,6 +166,15 @@ def test_a_trace_holds_nothing_private(record, tmp_path, flags):
     recording = record("echo", 0, "secret argument", program=program, **private)
     assert recording.output == "secret input"  # so it has been in the heap
     assert not re.search("secret|/", str(recording.events))
+
+
+def test_an_inlined_frame_names_no_absolute_folder(record, tmp_path):
+    """Debug information may hold a file's whole path as its name, with no folder apart."""
+    assembly = build(tmp_path, "scenarios.c", "-S", "-O2", "-fno-builtin").read_text()
+    source = tmp_path / "whole_paths.s"
+    source.write_text(re.sub(r'(\.file [1-9]\d*) "/', r'\1 "" "/', assembly))
+    recording = record("basics", program=build(tmp_path, source))
+    assert recording.birth(41)[3:6] == ["wrapper", place_of("return malloc"), "<"]
 
 
 def test_unseen_memory_is_reported(record):

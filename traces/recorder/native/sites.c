@@ -48,6 +48,16 @@ static HChar *describe_frame(HChar *text, Addr instruction)
     return text + VG_(strlen)(text);
 }
 
+/* Valgrind shows a file's name as the compiler gave it, and an absolute one is private. */
+static void drop_absolute_folders(HChar *frame)
+{
+    HChar *path = VG_(strstr)(frame, " (/");
+    if (!path)
+        return;
+    const HChar *name = VG_(strrchr)(path, '/') + 1;
+    VG_(memmove)(path + VG_(strlen)(" ("), name, VG_(strlen)(name) + 1);
+}
+
 /* The functions that were inlined at the instruction are frames too. Valgrind tells of them only as
  * text, "ADDRESS: NAME (FILE:LINE)". */
 static HChar *describe_frames(HChar *text, Addr instruction)
@@ -59,6 +69,7 @@ static HChar *describe_frames(HChar *text, Addr instruction)
     for (UInt count = 0; count < MOST_INLINED && (!count || VG_(next_IIPC)(cursor)); count++) {
         const HChar *frame = VG_(strchr)(VG_(describe_IP)(epoch, instruction, cursor), ' ') + 1;
         VG_(snprintf)(text, FRAME_TEXT_BYTES, "%s%s", count ? " < " : "", frame);
+        drop_absolute_folders(text);
         text += VG_(strlen)(text);
     }
     VG_(delete_IIPC)(cursor);
