@@ -22,8 +22,8 @@ LAUNCHERS = sorted(
 
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("classes")
-    sources = [ROOT / f"tests/programs/{name}.java" for name in ("Chain", "Locked")]
+    folder = tmp_path_factory.mktemp("secret classes")
+    sources = [ROOT / f"tests/programs/{name}.java" for name in ("Chain", "Locked", "Ordinary")]
     subprocess.run(["javac", "--release", "17", "-d", folder, *sources], check=True)
     return folder
 
@@ -61,6 +61,18 @@ def test_a_warm_threaded_program_that_exits(heapsim, classes, tmp_path, java):
         *(NODES, 4),
         {("link", 12): NODES - 4, ("store", 16): NODES},
     )
+
+
+def test_a_program_runs_as_unrecorded_and_keeps_its_secrets(heapsim, classes, tmp_path):
+    trace = tmp_path / "t.hst"
+    command = ["java", "-Dsecret=secret", "-cp", classes, "Ordinary", "secret argument"]
+    plain = subprocess.run(command, input="secret input", capture_output=True, text=True)
+    private = {"input": "secret input", "env": {"secret_name": "secret value"}}
+    result = heapsim("record", "-o", trace, "--", *command, status=plain.returncode, **private)
+    warning = "heapsim: the trace leaves out the program's child processes (1)\n"
+    assert (result.stdout, result.stderr) == ("secret input\n", plain.stderr + warning)
+    assert not re.search("secret|/|0x", heapsim("dump", trace).stdout)
+    heapsim("run", trace, "--manager", "genms", "--check")
 
 
 def test_locals_and_weak_references_against_real_collections(heapsim):
