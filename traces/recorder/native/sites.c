@@ -35,17 +35,27 @@ static HChar *describe_frame(HChar *text, Addr instruction)
     const DebugInfo *object = VG_(find_DebugInfo)(epoch, instruction);
     const HChar *name;
     UInt line;
+    Addr offset = instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0);
     if (VG_(get_fnname)(epoch, instruction, &name))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, "%s", name);
     else
-        VG_(sprintf)
-    (text, "%#lx", instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0));
+        VG_(sprintf)(text, "%#lx", offset);
     text += VG_(strlen)(text);
     if (VG_(get_filename_linenum)(epoch, instruction, &name, NULL, &line))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s:%u)", VG_(basename)(name), line);
     else if (VG_(get_objname)(epoch, instruction, &name))
         VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s)", VG_(basename)(name));
     return text + VG_(strlen)(text);
+}
+
+/* Valgrind shows a file's name as the compiler gave it, and an absolute one is private. */
+static void drop_absolute_folders(HChar *frame)
+{
+    HChar *path = VG_(strstr)(frame, " (/");
+    if (!path)
+        return;
+    const HChar *name = VG_(strrchr)(path, '/') + 1;
+    VG_(memmove)(path + VG_(strlen)(" ("), name, VG_(strlen)(name) + 1);
 }
 
 /* The functions that were inlined at the instruction are frames too. Valgrind tells of them only as
@@ -59,6 +69,7 @@ static HChar *describe_frames(HChar *text, Addr instruction)
     for (UInt count = 0; count < MOST_INLINED && (!count || VG_(next_IIPC)(cursor)); count++) {
         const HChar *frame = VG_(strchr)(VG_(describe_IP)(epoch, instruction, cursor), ' ') + 1;
         VG_(snprintf)(text, FRAME_TEXT_BYTES, "%s%s", count ? " < " : "", frame);
+        drop_absolute_folders(text);
         text += VG_(strlen)(text);
     }
     VG_(delete_IIPC)(cursor);
