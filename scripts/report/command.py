@@ -1,6 +1,7 @@
 """The command line: load a sweep, draw its figures, write its pages."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -38,7 +39,8 @@ def main(arguments: list[str]) -> int:
     gc.disable()
     folder = Path(arguments[0])
     try:
-        print(write_report(folder))
+        # A path need not be UTF-8.
+        sys.stdout.buffer.write(os.fsencode(write_report(folder)) + b"\n")
         return 0
     except InputError as error:
         cause = str(error)

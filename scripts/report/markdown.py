@@ -4,7 +4,8 @@ import re
 
 from .content import Block, Chart, Choice, Files, Heading, Notice, Strong, Table
 
-MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]")
+# The last two would make a link of a bare address.
+MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|:(?=//)|(?<=www)\.")
 
 
 def render_markdown(blocks: list[Block]) -> str:

@@ -12,6 +12,8 @@ Value = TypeVar("Value")
 
 # A sweep puts a quote before a name that a spreadsheet would take for a formula.
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@'\t\r])")
+# In a name, these would command a terminal, or reverse the digits of the numbers after it.
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 COUNT = re.compile(r"[0-9]{1,20}")
 DECIMAL = re.compile(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 JSON_KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
@@ -23,6 +25,10 @@ class InputError(Exception):
 
 def open_text(path: Path) -> TextIO:
     return path.open(encoding="utf-8-sig", errors="replace", newline="")
+
+
+def spell_controls(text: str) -> str:
+    return CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Row:
 
 def read_rows(path: Path) -> Iterator[Row]:
     with open_text(path) as file:
-        reader = csv.reader(file, strict=True)
+        reader = csv.reader(map(spell_controls, file), strict=True)
         try:
             header: list[str] = next(reader, [])
             if len(set(header)) < len(header):
@@ -116,9 +122,16 @@ class Node:
         return float(self.value)
 
 
+def _spell_members(members: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: spell_controls(value) if isinstance(value, str) else value
+        for key, value in members.items()
+    }
+
+
 def read_json(path: Path) -> Node:
     with open_text(path) as file:
         try:
-            return Node(path, "", json.load(file))
+            return Node(path, "", json.load(file, object_hook=_spell_members))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: not JSON: {error}") from error
