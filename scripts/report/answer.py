@@ -12,7 +12,7 @@ from .wording import ABSENT, TIMES, counted, listed, significant, size
 
 # Curves are flat where they meet malloc, so the match alone can hide a near miss.
 NEAR = 1.05
-MALLOCS = {"glibc": "the real GNU C library", "lea": "a model of Doug Lea's allocator"}
+MALLOC_DESCRIPTIONS = {"glibc": "the real GNU C library", "lea": "a model of Doug Lea's allocator"}
 PLACEMENTS = {
     "program": "freeing where the program did",
     "reach": "freeing each object as it becomes unreachable, which is an ideal",
@@ -69,7 +69,7 @@ def _terms(comparison: Comparison) -> str:
         )
     footprint = size(traces[0].runs[Setting(malloc, "")].footprint_bytes)
     return (
-        f"Here malloc is {malloc}: {MALLOCS[malloc.manager]}, {PLACEMENTS[malloc.oracle]}. "
+        f"Here malloc is {malloc}: {MALLOC_DESCRIPTIONS[malloc.manager]}, {PLACEMENTS[malloc.oracle]}. "
         f"The figures are multiples of its {time_noun(comparison)} and footprint, and are {subject}"
         + (f", where its footprint is {footprint}." if len(traces) == 1 else ".")
     )

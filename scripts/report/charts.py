@@ -21,14 +21,14 @@ ALLOCATOR_LEVEL: Style = {"linewidth": 1, "zorder": 1.8, "clip_on": False}
 MARKER_TURNS = 4
 # Past this ratio of largest to median, as with nogc, a linear axis squeezes most curves flat.
 WIDE_RANGE = 8
-CYCLE_PARTS = {
+CYCLE_COLOURS = {
     "program: instructions": style.BLUE,
     "program: cache and TLB misses": style.SKY,
     "manager: outside pauses": style.ORANGE,
     "manager: in pauses": style.VERMILION,
 }
 # In the order of a run's `footprint_parts`.
-FOOTPRINT_PARTS = {
+FOOTPRINT_COLOURS = {
     "live objects": style.BLUE,
     "floating garbage": style.SKY,
     "metadata": style.BLACK,
@@ -43,6 +43,10 @@ def _scale(quantity: str, unit: str, baseline: Series | None, is_log: bool = Fal
     if baseline:
         return Scale(f"{quantity} relative to {baseline}", TIMES, is_log)
     return Scale(f"{quantity}, {unit}", is_log=is_log)
+
+
+def _fills(colours: dict[str, str]) -> dict[str, Style]:
+    return {name: {"color": colour} for name, colour in colours.items()}
 
 
 def _is_wide(view: View) -> bool:
@@ -229,7 +233,7 @@ class Charts:
             "A manager's time includes its own cache and TLB misses.",
             *self.time_notes,
         )
-        return replace(chart, looks={name: {"color": each} for name, each in CYCLE_PARTS.items()})
+        return replace(chart, looks=_fills(CYCLE_COLOURS))
 
     def footprint_parts(self) -> Chart:
         def bar(_: Trace, run: Run) -> Bar:
@@ -245,8 +249,7 @@ class Charts:
             "The parts are those of a moment at or near the peak.",
             wording.ideal_collector_note(self.sweep),
         )
-        looks: dict[str, Style] = {name: {"color": each} for name, each in FOOTPRINT_PARTS.items()}
-        return replace(chart, looks=looks)
+        return replace(chart, looks=_fills(FOOTPRINT_COLOURS))
 
     def _pause_views(
         self, traces: list[Trace], marks: Callable[[Pauses], list[Mark]]
@@ -271,7 +274,9 @@ class Charts:
             ends = [min(pauses.histogram) / 2]
             while ends[-1] < max(pauses.histogram):
                 ends.append(2 * ends[-1])
-            counts = [sum(n for end, n in pauses.histogram.items() if end <= top) for top in ends]
+            counts = [
+                sum(count for end, count in pauses.histogram.items() if end <= top) for top in ends
+            ]
             return [
                 Mark(
                     self.sweep.milliseconds(end),
