@@ -4,32 +4,28 @@ The argument is `native` or `java`. Workloads may be named instead. Only the fir
 rewrite docs/performance.md.
 """
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
+from .timing import SCRATCH, best, empty_scratch, fresh_sweep, heapsim_usage, usage_of
 from .tools import (
-    BUILD,
     HEAPSIM,
     PERFORMANCE,
-    Usage,
     agent_flags,
     heapsim_json,
+    judged,
     managers,
     publish,
     run_workload,
     table,
     trace_of,
-    usage_of,
     workloads,
 )
 
-SCRATCH = BUILD / f"bench-{os.getpid()}"
 CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=/dev/null"]
 CACHEGRIND += ["--D1=32768,2,128", "--LL=524288,8,128"]
 DHAT = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"]
@@ -45,7 +41,7 @@ SWEEP_POINTS = 13
 
 
 class Times(NamedTuple):
-    """CPU seconds, but for the first three."""
+    """CPU seconds, except for the count of events and the bytes."""
 
     events: int
     trace_bytes: int
@@ -61,19 +57,6 @@ class Times(NamedTuple):
     sweep: float
 
 
-def heapsim(*arguments: object) -> Usage:
-    return usage_of(HEAPSIM, *arguments, cache=SCRATCH / "cache")
-
-
-def fresh_sweep(trace: Path, *options: object) -> Usage:
-    shutil.rmtree(SCRATCH / "sweep", ignore_errors=True)
-    return heapsim("sweep", trace, "-o", SCRATCH / "sweep", *options)
-
-
-def best(measure: Callable[[], Usage]) -> Usage:
-    return min(measure() for _ in range(3))
-
-
 def java_cachegrind_seconds(workload: str) -> float:
     """Of the measured run alone, which the recorder's agent times when no recorder is present."""
     flags = agent_flags(workload)
@@ -85,8 +68,6 @@ def java_cachegrind_seconds(workload: str) -> float:
 
 
 def measure(workload: str) -> Times:
-    shutil.rmtree(SCRATCH, ignore_errors=True)
-    SCRATCH.mkdir()
     trace = SCRATCH / "trace.hst"
     if workload not in workloads("java"):
         cachegrind = usage_of(*run_workload(workload, *CACHEGRIND)).cpu_seconds
@@ -98,12 +79,11 @@ def measure(workload: str) -> Times:
         cachegrind, dhat, recording = java_cachegrind_seconds(workload), None, None
         trace = trace_of(workload)
 
-    oracle = heapsim("oracle", trace, "--csv")
-    first_use = heapsim("info", trace)
+    oracle = heapsim_usage("oracle", trace, "--csv")
+    first_use = heapsim_usage("info", trace)
     run = ["run", trace, "--manager", "genms", "--heap", "3x"]
-    first = heapsim(*run)
-    replay = best(lambda: heapsim(*run))
-    print(f"measured {workload}", file=sys.stderr)
+    first = heapsim_usage(*run)
+    replay = best(lambda: heapsim_usage(*run))
     return Times(
         events=heapsim_json("info", trace_of(workload))["events"],
         trace_bytes=trace.stat().st_size,
@@ -115,7 +95,7 @@ def measure(workload: str) -> Times:
         first_use=first_use.cpu_seconds,
         search=first.cpu_seconds - replay.cpu_seconds,
         replay=replay.cpu_seconds,
-        modern_replay=heapsim(*run, "--machine", "modern").cpu_seconds,
+        modern_replay=heapsim_usage(*run, "--machine", "modern").cpu_seconds,
         sweep=fresh_sweep(trace, "--managers", "genms", "-j", 1).cpu_seconds,
     )
 
@@ -152,13 +132,23 @@ TRACE_COLUMNS = [
 ]
 
 
+def cell(column: Column, value: float | None) -> str:
+    if value is None:
+        return ""
+    return judged(format(value, column.form), column.target is None or value <= column.target)
+
+
+def print_progress(workload: str, times: Times) -> None:
+    figures = [
+        f"{column.title}: {text}"
+        for column in REPLAY_COLUMNS + TRACE_COLUMNS
+        if (text := cell(column, column.value(times)))
+    ]
+    print(workload, *figures, sep="\n    ", file=sys.stderr)
+
+
 def ratio_table(columns: list[Column], measured: dict[str, Times]) -> str:
     """A figure that misses its target is in bold."""
-
-    def cell(column: Column, value: float | None) -> str:
-        text = "" if value is None else format(value, column.form)
-        return f"**{text}**" if value and column.target and value > column.target else text
-
     rows = [
         [name, *(cell(each, each.value(times)) for each in columns)]
         for name, times in measured.items()
@@ -185,12 +175,12 @@ def manager_table() -> str:
         heap = heapsim_json(*run, "genms", "--heap", "3x")["heap_bytes"]
         heaps = dict.fromkeys(names, heap) | dict.fromkeys(AT_OWN_HEAP, "3x")
         seconds = {
-            name: min(
-                usage_of(HEAPSIM, *run, name, "--heap", heaps[name]).cpu_seconds for _ in range(3)
-            )
+            name: best(partial(usage_of, HEAPSIM, *run, name, "--heap", heaps[name])).cpu_seconds
             for name in names
         }
-        return [f"{each / seconds['genms']:.1f}" for each in seconds.values()]
+        ratios = {name: f"{each / seconds['genms']:.1f}" for name, each in seconds.items()}
+        print(f"{workload}:", ", ".join(map(" ".join, ratios.items())), file=sys.stderr)
+        return list(ratios.values())
 
     names = [*managers("allocator"), *managers("collector"), "rc-standard:cycles=trial"]
     columns = [column(workload) for workload in MANAGER_WORKLOADS]
@@ -201,8 +191,11 @@ def manager_table() -> str:
 
 def main() -> None:
     kind = sys.argv[1] if sys.argv[1] in ("native", "java") else None
-    measured = {name: measure(name) for name in (workloads(kind) if kind else sys.argv[1:])}
-    shutil.rmtree(SCRATCH)
+    measured = {}
+    for workload in workloads(kind) if kind else sys.argv[1:]:
+        with empty_scratch():
+            measured[workload] = measure(workload)
+        print_progress(workload, measured[workload])
     publish(PERFORMANCE if kind else None, f"{kind} replay", ratio_table(REPLAY_COLUMNS, measured))
     if kind == "native":
         publish(PERFORMANCE, "traces", ratio_table(TRACE_COLUMNS, measured))

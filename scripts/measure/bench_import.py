@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .bench import SCRATCH, best, heapsim
+from .timing import SCRATCH, best, empty_scratch, heapsim_usage
 from .tools import ROOT, publish, table
 
 ALLOCATIONS = 3_000_000
@@ -138,7 +138,7 @@ def generate(path: Path, name: str, allocations: int) -> int:
 def measure(name: str, allocations: int) -> list[str]:
     path = SCRATCH / "import.txt"
     lines = generate(path, name, allocations)
-    seconds = best(lambda: heapsim("import", path, "-o", "/dev/null")).cpu_seconds
+    seconds = best(lambda: heapsim_usage("import", path, "-o", "/dev/null")).cpu_seconds
     size = path.stat().st_size
     path.unlink()
     figures = (lines / 1e6, size / 1e6, lines / seconds / 1e6, size / seconds / 1e6)
@@ -147,9 +147,9 @@ def measure(name: str, allocations: int) -> list[str]:
 
 def main() -> None:
     allocations = int(sys.argv[1]) if sys.argv[1:] else ALLOCATIONS
-    SCRATCH.mkdir(parents=True, exist_ok=True)
     header = ["Format", "M lines", "MB", "M lines a CPU second", "MB a CPU second"]
-    rows = [measure(name, allocations) for name in FORMATS]
+    with empty_scratch():
+        rows = [measure(name, allocations) for name in FORMATS]
     publish(None if sys.argv[1:] else ROOT / "docs/importing.md", "import", table(header, rows))
 
 

@@ -1,23 +1,12 @@
 """How each command's time and memory grow with a trace's length and live size, and the speed of the
 commands that `make bench` does not time. Run it on an idle machine."""
 
-import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
-from .bench import SCRATCH, best, fresh_sweep, heapsim
-from .tools import (
-    BUILD,
-    HEAPSIM,
-    PERFORMANCE,
-    Usage,
-    heapsim_json,
-    publish,
-    run_workload,
-    table,
-    trace_of,
-    usage_of,
-)
+from .timing import SCRATCH, Usage, best, empty_scratch, fresh_sweep, heapsim_usage, usage_of
+from .tools import BUILD, HEAPSIM, PERFORMANCE, heapsim_json, publish, run_workload, table, trace_of
 
 # Live objects and events. The live size grows tenfold with the length, so that it is reached.
 SIZES = {
@@ -32,7 +21,7 @@ LACKEY_LINES = 40_000_000
 def generate(trace: Path, live_objects: int, events: int) -> Usage:
     command = [str(word) for word in (BUILD / "steady_trace", live_objects, events)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
-        return usage_of(HEAPSIM, "import", "-", "-o", trace, source=generator.stdout)
+        return usage_of(HEAPSIM, "import", "-", "-o", trace, stdin=generator.stdout)
 
 
 def every_command(live_objects: int, events: int) -> dict[str, Usage]:
@@ -40,15 +29,15 @@ def every_command(live_objects: int, events: int) -> dict[str, Usage]:
     run = ["run", trace, "--manager", "genms", "--heap", "3live"]
     return {
         "`import`": generate(trace, live_objects, events),
-        "`dump`": heapsim("dump", trace),
-        "`oracle`, first use": heapsim("oracle", trace),
-        "`oracle --csv`": heapsim("oracle", trace, "--csv"),
-        "`info`": heapsim("info", trace),
-        "`run`": best(lambda: heapsim(*run)) if events < 1e9 else heapsim(*run),
+        "`dump`": heapsim_usage("dump", trace),
+        "`oracle`, first use": heapsim_usage("oracle", trace),
+        "`oracle --csv`": heapsim_usage("oracle", trace, "--csv"),
+        "`info`": heapsim_usage("info", trace),
+        "`run`": best(lambda: heapsim_usage(*run)) if events < 1e9 else heapsim_usage(*run),
         "`sweep`, 4 points": fresh_sweep(
             trace, "--managers", "lea,genms", "--heaps", "3live,4live", "-j", 1
         ),
-        "`report`": heapsim("report", SCRATCH / "sweep"),
+        "`report`": heapsim_usage("report", SCRATCH / "sweep"),
     }
 
 
@@ -85,29 +74,24 @@ def cache_rows() -> list[list[str]]:
     rows = []
     for path in (din, lackey):
         command = ["cache", path, "--l1", "32K,8,64", "--l2", "1M,16,64"]
-        rate = heapsim_json(*command)["references"] / min(
-            heapsim(*command).cpu_seconds for _ in range(3)
-        )
-        rows.append(
-            [
-                f"`cache` on {path.name}",
-                f"{rate / 1e6:.0f} M references a second",
-            ]
-        )
+        seconds = best(partial(heapsim_usage, *command)).cpu_seconds
+        rate = heapsim_json(*command)["references"] / seconds
+        rows.append([f"`cache` on {path.name}", f"{rate / 1e6:.0f} M references a second"])
     return rows
 
 
 def variant_rows() -> list[list[str]]:
     trace = trace_of("gawk")
     run = ["run", trace, "--manager", "genms", "--heap", "3x"]
-    plain = best(lambda: heapsim(*run)).cpu_seconds
+    plain = best(lambda: heapsim_usage(*run)).cpu_seconds
     rows = []
     for options in ("--machine modern", "--machine host", "--ram 8M", "--ram 1M", "--check"):
-        seconds = min(heapsim(*run, *options.split()).cpu_seconds for _ in range(2))
+        seconds = min(heapsim_usage(*run, *options.split()).cpu_seconds for _ in range(2))
         rows.append([f"`run {options}` on gawk", f"{seconds / plain:.2f} x a plain run"])
     choices: dict[str, list[str]] = {"one manager": ["--managers", "genms"], "seven managers": []}
     for label, chosen in choices.items():
-        heapsim("sweep", trace, "-o", SCRATCH / "minima", "--heaps", "4x", *chosen)
+        # This leaves the minimum heaps in the cache, so that neither timed sweep searches.
+        heapsim_usage("sweep", trace, "-o", SCRATCH / "minima", "--heaps", "4x", *chosen)
         one, two = (fresh_sweep(trace, *chosen, "-j", jobs).wall_seconds for jobs in (1, 2))
         rows.append(
             [
@@ -119,11 +103,10 @@ def variant_rows() -> list[list[str]]:
 
 
 def main() -> None:
-    shutil.rmtree(SCRATCH, ignore_errors=True)
-    SCRATCH.mkdir()
-    publish(PERFORMANCE, "others", table(["Command", "Speed"], cache_rows() + variant_rows(), 2))
-    publish(PERFORMANCE, "growth", growth_table())
-    shutil.rmtree(SCRATCH)
+    with empty_scratch():
+        others = table(["Command", "Speed"], cache_rows() + variant_rows(), 2)
+        publish(PERFORMANCE, "others", others)
+        publish(PERFORMANCE, "growth", growth_table())
 
 
 if __name__ == "__main__":

@@ -5,11 +5,10 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from report.loading import load_sweep
 from report.sweep import Sweep
@@ -24,12 +23,6 @@ PERFORMANCE = ROOT / "docs/performance.md"
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-
-
-class Usage(NamedTuple):
-    cpu_seconds: float
-    wall_seconds: float
-    peak_bytes: int
 
 
 def output_of(*command: object) -> str:
@@ -48,23 +41,6 @@ def sweep(traces: Sequence[Path], folder: Path, *options: object) -> Sweep:
     command = [str(word) for word in (HEAPSIM, "sweep", *traces, "-o", folder, *options)]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
     return load_sweep(folder)
-
-
-def usage_of(*command: object, cache: Path | None = None, source: IO[bytes] | None = None) -> Usage:
-    """Of the command and its children, whose output is dropped."""
-    environment = os.environ | ({"HEAPSIM_CACHE": str(cache)} if cache else {})
-    start = time.monotonic()
-    child = subprocess.Popen(
-        [str(word) for word in command],
-        stdin=source,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=environment,
-    )
-    _, child.returncode, usage = os.wait4(child.pid, 0)
-    if child.returncode:
-        sys.exit(f"{' '.join(map(str, command))}: failed")
-    return Usage(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024)
 
 
 def in_parallel(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

@@ -8,13 +8,15 @@ import bisect
 import itertools
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from .timing import usage_of
 from .tools import (
     BUILD,
     HEAPSIM,
@@ -22,16 +24,18 @@ from .tools import (
     VALIDATION,
     WORKLOAD,
     heapsim_json,
+    in_parallel,
     judged,
     output_of,
     publish,
     second_trace_of,
     table,
+    warm_up_runs,
     workloads,
 )
 
-WARM_UP_RUNS = 2
-TEST_PROGRAMS = ["Locals", "Weak"]
+# Each with its warm-up runs. A workload has as many as its first recording had.
+TEST_PROGRAMS = {"Locals": 2, "Weak": 2}
 PROBES = 7
 
 # Every collection compacts fully, so that the bytes in use after it are the reachable bytes.
@@ -50,68 +54,64 @@ JAVA_COLUMNS = [
     *("Against Serial: least", "greatest", "CPU, s", "Times a plain run"),
 ]
 
-
-@dataclass
-class Run:
-    output: str
-    errors: str
-    cpu_seconds: float
+Words = Sequence[str | Path]
 
 
 @dataclass
 class Program:
-    """A command, prepared in a folder of its own."""
+    """A command, prepared in a folder of its own. A prefix goes before it, and flags after its
+    first word."""
 
+    name: str
     folder: Path
     command: list[str]
 
     def run(
-        self,
-        prefix: list[str | Path],
-        flags: list[str] | None = None,
-        added: dict[str, str] | None = None,
-    ) -> Run:
-        before = children_cpu_seconds()
+        self, prefix: Words = (), flags: Words = (), added: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
-            [*prefix, self.command[0], *(flags or []), *self.command[1:]],
-            cwd=self.folder,
-            env={**os.environ, "LC_ALL": "C.UTF-8", "TZ": "UTC", **(added or {})},
-            stdin=subprocess.DEVNULL,
+            self._words(prefix, flags),
             capture_output=True,
             errors="replace",
             text=True,
+            **self._surroundings(added or {}),
         )
         if result.returncode:
             sys.exit(f"{' '.join(self.command)} failed:\n{result.stderr}")
-        return Run(result.stdout, result.stderr, children_cpu_seconds() - before)
+        return result
 
+    def cpu_seconds(self, prefix: Words = (), flags: Words = ()) -> float:
+        return usage_of(*self._words(prefix, flags), **self._surroundings({})).cpu_seconds
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    def _words(self, prefix: Words, flags: Words) -> Words:
+        return [*prefix, self.command[0], *flags, *self.command[1:]]
+
+    def _surroundings(self, added: dict[str, str]) -> dict[str, Any]:
+        variables = os.environ | {"LC_ALL": "C.UTF-8", "TZ": "UTC"} | added
+        return {"cwd": self.folder, "env": variables, "stdin": subprocess.DEVNULL}
 
 
 def prepare(name: str, folder: Path) -> Program:
     if name in TEST_PROGRAMS:
         output_of("javac", "-d", folder, ROOT / f"tests/programs/{name}.java")
-        return Program(folder, ["java", "-cp", ".", name])
+        return Program(name, folder, ["java", "-cp", ".", name])
     output_of(WORKLOAD, "prepare", name, folder)
     output_of(WORKLOAD, "run", name, folder, "echo")
-    return Program(folder, (folder / "stdout.txt").read_text().split())
+    return Program(name, folder, (folder / "stdout.txt").read_text().split())
 
 
 def deviation(share: float, limit: float) -> str:
     return judged(f"{share:+.2%}", abs(share) <= limit)
 
 
-def matching_variables(prefixes: list[list[str | Path]], folder: Path) -> list[dict[str, str]]:
+def matching_variables(prefixes: list[Words], folder: Path) -> list[dict[str, str]]:
     """What to add under each prefix so that the program gets environments of the same shape.
 
     Each tool sets variables of its own, and a program such as gawk copies them all to its heap.
     """
 
-    def seen(prefix: list[str | Path], added: dict[str, str]) -> dict[str, str]:
-        text = Program(folder, ["env", "-0"]).run(prefix, added=added).output
+    def seen(prefix: Words, added: dict[str, str]) -> dict[str, str]:
+        text = Program("env", folder, ["env", "-0"]).run(prefix, added=added).stdout
         return dict(entry.split("=", 1) for entry in text.split("\0")[:-1])
 
     library = folder / "fixed_time.so"
@@ -131,7 +131,7 @@ def matching_variables(prefixes: list[list[str | Path]], folder: Path) -> list[d
 
 
 def native_row(program: Program, trace: Path) -> list[str]:
-    prefixes: list[list[str | Path]] = [
+    prefixes: list[Words] = [
         [HEAPSIM, "record", "-o", trace, "--"],
         ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"],
     ]
@@ -139,7 +139,7 @@ def native_row(program: Program, trace: Path) -> list[str]:
     _, dhat = (
         program.run(prefix, added=added) for prefix, added in zip(prefixes, variables, strict=True)
     )
-    (totals,) = re.findall(r"Total: +([\d,]+) bytes in ([\d,]+) blocks", dhat.errors)
+    (totals,) = re.findall(r"Total: +([\d,]+) bytes in ([\d,]+) blocks", dhat.stderr)
     info = heapsim_json("info", trace)
     objects, allocated = f"{info['objects']:,}", f"{info['allocated_bytes']:,}"
     return [
@@ -165,28 +165,29 @@ def reachable_bytes(trace: Path, survivors: int, points: list[int]) -> list[int]
 
 
 def java_row(program: Program, trace: Path) -> list[str]:
-    agent = f"-agentpath:{BUILD}/recorder/agent.so=warmup={WARM_UP_RUNS}"
-    recording = program.run([HEAPSIM, "record", "-o", trace, f"--warmup={WARM_UP_RUNS}", "--"])
-    plain = program.run([], [agent])
+    is_test = program.name in TEST_PROGRAMS
+    warm_up = TEST_PROGRAMS[program.name] if is_test else warm_up_runs(program.name)
+    agent = f"-agentpath:{BUILD}/recorder/agent.so=warmup={warm_up}"
+    seconds = program.cpu_seconds([HEAPSIM, "record", "-o", trace, f"--warmup={warm_up}", "--"])
+    slowdown = seconds / program.cpu_seconds(flags=[agent])
     info = heapsim_json("info", trace)
     allocated = info["measured"]["allocated_bytes"]
 
     interval = int(allocated / (PROBES + 0.5))
     flags = [f"@{BUILD}/recorder/vm.flags", *SERIAL_FLAGS, f"{agent},probe={interval}"]
-    probes = re.findall(r"allocated_bytes=(\d+) live_bytes=(\d+)", program.run([], flags).errors)
+    probes = re.findall(r"allocated_bytes=(\d+) live_bytes=(\d+)", program.run(flags=flags).stderr)
     survivors = info["objects"] - info["measured"]["objects"]
     reachable = reachable_bytes(trace, survivors, [int(point) for point, _ in probes])
     errors = [ours / int(real) - 1 for ours, (_, real) in zip(reachable, probes, strict=True)]
-    slowdown = recording.cpu_seconds / plain.cpu_seconds
     return [
         f"{allocated / 1e6:.1f}",
         deviation(allocated / info["notes"]["vm_allocated_bytes"] - 1, 0.01),
         judged(str(len(probes)), len(probes) >= 5),
         f"{min(reachable) / 1e6:.1f}-{max(reachable) / 1e6:.1f}",
         *(deviation(min(errors), 0.02), deviation(max(errors), 0.02)),
-        f"{recording.cpu_seconds:.0f}",
+        f"{seconds:.0f}",
         # The limit is for workloads: a test program takes less time than translating the VM does.
-        judged(f"{slowdown:.0f}", slowdown <= 30 or program.command[-1] in TEST_PROGRAMS),
+        judged(f"{slowdown:.0f}", slowdown <= 30 or is_test),
     ]
 
 
@@ -203,18 +204,16 @@ def row_for(name: str) -> list[str]:
 def main() -> int:
     chosen = sys.argv[1:]
     native = workloads("native")
-    names = chosen or native + workloads("java") + TEST_PROGRAMS
-    texts = {
-        "dhat": table(
-            ["Program", *NATIVE_COLUMNS], [row_for(name) for name in names if name in native]
-        ),
-        "java": table(
-            ["Program", *JAVA_COLUMNS], [row_for(name) for name in names if name not in native]
-        ),
-    }
-    for section, text in texts.items():
-        publish(None if chosen else VALIDATION, section, text)
-    return int(any("**" in text for text in texts.values()))
+    names = chosen or [*native, *workloads("java"), *TEST_PROGRAMS]
+    page = None if chosen else VALIDATION
+    native_rows = in_parallel(row_for, [name for name in names if name in native])
+    native_table = table(["Program", *NATIVE_COLUMNS], native_rows)
+    publish(page, "dhat", native_table)
+    # One at a time, since they are timed.
+    java_rows = [row_for(name) for name in names if name not in native]
+    java_table = table(["Program", *JAVA_COLUMNS], java_rows)
+    publish(page, "java", java_table)
+    return int("**" in native_table + java_table)
 
 
 if __name__ == "__main__":
