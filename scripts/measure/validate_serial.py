@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 from report.style import manager_looks
+from report.sweep import MEBIBYTE
 
 from .tools import (
     BUILD,
@@ -25,6 +26,7 @@ from .tools import (
     VALIDATION,
     agent_flags,
     heapsim_json,
+    in_parallel,
     judged,
     output_of,
     publish,
@@ -35,8 +37,7 @@ from .tools import (
     workloads,
 )
 
-MEGABYTE = 1 << 20
-GRAIN = 2 * MEGABYTE  # the VM rounds -Xmx up to this
+GRAIN = 2 * MEBIBYTE  # the VM rounds -Xmx up to this
 MULTIPLES = (1.5, 2.5, 4)
 OUT_OF_MEMORY = 3
 # The metaspace and the program start no collection, as they start none in a trace.
@@ -54,7 +55,6 @@ class Collections(NamedTuple):
 
 class Point(NamedTuple):
     workload: str
-    heap: int
     real: Collections
     predicted: Collections
 
@@ -119,12 +119,11 @@ def weakened_trace(workload: str) -> Path:
 
 def minimum_cell(ours: int, real: int) -> str:
     error = round_up(ours) / real - 1
-    return f"{ours / MEGABYTE:.1f}, " + judged(f"{error:+.0%}", abs(error) <= 0.1)
+    return f"{ours / MEBIBYTE:.1f}, " + judged(f"{error:+.0%}", abs(error) <= 0.1)
 
 
-def minimum_row(workload: str) -> tuple[int, list[str]]:
-    """Also returns the greater of the two minima."""
-    ours = predict_minimum(trace_of(workload))
+def minimum_row(workload: str, ours: int) -> tuple[int, list[str]]:
+    """Also returns the greater of our minimum and the real one."""
     real = real_minimum(workload, round_up(ours))
     weakened = (
         minimum_cell(predict_minimum(weakened_trace(workload)), real)
@@ -133,17 +132,24 @@ def minimum_row(workload: str) -> tuple[int, list[str]]:
     )
     return max(real, ours), [
         f"`{workload}`",
-        f"{real // MEGABYTE}",
+        f"{real // MEBIBYTE}",
         minimum_cell(ours, real),
         weakened,
     ]
 
 
-def measure_point(workload: str, heap: int) -> Point:
+def measure_real(workload: str, heap: int) -> Collections:
     real = run_real(workload, heap)
     if not real:
         sys.exit(f"{workload} ran out of memory in {heap} bytes, above its minimum")
-    return Point(workload, heap, real, predict(workload, heap))
+    return real
+
+
+def measure_points(workload: str, heaps: list[int]) -> list[Point]:
+    """The VM is timed, so it runs alone; the replays need not."""
+    reals = [measure_real(workload, heap) for heap in heaps]
+    predictions = in_parallel(functools.partial(predict, workload), heaps)
+    return [Point(workload, *pair) for pair in zip(reals, predictions, strict=True)]
 
 
 def count_cell(point: Point) -> str:
@@ -186,13 +192,15 @@ def time_summary(points: list[Point]) -> str:
 
 
 def main() -> None:
+    names = sys.argv[1:] or workloads("java")
     rows, points = [], []
-    for workload in sys.argv[1:] or workloads("java"):
-        minimum, row = minimum_row(workload)
-        own = [measure_point(workload, round_up(minimum * multiple)) for multiple in MULTIPLES]
+    predicted_minima = in_parallel(predict_minimum, map(trace_of, names))
+    for workload, ours in zip(names, predicted_minima, strict=True):
+        minimum, row = minimum_row(workload, ours)
+        own = measure_points(workload, [round_up(minimum * multiple) for multiple in MULTIPLES])
         rows.append([*row, *map(count_cell, own)])
         points += [point for point in own if point.real.seconds and point.predicted.seconds]
-        print(f"measured {workload}", file=sys.stderr)
+        print(*rows[-1], sep=" | ", file=sys.stderr)
     header = ["Program", "Least -Xmx, MB", "Predicted", "With `--weak-soft`"]
     header += [f"At {multiple} times it" for multiple in MULTIPLES]
     page = None if sys.argv[1:] else VALIDATION
