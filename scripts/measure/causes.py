@@ -7,7 +7,7 @@ from report.statistics import LEA_REACH
 from report.sweep import Run, Series, Setting, Sweep, Trace
 
 from . import paper
-from .comparison import percent
+from .comparison import percent, time_cell
 from .headline import genms_curve, repriced, with_runs
 from .tools import heapsim_json, in_parallel, table, trace_of
 
@@ -43,7 +43,7 @@ def time_table(study: Sweep) -> str:
     ]
     for name, (changed, baseline) in cases.items():
         points = genms_curve(changed, baseline)
-        rows.append([name, *(percent(points[heap].time) for heap in HEAPS)])
+        rows.append([name, *(time_cell(points, heap) for heap in HEAPS)])
     return table(["GenMS's time, %", *HEAPS], rows)
 
 

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.lines import Line2D
 from report.scales import tick_log_axis
 from report.sheet import SETTINGS, Captions, Panel, Sheet
-from report.statistics import LEA_LIVE, LEA_REACH, best_paged_seconds, mean_points
+from report.statistics import LEA_LIVE, LEA_REACH, Point, best_paged_seconds, mean_points
 from report.style import BLACK, BLUE, VERMILION
 from report.sweep import Series, Setting, Sweep, Trace
 
@@ -23,6 +23,11 @@ TOLERANCE = 0.05  # a claim holds if our time is within this much of Lea's time 
 
 def percent(ratio: float | None) -> str:
     return "off the curve" if ratio is None else f"{100 * ratio:.0f}"
+
+
+def time_cell(points: dict[str, Point], heap: str) -> str:
+    """There is no mean at a heap in which some program did not fit."""
+    return percent(points[heap].time) if heap in points else "did not fit"
 
 
 def suite_table(study: Sweep, infos: Sequence[Any]) -> str:
@@ -152,9 +157,7 @@ def sensitivity_table(cases: dict[str, Sweep]) -> str:
     for name, study in cases.items():
         points = genms_curve(study)
         times = [time_at(list(points.values()), footprint) for footprint in footprints]
-        rows.append(
-            [name, percent(points["1x"].time), *map(percent, times), percent(points["6x"].time)]
-        )
+        rows.append([name, time_cell(points, "1x"), *map(percent, times), time_cell(points, "6x")])
     header = [
         "At a heap of `1x`",
         *(f"At {each}x Lea's footprint" for each in footprints),

@@ -1,6 +1,7 @@
 """Sweeps the Java suite as the 2005 study did, and rewrites results/ from it."""
 
 import math
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -32,32 +33,32 @@ COARSE_MULTIPLES = [1, 1.25, 1.5, 2, 3, 4, 6]
 
 
 def keep_report(folder: Path, target: Path) -> None:
+    """Replaces the target with the Markdown report and the files that it links to."""
     output_of(HEAPSIM, "report", folder)
+    linked = re.findall(r"(?<!\\)\]\(([^)]+)\)", (folder / "report.md").read_text())
     shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(folder, target, ignore=shutil.ignore_patterns("points"))
+    target.mkdir()
+    for name in ["report.md", *linked]:
+        shutil.copy(folder / name, target)
 
 
-def with_coarser_minimum(study: Sweep, name: str, grain_of_peak: float) -> Sweep:
+def with_coarser_minimum(study: Sweep, grain_of_peak: float) -> Sweep:
     """GenMS again, with its minimum heap rounded up to a coarser grid."""
 
     def rerun(index: int) -> dict[Setting, Run]:
         trace = study.traces[index]
         grain = grain_of_peak * trace.peak_bytes["reach"]
-        minimum = math.ceil(trace.minimum_heaps["genms"] / grain - 1e-6) * grain
-        heaps = ",".join(str(math.ceil(minimum * each)) for each in COARSE_MULTIPLES)
-        again = sweep(
-            [trace_of(trace.name)],
-            STUDY / name / trace.name,
-            "--managers",
-            "genms",
-            "--heaps",
-            heaps,
-            "-j",
-            1,
-        )
+        # It was rounded up to a whole byte, which must not lift it off a point of this grid.
+        minimum = math.ceil((trace.minimum_heaps["genms"] - 1) / grain) * grain
+        heaps = [str(math.ceil(minimum * each)) for each in COARSE_MULTIPLES]
+        options = ["--managers", "genms", "--heaps", ",".join(heaps), "-j", 1]
+        (again,) = sweep([trace_of(trace.name)], STUDY / "grids" / trace.name, *options).traces
         runs = {setting: run for setting, run in trace.runs.items() if setting.series != GENMS}
-        for each, setting in zip(COARSE_MULTIPLES, again.settings, strict=True):
-            runs[Setting(GENMS, f"{each:g}x")] = again.traces[0].runs[setting]
+        # A heap above the minimum may still be too small, and then has no run.
+        by_heap = {str(run.heap_bytes): run for run in again.runs.values()}
+        for each, heap in zip(COARSE_MULTIPLES, heaps, strict=True):
+            if heap in by_heap:
+                runs[Setting(GENMS, f"{each:g}x")] = by_heap[heap]
         return runs
 
     reruns = in_parallel(rerun, range(len(study.traces)))
@@ -75,8 +76,8 @@ def sensitivity_cases(study: Sweep) -> dict[str, Sweep]:
         "Lea's +25%, GenMS's -25%": repriced(study, 1, 1.25, 0.75),
         "CPI -25%": repriced(study, 0.75, 0.75, 0.75),
         "CPI +25%": repriced(study, 1.25, 1.25, 1.25),
-        "Minimum heap on a grid of 10%": with_coarser_minimum(study, "grain-10", 0.1),
-        "Minimum heap on a grid of 25%": with_coarser_minimum(study, "grain-25", 0.25),
+        "Minimum heap on a grid of 10%": with_coarser_minimum(study, 0.1),
+        "Minimum heap on a grid of 25%": with_coarser_minimum(study, 0.25),
         "A second recording": sweep(again, STUDY / "again", *HEADLINE),
     }
 
@@ -89,21 +90,16 @@ def main() -> None:
         wholes[machine] = sweep(traces, STUDY / machine, "--machine", machine)
         keep_report(STUDY / machine, RESULTS / machine)
     comparison.draw_beside_paper(headlines, RESULTS / "beside-the-paper.png")
-    sections = {
-        "suite": comparison.suite_table(
-            wholes["g5"], [heapsim_json("info", each) for each in traces]
-        ),
-        "claims": comparison.claims_table(headlines),
-        "reach": comparison.genms_table(headlines, "reach"),
-        "live": comparison.genms_table(headlines, "live"),
-        "allocators": comparison.allocator_table(wholes),
-        "paging": comparison.paging_table(wholes),
-        "causes": causes.time_table(wholes["g5"]),
-        "lea": causes.lea_table(wholes["g5"]),
-        "sensitivity": comparison.sensitivity_table(sensitivity_cases(headlines["g5"])),
-    }
-    for name, text in sections.items():
-        publish(PAGE, name, text)
+    infos = [heapsim_json("info", each) for each in traces]
+    publish(PAGE, "suite", comparison.suite_table(wholes["g5"], infos))
+    publish(PAGE, "claims", comparison.claims_table(headlines))
+    publish(PAGE, "reach", comparison.genms_table(headlines, "reach"))
+    publish(PAGE, "live", comparison.genms_table(headlines, "live"))
+    publish(PAGE, "allocators", comparison.allocator_table(wholes))
+    publish(PAGE, "paging", comparison.paging_table(wholes))
+    publish(PAGE, "causes", causes.time_table(wholes["g5"]))
+    publish(PAGE, "lea", causes.lea_table(wholes["g5"]))
+    publish(PAGE, "sensitivity", comparison.sensitivity_table(sensitivity_cases(headlines["g5"])))
 
 
 if __name__ == "__main__":
