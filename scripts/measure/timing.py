@@ -19,7 +19,7 @@ SCRATCH = BUILD / f"bench-{os.getpid()}"
 class Usage(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
-    peak_bytes: int
+    peak_bytes: int  # Linux never reports less than the size of the process that started it
 
 
 def usage_of(*command: object, **popen_options: Any) -> Usage:

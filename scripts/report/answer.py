@@ -69,7 +69,8 @@ def _terms(comparison: Comparison) -> str:
         )
     footprint = size(traces[0].runs[Setting(malloc, "")].footprint_bytes)
     return (
-        f"Here malloc is {malloc}: {MALLOC_DESCRIPTIONS[malloc.manager]}, {PLACEMENTS[malloc.oracle]}. "
+        f"Here malloc is {malloc}: {MALLOC_DESCRIPTIONS[malloc.manager]}, "
+        f"{PLACEMENTS[malloc.oracle]}. "
         f"The figures are multiples of its {time_noun(comparison)} and footprint, and are {subject}"
         + (f", where its footprint is {footprint}." if len(traces) == 1 else ".")
     )
