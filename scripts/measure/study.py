@@ -1,22 +1,17 @@
 """Sweeps the Java suite as the 2005 study did, and rewrites results/ from it."""
 
 import math
-import re
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 from report.sweep import Run, Setting, Sweep
 
 from . import causes, comparison, paper
 from .headline import GENMS, repriced
+from .studies import MACHINES, STUDY, keep_report, sole_study
 from .tools import (
-    BUILD,
-    HEAPSIM,
     RESULTS,
     heapsim_json,
     in_parallel,
-    output_of,
     publish,
     second_trace_of,
     sweep,
@@ -25,21 +20,9 @@ from .tools import (
 )
 
 PAGE = RESULTS / "README.md"
-STUDY = BUILD / "study"
-MACHINES = ["g5", "modern"]
 # Past the paper's heaps, to come nearer to five times Lea's footprint.
 HEADLINE = ["--managers", "lea,genms", "--heaps", ",".join([*paper.HEAPS, "5x", "6x"])]
 COARSE_MULTIPLES = [1, 1.25, 1.5, 2, 3, 4, 6]
-
-
-def keep_report(folder: Path, target: Path) -> None:
-    """Replaces the target with the Markdown report and the files that it links to."""
-    output_of(HEAPSIM, "report", folder)
-    linked = re.findall(r"(?<!\\)\]\(([^)]+)\)", (folder / "report.md").read_text())
-    shutil.rmtree(target, ignore_errors=True)
-    target.mkdir()
-    for name in ["report.md", *linked]:
-        shutil.copy(folder / name, target)
 
 
 def with_coarser_minimum(study: Sweep, grain_of_peak: float) -> Sweep:
@@ -103,4 +86,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with sole_study():
+        main()

@@ -12,7 +12,7 @@ from report.statistics import LEA_REACH, Point, curve, mean_points
 from report.sweep import Run, Series, Sweep, Trace
 
 from .headline import footprint_at
-from .study import MACHINES, STUDY, keep_report
+from .studies import MACHINES, STUDY, keep_report, sole_study
 from .tools import RESULTS, heapsim_json, in_parallel, publish, sweep, table, trace_of, workloads
 
 PAGE = RESULTS / "counting.md"
@@ -165,4 +165,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with sole_study():
+        main()

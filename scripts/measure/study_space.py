@@ -1,19 +1,18 @@
 """Rewrites results/space.md: compaction and resizing, the real-time collectors, and what every
 manager's footprint is made of."""
 
-import csv
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
-from matplotlib.figure import Figure
+from report.records import read_rows
 from report.statistics import lower_bound_overheads
-from report.style import COLOURS
-from report.sweep import FOOTPRINT_PARTS, MEBIBYTE, Series, Setting, Sweep, Trace
+from report.sweep import FOOTPRINT_PARTS, Series, Setting, Sweep, Trace
 
 from .calibrate import read_costs
-from .study import STUDY
+from .resizing import compare_resizing
+from .studies import STUDY, sole_study
 from .tools import (
     HEAPSIM,
     RESULTS,
@@ -29,15 +28,15 @@ from .tools import (
 )
 
 PAGE = RESULTS / "space.md"
-FOLDER = STUDY / "space"
-RESIZING_WORKLOADS = ["gcbench-java", "fop"]
+# The other studies sweep here too, and have some of the same points.
+SUITE_FOLDER = STUDY / "g5"
 COMMON_HEAP = "3.5live"
 METRONOME_HEAPS = ["1.4live", "1.6live", "2live", "2.5live", "3live", COMMON_HEAP, "5live", "8live"]
+BLOCK_SIZES = ["fixedblock:words=4", "fixedblock:words=16"]
 VARIANTS = [
     "metronome:barrier=lazy",
     "metronome:schedule=work",
-    "fixedblock:words=4",
-    "fixedblock:words=16",
+    *BLOCK_SIZES,
     "fixedblock:arrays=tree",
     "fixedblock:schedule=time",
 ]
@@ -54,6 +53,7 @@ FRAGMENT_MANAGERS = [
     "fixedblock",
     "fixedblock:words=4",
 ]
+UTILISATION_MANAGERS = "lea,genms,markcompact,metronome,fixedblock,metronome:schedule=work,rc-naive"
 PART_TITLES = [part.replace("_", "-").capitalize() for part in FOOTPRINT_PARTS]
 
 
@@ -65,108 +65,22 @@ def setting_of(manager: str, heap: str = COMMON_HEAP) -> Setting:
     )
 
 
-def logged_run(
-    workload: str, manager: str, heap: int, *options: object
-) -> tuple[dict[str, int], list[dict[str, str]]]:
-    log = FOLDER / f"{workload}-{manager}.csv"
-    run = heapsim_json(
-        "run", trace_of(workload), "--manager", manager, "--heap", heap, "--gc-log", log, *options
-    )
-    with log.open() as file:
-        return run, list(csv.DictReader(file))
-
-
-def compare_resizing() -> str:
-    """A fixed heap is a quarter over mark-sweep's minimum; the others start there."""
-    figure = Figure(figsize=(10, 4), layout="constrained")
-    rows = []
-    for workload, axes in zip(RESIZING_WORKLOADS, figure.subplots(1, 2), strict=True):
-        start = heapsim_json(
-            "run", trace_of(workload), "--manager", "marksweep", "--heap", "1.25x"
-        )["heap_bytes"]
-        jikes, balanced = (f"sizing={rule}:initial={start}" for rule in ("jikes", "membalancer"))
-        set_ups = {
-            "Mark-sweep": ("marksweep", start),
-            "with compaction": ("mscompact", start),
-            "Mark-sweep, resizing": (f"marksweep:{jikes}", 1 << 30),
-            "with compaction, resizing": (f"mscompact:{jikes}", 1 << 30),
-            "Resizing, no collection": (f"nogc:{jikes}", 1 << 30),
-            "Sliding compaction": ("markcompact", start),
-            "Mark-sweep, MemBalancer": (f"marksweep:{balanced}", 1 << 30),
-        }
-        runs = {title: logged_run(workload, *set_up) for title, set_up in set_ups.items()}
-        baseline = runs["Mark-sweep"][0]["cycles"]
-        memory = max(run["footprint_bytes"] for run, log in runs.values() if log)
-        for colour, (title, (run, log)) in zip(COLOURS, runs.items(), strict=False):
-            paged = logged_run(workload, *set_ups[title], "--ram", memory)[0]
-            cells = [
-                f"{run['cycles'] / baseline:.2f}",
-                f"{paged['cycles'] / baseline:.2f}",
-                f"{run['footprint_bytes'] / MEBIBYTE:.1f}",
-            ]
-            rows.append(
-                [
-                    workload,
-                    title,
-                    *cells,
-                    run["collections"],
-                    f"{run['copied_bytes'] / MEBIBYTE:.1f}",
-                ]
-            )
-            if log and title != "with compaction" and title != "Sliding compaction":
-                times = [
-                    0,
-                    *(int(row["start_cycles"]) + int(row["pause_cycles"]) for row in log),
-                    run["cycles"],
-                ]
-                sizes = [
-                    start,
-                    *(int(row["heap_bytes"]) for row in log),
-                    int(log[-1]["heap_bytes"]),
-                ]
-                axes.step(
-                    [time / run["clock_hz"] for time in times],
-                    [size / MEBIBYTE for size in sizes],
-                    where="post",
-                    color=colour,
-                    linestyle="--" if "compaction" in title else "-",
-                    label=title,
-                )
-        axes.set(title=workload, xlabel="Seconds", ylabel="Heap size, MiB", ylim=(0, None))
-    axes.legend(loc="lower right", frameon=False)
-    figure.savefig(RESULTS / "heap-size.png", dpi=100)
-    return table(
-        [
-            "Program",
-            "Set-up",
-            "Time",
-            "With paging",
-            "Footprint, MiB",
-            "Collections",
-            "Copied, MiB",
-        ],
-        rows,
-        2,
-    )
-
-
-def read_rows(folder: Path) -> list[dict[str, str]]:
-    with (folder / "results.csv").open() as file:
-        return [row for row in csv.DictReader(file) if row["status"] == "ok"]
-
-
 def spread(values: Iterable[float], form: str) -> str:
     ordered = sorted(values)
     return f"{median(ordered):{form}} ({ordered[0]:{form}}-{ordered[-1]:{form}})"
 
 
-def metronome_table(study: Sweep, rows: list[dict[str, str]]) -> str:
+def metronome_table(traces: list[Path]) -> str:
+    options = ["--managers", "metronome", "--heaps", ",".join(METRONOME_HEAPS)]
+    study = sweep(traces, SUITE_FOLDER, *options)
+    # A loaded run lacks the bytes copied and traced.
+    rows = [row for row in read_rows(SUITE_FOLDER / "results.csv") if row.text("status") == "ok"]
     lines = []
     for heap in METRONOME_HEAPS:
-        own = [row for row in rows if row["heap"] == heap]
-        held = [row for row in own if row["missed_deadlines"] == "0"]
-        copied = (int(row["copied_bytes"]) / max(int(row["traced_bytes"]), 1) for row in own)
-        longest = (study.milliseconds(int(row["max_pause_cycles"])) for row in own)
+        own = [row for row in rows if row.text("heap") == heap]
+        held = [row for row in own if not row.count("missed_deadlines")]
+        copied = (row.count("copied_bytes") / max(row.count("traced_bytes"), 1) for row in own)
+        longest = (study.milliseconds(row.count("max_pause_cycles")) for row in own)
         lines.append(
             [
                 f"`{heap}`",
@@ -240,7 +154,9 @@ def overview_table(study: Sweep, names: list[str]) -> str:
 
         def least_utilisation(milliseconds: int) -> str:
             window = round(study.clock_hz * milliseconds / 1000)
-            return f"{median(each.utilisation[window] for each in pauses):.2f}" if pauses else ""
+            # A run's longest window is the whole of it.
+            shares = [each.utilisation[min(window, max(each.utilisation))] for each in pauses]
+            return f"{median(shares):.2f}" if shares else ""
 
         paused = mean(run.collection_cycles / run.cycles for run in runs)
         footprint = geometric_mean(
@@ -287,14 +203,13 @@ def parts_table(traces: list[Trace], names: list[str], heap: str) -> str:
 
 
 def main() -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
     traces = [trace_of(name) for name in workloads("java")]
     names = [name for name in managers("allocator") + managers("collector") if name != "nogc"]
-    publish(PAGE, "resizing", compare_resizing())
+    publish(PAGE, "resizing", compare_resizing(RESULTS / "heap-size.png"))
 
     stress = sweep(
         [trace_of("fragment")],
-        FOLDER / "fragment",
+        STUDY / "fragment",
         "--managers",
         ",".join(FRAGMENT_MANAGERS),
         "--heaps",
@@ -304,25 +219,19 @@ def main() -> None:
     )
     publish(PAGE, "fragment", parts_table(stress.traces, FRAGMENT_MANAGERS, "1x"))
 
-    by_heap = sweep(traces, FOLDER, "--managers", "metronome", "--heaps", ",".join(METRONOME_HEAPS))
-    publish(PAGE, "metronome", metronome_table(by_heap, read_rows(FOLDER)))
+    publish(PAGE, "metronome", metronome_table(traces))
 
     options = ["--heaps", COMMON_HEAP, "--oracles", "reach"]
-    sweep(
-        traces,
-        FOLDER,
-        "--managers",
-        "lea,genms,markcompact,metronome,fixedblock,metronome:schedule=work,rc-naive",
-        *options,
-    )
-    output_of(HEAPSIM, "report", FOLDER)
-    shutil.copy(FOLDER / "utilisation.png", RESULTS)
+    sweep(traces, SUITE_FOLDER, "--managers", UTILISATION_MANAGERS, *options)
+    output_of(HEAPSIM, "report", SUITE_FOLDER)
+    shutil.copy(SUITE_FOLDER / "utilisation.png", RESULTS)
 
-    study = sweep(traces, FOLDER, "--managers", ",".join(names + VARIANTS), *options)
+    study = sweep(traces, SUITE_FOLDER, "--managers", ",".join(names + VARIANTS), *options)
     publish(PAGE, "accesses", access_table(study))
     publish(PAGE, "overview", overview_table(study, names + VARIANTS))
-    publish(PAGE, "parts", parts_table(study.traces, names + VARIANTS[2:4], COMMON_HEAP))
+    publish(PAGE, "parts", parts_table(study.traces, names + BLOCK_SIZES, COMMON_HEAP))
 
 
 if __name__ == "__main__":
-    main()
+    with sole_study():
+        main()
