@@ -4,9 +4,11 @@
 #include "support/fail.h"
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 const struct command *const commands[] = {
     &study_command, &record_command, &import_command, &info_command,       &oracle_command,
@@ -108,10 +110,21 @@ static void do_nothing(int number)
     (void)number;
 }
 
+/* A file that heapsim writes would otherwise take a closed stream's number, and its messages. Each
+ * placeholder opens the wrong way, so the stream still fails, and a child finds it closed. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
 int main(int count, char **arguments)
 {
     /* A file-size limit is then an error like a full disk. SIG_IGN would pass to a child. */
-    signal(SIGXFSZ, do_nothing);
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+    fill_closed_streams();
     if (count < 2)
         fail_usage("no command given; 'heapsim --help' names the commands");
 

@@ -25,8 +25,9 @@ struct heap_size parse_heap_size(const char *text)
     for (size.unit = HEAP_MINIMA; size.unit <= HEAP_PEAKS; size.unit++)
         if (read_multiple(word, unit_names[size.unit], &size.amount))
             return size;
-    fail_usage("'%s' is not a heap size; write 64M, 2.5x or 2.5live (above 0, up to %dx)", text,
-               MOST_MULTIPLE);
+    fail_usage(
+        "'%s' is not a heap size; write 64M, 2.5x or 2.5live (above 0, and up to 8192T or %dx)",
+        text, MOST_MULTIPLE);
 }
 
 static void add_size(GArray *sizes, struct heap_size size)

@@ -25,11 +25,24 @@ static _Noreturn void fail_to_write(const struct output *output)
     fail("cannot write %s: %s", output->path, g_strerror(errno));
 }
 
+static void free_paths(struct output *output)
+{
+    g_free(output->path);
+    g_free(output->staging_path);
+}
+
+/* The host of the writer library outlives a failure, and never gets this output to free. */
 static void attach_stream(struct output *output, int descriptor, const char *mode)
 {
     output->stream = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (!output->stream)
-        fail_to_write(output);
+    if (output->stream)
+        return;
+    const char *cause = g_strerror(errno);
+    char path[PATH_MAX];
+    g_strlcpy(path, output->path, sizeof path);
+    remove_staged(output);
+    free_paths(output);
+    fail("cannot write %s: %s", path, cause);
 }
 
 /* Returns a descriptor, or -1. */
@@ -44,12 +57,6 @@ static int open_staged(struct output *output, const char *path)
     if (descriptor < 0 && errno == EOPNOTSUPP) /* network file systems have no nameless files */
         descriptor = open(output->staging_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     return descriptor;
-}
-
-static void free_paths(struct output *output)
-{
-    g_free(output->path);
-    g_free(output->staging_path);
 }
 
 struct output output_open(const char *path)

@@ -26,11 +26,21 @@ static char *name_trace(char **paths, char **path)
     bool is_unique = *name;
     for (char **other = paths; *other; other++) {
         g_autofree char *other_name = short_name(*other);
-        if (other != path && g_str_equal(*other, *path))
-            fail_usage("the trace %s is given twice", *path);
         is_unique &= other == path || !g_str_equal(other_name, name);
     }
     return g_utf8_make_valid(is_unique ? name : *path, -1);
+}
+
+static void refuse_namesake(const struct sweep *sweep, const struct sweep_trace *trace)
+{
+    for (guint index = 0; index < sweep->traces->len; index++) {
+        const struct sweep_trace *other = sweep->traces->pdata[index];
+        if (g_str_equal(other->path, trace->path))
+            fail_usage("the trace %s is given twice", trace->path);
+        if (g_str_equal(other->name, trace->name))
+            fail_usage("%s and %s would both go by the name %s; rename one", other->path,
+                       trace->path, trace->name);
+    }
 }
 
 static void open_trace(void *item, void *context)
@@ -53,6 +63,7 @@ void open_traces(struct sweep *sweep, char **trace_paths)
     for (char **path = trace_paths; *path; path++) {
         struct sweep_trace *trace = g_new(struct sweep_trace, 1);
         *trace = (struct sweep_trace){.path = *path, .name = name_trace(trace_paths, path)};
+        refuse_namesake(sweep, trace);
         refuse_as_table(sweep, *path);
         g_ptr_array_add(sweep->traces, trace);
     }

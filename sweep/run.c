@@ -4,6 +4,7 @@
 #include "support/parallel.h"
 #include "sweep/batches.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct worker {
@@ -113,9 +114,18 @@ static uint64_t number_in_environment(const char *name)
     return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-/* Inside a Slurm job, the memory is what the job was given. */
+static bool is_capped(int resource)
+{
+    struct rlimit cap;
+    return getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY;
+}
+
+/* Inside a Slurm job, the memory is what the job was given. A ulimit counts address space, of which
+ * a point reserves far more than it uses, so under one there is none to spare for batches. */
 static uint64_t usable_bytes(void)
 {
+    if (is_capped(RLIMIT_AS) || is_capped(RLIMIT_DATA))
+        return 0;
     uint64_t megabytes = MAX(number_in_environment("SLURM_MEM_PER_NODE"),
                              number_in_environment("SLURM_MEM_PER_CPU") *
                                  number_in_environment("SLURM_CPUS_ON_NODE"));

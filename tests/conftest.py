@@ -32,17 +32,6 @@ class Heapsim:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
 
-    def peak_bytes(self, *arguments):
-        """Resident, of a command that succeeds. It is no less than this process's own."""
-        child = subprocess.Popen(
-            [self.path, *map(str, arguments)],
-            env={**os.environ, "HEAPSIM_CACHE": str(self.cache)},
-            stdout=subprocess.DEVNULL,
-        )
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        assert child.returncode == 0
-        return usage.ru_maxrss * 1024
-
     def error(self, *arguments, status=1, **options):
         """The one line that a failing command prints."""
         (line,) = self(*arguments, status=status, **options).stderr.splitlines()

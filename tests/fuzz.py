@@ -42,11 +42,14 @@ def fuzz(build, seconds, parser):
         (corpus / f"seed-{index}").write_bytes(data)
     options = [f"-max_total_time={seconds}", "-max_len=2048", "-timeout=10", "-detect_leaks=0"]
     options += ["-rss_limit_mb=8000", "-malloc_limit_mb=500", f"-artifact_prefix={corpus.parent}/"]
+    # Lengths are free from the start, and the sanitizer keeps the shadows of the large buffers.
+    options += ["-len_control=0"]
+    sanitizer = "detect_leaks=0:clear_shadow_mmap_threshold=1000000000:quarantine_size_mb=32"
     log = corpus.with_name("log")
     with log.open("w") as file:
         status = subprocess.call(
             [build / "fuzz_target", *options, corpus],
-            env=os.environ | {"FUZZ_PARSER": parser, "ASAN_OPTIONS": "detect_leaks=0"},
+            env=os.environ | {"FUZZ_PARSER": parser, "ASAN_OPTIONS": sanitizer},
             stderr=file,
         )
     runs = re.findall(r"^#(\d+)\s.*cov: (\d+)", log.read_text(errors="replace"), re.MULTILINE)

@@ -165,3 +165,12 @@ def test_an_output_that_is_an_input_is_refused(heapsim, trace, tmp_path, command
     assert result.returncode == 2
     assert "both an input and the output" in result.stderr
     assert (tmp_path / "results.csv").read_text() == "base = g5\n"
+
+
+def test_a_warning_to_a_closed_stream_lands_in_no_file(heapsim, tmp_path):
+    (tmp_path / "t").write_text("note lacks instructions\nnew 1 8\n")
+    command = '"$0" run t --manager genms --gc-log log.csv 2>&-'
+    environment = {"HEAPSIM_CACHE": str(heapsim.cache)}
+    subprocess.run(["sh", "-c", command, heapsim.path], cwd=tmp_path, env=environment, check=True)
+    (header,) = (tmp_path / "log.csv").read_text().splitlines()
+    assert header.startswith("clock,")

@@ -150,6 +150,21 @@ def test_a_huge_object_that_is_barely_touched_costs_little(cheaply, tmp_path, co
     assert cheaply(command)
 
 
+def footprint_of_huge_object(cheaply, manager, size):
+    text = f"new 1 {size}\nnew 2 8\nlink 1 {size - 8} 2\nnew 3 8\nload 1 {size - 8} 8\n"
+    result = cheaply(f"run - --manager {manager} --heap 4live --json", input=text)
+    return json.loads(result)["footprint_bytes"]
+
+
+@pytest.mark.parametrize("manager", ["lea", "msexplicit", "genms", "rcimmix", "metronome"])
+def test_untouched_pages_are_not_in_the_footprint(cheaply, manager):
+    assert footprint_of_huge_object(cheaply, manager, 32 * GB) < MB
+
+
+def test_a_huge_object_that_is_zeroed_is_in_the_footprint_but_not_in_memory(cheaply):
+    assert footprint_of_huge_object(cheaply, "serial", GB // 2) > GB // 2
+
+
 @pytest.mark.parametrize("command", TRACE_COMMANDS)
 def test_too_many_live_objects_are_refused_at_the_first(cheaply, tmp_path, command):
     (tmp_path / "t").write_text(
@@ -178,7 +193,7 @@ def test_a_heap_and_memory_cost_only_what_the_trace_uses(cheaply):
 
 
 @pytest.mark.parametrize("option", ["-v", "-d"])
-@pytest.mark.parametrize("command", TRACE_COMMANDS)
+@pytest.mark.parametrize("command", [*TRACE_COMMANDS, "sweep t -o sweep -j 2"])
 def test_a_small_trace_runs_under_a_cap_of_a_gigabyte(capped, tmp_path, command, option):
     (tmp_path / "t").write_text(SMALL_TRACE)
     result = capped(command, option, GB)

@@ -126,25 +126,6 @@ def test_what_dies_before_begin_counts_for_nothing(heapsim, manager):
     assert plain["mutator_instructions"] == 5
 
 
-def run_huge_object(heapsim, tmp_path, manager, size):
-    """Returns the simulated footprint, and the simulator's own peak memory."""
-    trace = tmp_path / "huge.txt"
-    trace.write_text(f"new 1 {size}\nnew 2 8\nlink 1 {size - 8} 2\nnew 3 8\nload 1 {size - 8} 8\n")
-    command = ["run", trace, "--manager", manager, "--heap", "4live"]
-    return heapsim.json(*command)["footprint_bytes"], heapsim.peak_bytes(*command)
-
-
-@pytest.mark.parametrize("manager", ["lea", "msexplicit", "genms", "rcimmix", "metronome"])
-def test_a_huge_object_costs_what_is_touched(heapsim, tmp_path, manager):
-    footprint, peak = run_huge_object(heapsim, tmp_path, manager, 2**35)
-    assert footprint < MEGABYTE and peak < 400 * MEGABYTE
-
-
-def test_a_huge_object_that_is_zeroed_is_in_the_footprint_but_not_in_memory(heapsim, tmp_path):
-    footprint, peak = run_huge_object(heapsim, tmp_path, "serial", 2**30)
-    assert footprint > 2**30 and peak < 400 * MEGABYTE
-
-
 @pytest.mark.parametrize(
     "size", ["64m", "64MB", "64MiB", "64 M", "0.0625G", "67108864", "0x4000000"]
 )

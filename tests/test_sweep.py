@@ -157,3 +157,11 @@ def test_a_missing_library_is_skipped_unless_it_is_named(heapsim, traces, tmp_pa
     errors = heapsim("study", traces[0], "-o", tmp_path, "--heaps=2x", env=absent).stderr
     assert errors.count("libjemalloc2") == 1
     assert "jemalloc" not in {row["manager"] for row in rows(tmp_path / "results.csv")}
+
+
+def test_traces_that_would_share_a_name_are_refused(heapsim, tmp_path):
+    paths = [tmp_path / name for name in ("a\udcfe.txt", "a\udcff.txt")]  # neither is UTF-8
+    for path in paths:
+        path.write_text("new 1 8\n")
+    assert "rename one" in heapsim.error("sweep", *paths, "-o", tmp_path / "out", status=2)
+    assert "twice" in heapsim.error("sweep", paths[0], paths[0], "-o", tmp_path / "out", status=2)

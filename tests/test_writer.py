@@ -94,9 +94,8 @@ def test_a_failure_is_returned_and_leaves_the_old_file(calls, tmp_path, scenario
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_a_bad_path_and_a_broken_pipe_are_errors(calls, tmp_path, monkeypatch):
+def test_a_bad_path_and_a_broken_pipe_are_errors(calls, tmp_path):
     assert "Broken pipe" in calls("pipe", "")
-    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # the failed output's two paths
     assert "No such file" in calls("every", tmp_path / "missing/t.hst")
 
 

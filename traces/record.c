@@ -39,15 +39,6 @@ char *recorder_file(const char *name)
     return g_build_filename(folder, name, NULL);
 }
 
-/* The trace or the channel would otherwise take a closed stream's number, and its messages. The
- * program finds the stream closed again. */
-static void fill_closed_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null");
-}
-
 /* A warning that nobody reads must not end the program, and its status must not be discarded. */
 static void take_over_signals(void)
 {
@@ -105,7 +96,8 @@ static GPtrArray *tool_command(const struct recording *recording, const struct c
     g_ptr_array_add(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
     g_ptr_array_add(words, g_strdup_printf(RING_OPTION "=%d", channel->tool_descriptors[0]));
     g_ptr_array_add(words, g_strdup_printf(SOCKET_OPTION "=%d", channel->tool_descriptors[1]));
-    /* Valgrind would deny the program a closed stderr's number, which its loader takes first. */
+    /* Valgrind would deny the program a closed stderr's number, which its loader takes first. One
+     * that was closed is now a placeholder that closes on exec. */
     if (fcntl(STDERR_FILENO, F_GETFD) & FD_CLOEXEC)
         g_ptr_array_add(words, g_strdup("--log-fd=-1"));
     g_ptr_array_extend(words, recording->options, copy_word, NULL);
@@ -183,7 +175,6 @@ static void free_recording(struct recording *recording)
 
 int record(struct recording *recording, const char *trace_path)
 {
-    fill_closed_streams();
     take_over_signals();
     struct output output = output_open(trace_path);
     struct binary_writer *writer = binary_writer_open(&output);
