@@ -25,14 +25,6 @@ static inline uint32_t cache_set(const struct cache *cache, uint64_t line)
            (__builtin_expect(cache->sets & mask, 0) ? line % cache->sets : line & mask);
 }
 
-/* Only a hint to the host, that the address will be accessed soon. */
-static inline void cache_expect(const struct cache *cache, uint64_t address)
-{
-    const uint64_t *set = cache->lines + cache_set(cache, address >> cache->line_shift);
-    __builtin_prefetch(set, 1);
-    __builtin_prefetch(set + cache->ways - 1, 1);
-}
-
 /* Returns whether it hit. The search moves each line that it passes down by one. */
 static inline bool cache_access(struct cache *cache, uint64_t address)
 {

@@ -181,8 +181,6 @@ static __attribute__((noinline)) void prefetch(struct machine *machine, uint64_t
         uint64_t wanted = (line + distance * direction) << shift;
         if ((wanted ^ address) >> PAGE_SHIFT)
             break;
-        if (machine->caches[2].sets)
-            cache_expect(&machine->caches[2], wanted + ((uint64_t)direction * 4 << shift));
         descend(machine->caches, 1, wanted, uncounted);
     }
     stream->ahead = (distance - 1) * direction;
@@ -190,8 +188,6 @@ static __attribute__((noinline)) void prefetch(struct machine *machine, uint64_t
 
 static inline int32_t fill_first_level(struct machine *machine, uint64_t address, uint64_t line)
 {
-    if (machine->caches[2].sets) /* too big for the host's own caches */
-        cache_expect(&machine->caches[2], address);
     int32_t entry = oldest_entry(&machine->caches[0], machine->stamps, line);
     uint64_t *occupant = &machine->caches[0].lines[entry - 1];
     if (*occupant != NO_LINE) {
