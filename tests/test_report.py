@@ -248,3 +248,8 @@ def test_forty_managers_look_different_and_a_look_follows_the_name():
 @pytest.mark.parametrize("low, high", [(0.99, 1.01), (0.9, 2.4), (0.8, 30), (3e-4, 2e4)])
 def test_a_log_axis_has_readable_ticks(low, high):
     assert 3 <= sum(low <= tick <= high for tick in log_ticks(low, high)) <= 10
+
+
+def test_labels_along_a_logarithmic_axis_keep_apart():
+    assert log_ticks(0.025, 60) == [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]
+    assert log_ticks(0.025, 60, is_horizontal=True) == pytest.approx([0.03, 0.1, 0.3, 1, 3, 10, 30])

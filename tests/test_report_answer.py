@@ -168,4 +168,4 @@ def test_a_match_that_never_collects_draws_a_caution(tmp_path):
     page = write_sweep(tmp_path, runs, ("a",))
     results = tmp_path / "results.csv"
     results.write_text(results.read_text().replace(",500,450,", ",500,0,"))
-    assert "genms can match malloc without ever collecting" in markdown(page)
+    assert "On a the run is so short that genms can match malloc without" in markdown(page)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from PIL import Image
+
 from .tools import BUILD, HEAPSIM, output_of
 
 STUDY = BUILD / "study"
@@ -29,4 +31,7 @@ def keep_report(folder: Path, target: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
     for name in ["report.md", *linked]:
-        shutil.copy(folder / name, target)
+        if name.endswith(".png"):  # a palette makes it a third of the size
+            Image.open(folder / name).convert("RGB").quantize().save(target / name, optimize=True)
+        else:
+            shutil.copy(folder / name, target)

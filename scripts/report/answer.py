@@ -122,7 +122,7 @@ def _serial(comparison: Comparison) -> list[Block]:
 def _uncollected(comparison: Comparison) -> list[Block]:
     """A match is worth little if it comes of never collecting."""
     idle = [
-        str(series)
+        (trace.name, str(series))
         for series, curve in comparison.curves.items()
         if comparison.malloc and series.manager != "nogc" and (match := find_match(curve))
         for trace in comparison.sweep.traces
@@ -130,10 +130,11 @@ def _uncollected(comparison: Comparison) -> list[Block]:
     ]
     if not idle:
         return []
+    programs, collectors = (listed(list(dict.fromkeys(names))) for names in zip(*idle, strict=True))
     return [
         Notice(
-            f"A run is so short that {listed(list(dict.fromkeys(idle)))} can match malloc without "
-            "ever collecting. A longer one would need more memory or time: record a longer input."
+            f"On {programs} the run is so short that {collectors} can match malloc without ever "
+            "collecting. A longer one would need more memory or time: record a longer input."
         )
     ]
 
