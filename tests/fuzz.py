@@ -49,7 +49,8 @@ def fuzz(build, seconds, parser):
     with log.open("w") as file:
         status = subprocess.call(
             [build / "fuzz_target", *options, corpus],
-            env=os.environ | {"FUZZ_PARSER": parser, "ASAN_OPTIONS": sanitizer},
+            env=os.environ
+            | {"FUZZ_PARSER": parser, "ASAN_OPTIONS": sanitizer, "G_SLICE": "always-malloc"},
             stderr=file,
         )
     runs = re.findall(r"^#(\d+)\s.*cov: (\d+)", log.read_text(errors="replace"), re.MULTILINE)

@@ -19,8 +19,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Smaller blocks may be in a library's caches, and are left to leak. */
-enum { LEAST_SWEPT_BYTES = 16 << 10, MOST_BLOCKS = 256 };
+/* That takes in zlib's state. Smaller blocks may be in a library's caches, and are left to leak. */
+enum { LEAST_SWEPT_BYTES = 6 << 10, MOST_BLOCKS = 256 };
 
 static jmp_buf refusal;
 static bool is_parsing;
