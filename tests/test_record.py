@@ -235,15 +235,21 @@ def test_a_program_ends_as_it_does_unrecorded(heapsim, scenarios, trace, tmp_pat
     heapsim("run", trace, "--manager", "genms", "--check")
 
 
-@pytest.mark.parametrize(
-    ("scenario", "cause"),
-    [
-        ("too_many_threads", "more than 2047 threads"),
-        ("resumes_after_fault", "resumes after a memory fault"),
-    ],
-)
-def test_what_cannot_be_followed_is_an_error(heapsim, scenarios, trace, scenario, cause):
-    assert cause in heapsim.error("record", "-o", trace, "--", scenarios, scenario)
+def test_a_program_resumes_after_a_fault_that_it_handles(record):
+    recording = record("resumes_after_fault")
+    assert recording.output == "700\n"
+    target = recording.birth(117)[1]
+    assert [event[2:] for event in recording.on(8192, "link")] == [["0", target]] * 100
+
+
+def test_a_load_is_recorded_though_its_value_is_discarded(record):
+    loads = record("discards_loads").on(121, "load")
+    assert [event[2:] for event in loads] == [["0", "4"], ["8", "4"], ["16", "4"]]
+
+
+def test_too_many_threads_are_an_error(heapsim, scenarios, trace):
+    line = heapsim.error("record", "-o", trace, "--", scenarios, "too_many_threads")
+    assert "more than 2047 threads" in line
     assert not trace.exists()
 
 

@@ -23,7 +23,8 @@ LAUNCHERS = sorted(
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("secret classes")
-    sources = [ROOT / f"tests/programs/{name}.java" for name in ("Chain", "Locked", "Ordinary")]
+    names = ("Chain", "Locked", "NullChecks", "Ordinary")
+    sources = [ROOT / f"tests/programs/{name}.java" for name in names]
     subprocess.run(["javac", "--release", "17", "-d", folder, *sources], check=True)
     return folder
 
@@ -73,6 +74,11 @@ def test_a_program_runs_as_unrecorded_and_keeps_its_secrets(heapsim, classes, tm
     assert (result.stdout, result.stderr) == ("secret input\n", plain.stderr + warning)
     assert not re.search("secret|/|0x", heapsim("dump", trace).stdout)
     heapsim("run", trace, "--manager", "genms", "--check")
+
+
+def test_compiled_code_throws_for_every_null(heapsim, classes, tmp_path):
+    command = ["java", "-XX:TieredStopAtLevel=1", "-cp", classes, "NullChecks"]
+    assert heapsim("record", "-o", tmp_path / "t.hst", "--", *command).stdout == "40\n"
 
 
 def test_locals_and_weak_references_against_real_collections(heapsim):

@@ -93,6 +93,9 @@ static GPtrArray *tool_command(const struct recording *recording, const struct c
     g_ptr_array_add(words, recorder_file(name));
     for (size_t index = 0; index < G_N_ELEMENTS(options); index++)
         g_ptr_array_add(words, g_strdup(options[index]));
+    /* Otherwise Valgrind drops a load whose value is discarded, such as the null check of compiled
+     * Java, and a program that resumes after a fault finds stale registers. */
+    g_ptr_array_add(words, g_strdup("--px-default=allregs-at-each-insn"));
     g_ptr_array_add(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
     g_ptr_array_add(words, g_strdup_printf(RING_OPTION "=%d", channel->tool_descriptors[0]));
     g_ptr_array_add(words, g_strdup_printf(SOCKET_OPTION "=%d", channel->tool_descriptors[1]));

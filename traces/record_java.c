@@ -85,9 +85,6 @@ void prepare_java(struct recording *recording, const char *program, int warmup_r
     long version = supported_version(program);
     add_flags(recording->command, version, warmup_runs);
     recording->source = "java";
-    /* Compiled code checks for null by faulting, and resumes with the registers that it had. */
-    g_ptr_array_add(recording->options, "--px-default=allregs-at-mem-access");
-    g_ptr_array_add(recording->options, "--px-file-backed=unwindregs-at-mem-access");
     g_ptr_array_add(recording->notes, g_strdup_printf("java_version %ld", version));
     g_ptr_array_add(recording->notes, g_strdup_printf("warmup %d", warmup_runs));
 }

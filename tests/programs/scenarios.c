@@ -300,11 +300,30 @@ static void unprotect(int number)
     mprotect(global, 4096, PROT_READ | PROT_WRITE); /* NOLINT(bugprone-signal-handler) */
 }
 
+/* The sum is in a register that changes on both sides of the fault. */
 static void resumes_after_fault(void)
 {
-    global = mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    global = aligned_alloc(4096, 8192);
     signal(SIGSEGV, unprotect);
-    *(void **)global = malloc(117);
+    void *target = malloc(117);
+    long sum = 0;
+    for (int turn = 0; turn < 100; turn++) {
+        require(mprotect(global, 4096, PROT_NONE) == 0);
+        __asm__ volatile("add $3, %0; mov %2, (%1); add $4, %0"
+                         : "+r"(sum)
+                         : "r"(global), "r"(target)
+                         : "memory");
+    }
+    printf("%ld\n", sum);
+}
+
+/* As an unrolled loop that only touches memory does. */
+static void discards_loads(void)
+{
+    __asm__ volatile("mov (%0), %%eax; mov 8(%0), %%eax; cmp 16(%0), %%eax; xor %%eax, %%eax"
+                     :
+                     : "r"(malloc(121))
+                     : "rax", "memory");
 }
 
 static void handles_sent_fault(void)
@@ -399,6 +418,7 @@ static const struct scenario {
                  NAMED(jumps_from_fault),
                  NAMED(reports_fault),
                  NAMED(resumes_after_fault),
+                 NAMED(discards_loads),
                  NAMED(handles_sent_fault),
                  NAMED(waits),
                  NAMED(use_after_free),

@@ -2,8 +2,6 @@
 
 #include "traces/recorder/emit.h"
 
-#include <pub_tool_options.h>
-
 static ULong forks;
 static bool is_child;
 
@@ -51,24 +49,7 @@ static void require_room_for_thread(void)
         abandon("the program runs more than %d threads at once", MAX_THREADS - 1);
 }
 
-/* Unless Valgrind is told to, which slows all code, it does not keep the registers up to date at a
- * fault, and the program would go on with stale values. A handler that has removed itself returns
- * only so that the program dies. */
-static void refuse_resuming_after_fault(ThreadId thread)
-{
-    /* The signal's frame holds the context, and then the cause. */
-    const vki_siginfo_t *cause = (const void *)(VG_(get_SP)(thread) + sizeof(struct vki_ucontext));
-    if (VG_(clo_vex_control).iropt_register_updates_default >= VexRegUpdAllregsAtMemAccess ||
-        !VG_(am_is_valid_for_client)((Addr)cause, sizeof *cause, VKI_PROT_READ))
-        return;
-    bool is_fault =
-        (cause->si_signo == VKI_SIGSEGV || cause->si_signo == VKI_SIGBUS) && cause->si_code > 0;
-    if (is_fault && program_handles(cause->si_signo))
-        abandon("the program resumes after a memory fault that it handles, which the recorder "
-                "cannot follow");
-}
-
-void process_before_call(ThreadId thread, UInt call, const UWord *arguments)
+void process_before_call(UInt call, const UWord *arguments)
 {
     if (is_child)
         return;
@@ -76,8 +57,6 @@ void process_before_call(ThreadId thread, UInt call, const UWord *arguments)
         announce_exec(arguments[call == __NR_execveat]);
     else if (call == __NR_clone && arguments[0] & VKI_CLONE_THREAD)
         require_room_for_thread();
-    else if (call == __NR_rt_sigreturn)
-        refuse_resuming_after_fault(thread);
 }
 
 void process_after_call(UInt call)

@@ -8,8 +8,6 @@ extern SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, 
 extern Bool VG_(am_notify_client_mmap)(Addr start, SizeT bytes, UInt protection, UInt flags,
                                        Int descriptor, Off64T offset);
 extern Int VG_(safe_fd)(Int descriptor);
-extern SysRes VG_(do_sys_sigaction)(Int number, const vki_sigaction_toK_t *action,
-                                    vki_sigaction_fromK_t *old_action);
 
 enum {
     READ_WRITE = VKI_PROT_READ | VKI_PROT_WRITE,
@@ -48,13 +46,6 @@ void *map_shared(Int descriptor, SizeT bytes)
     void *memory = map(0, bytes, VKI_MAP_SHARED, descriptor);
     VG_(close)(descriptor);
     return memory;
-}
-
-bool program_handles(Int signal)
-{
-    vki_sigaction_fromK_t action;
-    return !sr_isError(VG_(do_sys_sigaction)(signal, NULL, &action)) &&
-           action.ksa_handler != VKI_SIG_DFL && action.ksa_handler != VKI_SIG_IGN;
 }
 
 Int hide_descriptor(Int descriptor)

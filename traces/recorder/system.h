@@ -39,9 +39,6 @@ void release_pages(Addr start, SizeT bytes);
 /* Maps a file that another process shares, and closes it. */
 void *map_shared(Int descriptor, SizeT bytes);
 
-/* Whether the program has a handler of its own for the signal. */
-bool program_handles(Int signal);
-
 /* Moves a descriptor to where the program cannot close it, nor pass it on by exec. */
 Int hide_descriptor(Int descriptor);
 

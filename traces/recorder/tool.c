@@ -98,10 +98,10 @@ static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT byt
 
 static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
 {
-    (void)count;
+    (void)thread, (void)count;
     if (call == __NR_munmap && program_heap.bytes)
         sample_unseen_memory();
-    process_before_call(thread, call, arguments);
+    process_before_call(call, arguments);
 }
 
 static void after_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count,
