@@ -86,16 +86,16 @@ static void *copy_word(const void *word, void *unused)
 
 static GPtrArray *tool_command(const struct recording *recording, const struct channel *channel)
 {
-    static const char *const options[] = {"--tool=heapsim", "--quiet", "--command-line-only=yes",
-                                          "--vgdb=no"};
+    static const char *const options[] = {
+        "--tool=heapsim", "--quiet", "--command-line-only=yes", "--vgdb=no",
+        /* Otherwise Valgrind drops a load whose value is discarded, such as the null check of
+         * compiled Java, and a program that resumes after a fault finds stale registers. */
+        "--px-default=allregs-at-each-insn"};
     g_autofree char *name = g_strconcat("record-", recording->source, NULL);
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, recorder_file(name));
     for (size_t index = 0; index < G_N_ELEMENTS(options); index++)
         g_ptr_array_add(words, g_strdup(options[index]));
-    /* Otherwise Valgrind drops a load whose value is discarded, such as the null check of compiled
-     * Java, and a program that resumes after a fault finds stale registers. */
-    g_ptr_array_add(words, g_strdup("--px-default=allregs-at-each-insn"));
     g_ptr_array_add(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
     g_ptr_array_add(words, g_strdup_printf(RING_OPTION "=%d", channel->tool_descriptors[0]));
     g_ptr_array_add(words, g_strdup_printf(SOCKET_OPTION "=%d", channel->tool_descriptors[1]));

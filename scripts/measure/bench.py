@@ -30,6 +30,7 @@ CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--cachegrind-
 CACHEGRIND += ["--D1=32768,2,128", "--LL=524288,8,128"]
 DHAT = ["valgrind", "--tool=dhat", "--dhat-out-file=/dev/null"]
 # Compiled Java checks for null by faulting, and resumes with the registers that it had.
+# The recorder's stricter setting would slow Cachegrind, and so flatter our ratios.
 EXACT_REGISTERS = [
     "--px-default=allregs-at-mem-access",
     "--px-file-backed=unwindregs-at-mem-access",
