@@ -8,13 +8,16 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-FOLDERS = support traces traces/importers oracle tape machine allocators collectors replay real sim sweep commands
+MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
+SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/replay allocators/real sim/runs sim/sweep
+TAPE_FOLDERS = support traces/importers oracle sim/tape
+FOLDERS = traces $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
 
 .DEFAULT_GOAL = all
--include traces/recorder/build.mk real/build.mk writer/build.mk
+-include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk
 
 all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(WRITER_PRODUCTS)
 
@@ -27,8 +30,8 @@ $(BUILD)/objects/%.o: %.c Makefile
 
 # The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
 # to them and not to the C library.
-NATIVE_SOURCES = $(wildcard allocators/*.c collectors/*.c native/*.c) \
-    replay/replay.c replay/run.c replay/timing.c sim/managers.c sim/variants.c
+NATIVE_SOURCES = $(wildcard $(addsuffix /*.c,$(MANAGER_FOLDERS) sim/native)) \
+    sim/replay/replay.c sim/replay/run.c sim/replay/timing.c sim/runs/managers.c sim/runs/variants.c
 define native_copy
 NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 $(BUILD)/native-$1/%.o: %.c Makefile
@@ -50,9 +53,9 @@ $(BUILD)/report:
 	@mkdir -p $(@D)
 	ln -sfnr scripts/report $@
 
-TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],support traces/importers oracle tape)) \
-    $(filter-out traces/record%,$(wildcard traces/*.[ch])))
-SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,machine allocators collectors replay real sim sweep)))
+TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],$(TAPE_FOLDERS))) \
+    sim/interface/shape.h sim/interface/windows.h $(filter-out traces/record%,$(wildcard traces/*.[ch])))
+SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,$(SIMULATOR_FOLDERS))))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 
 $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
@@ -61,7 +64,7 @@ $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
 
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
 
-$(BUILD)/tests/%: tests/%.c $(filter-out $(BUILD)/objects/commands/%,$(OBJECTS)) $(GENERATED)
+$(BUILD)/tests/%: tests/%.c $(filter-out $(BUILD)/objects/sim/commands/%,$(OBJECTS)) $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 

@@ -7,8 +7,8 @@
  *
  * Left out: the kernel's time in sbrk and mmap, and the cap on the number of mappings. */
 #include "allocators/lea_chunks.h"
-#include "allocators/manager.h"
-#include "allocators/pages.h"
+#include "collectors/spaces/pages.h"
+#include "sim/interface/manager.h"
 
 #include <glib.h>
 

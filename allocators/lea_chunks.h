@@ -7,7 +7,7 @@
 #ifndef ALLOCATORS_LEA_CHUNKS_H
 #define ALLOCATORS_LEA_CHUNKS_H
 
-#include "allocators/arena.h"
+#include "sim/interface/arena.h"
 
 enum { PREVIOUS_IN_USE = 1, MAPPED = 2, SIZE_FLAGS = PREVIOUS_IN_USE | MAPPED };
 enum chunk_field { PREVIOUS_SIZE, SIZE, FORWARD, BACKWARD, CHUNK_FIELDS };

@@ -1,8 +1,8 @@
 /* MSExplicit (Hertz and Berger, 2005): mark-sweep's allocator with free in place of collection, to
  * tell the allocator's effects from the collector's. Objects need no header, since their block
  * knows their size. */
-#include "allocators/cells.h"
-#include "allocators/manager.h"
+#include "collectors/spaces/cells.h"
+#include "sim/interface/manager.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* Sets a collector up, and decides when and how much it collects. */
 #include "collectors/collector.h"
 
-#include "collectors/remembered.h"
+#include "collectors/barriers/remembered.h"
 
 #include <glib.h>
 

@@ -6,11 +6,11 @@
 #ifndef COLLECTORS_COLLECTOR_H
 #define COLLECTORS_COLLECTOR_H
 
-#include "allocators/bump.h"
-#include "allocators/cells.h"
-#include "allocators/lines.h"
 #include "collectors/header.h"
 #include "collectors/sizing.h"
+#include "collectors/spaces/bump.h"
+#include "collectors/spaces/cells.h"
+#include "collectors/spaces/lines.h"
 
 /* A plan has one of the first four or spaces of its own, and the large-object space besides. */
 enum part {

@@ -3,7 +3,7 @@
 #ifndef COLLECTORS_COUNT_STATISTICS_H
 #define COLLECTORS_COUNT_STATISTICS_H
 
-#include "allocators/arena.h"
+#include "sim/interface/arena.h"
 
 /* An object is new until the end of its first collection. */
 enum count_source {

@@ -1,7 +1,7 @@
 /* The program's side of a counting collector: allocation, the write barriers, and its set-up. */
 #include "collectors/counter.h"
 
-#include "collectors/remembered.h"
+#include "collectors/barriers/remembered.h"
 
 static address allocate_counted(struct manager *manager, const struct shape *shape,
                                 uint64_t identity)

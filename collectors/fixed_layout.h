@@ -7,7 +7,7 @@
 #ifndef COLLECTORS_FIXED_LAYOUT_H
 #define COLLECTORS_FIXED_LAYOUT_H
 
-#include "allocators/access_steps.h"
+#include "sim/interface/access_steps.h"
 
 #include <glib.h>
 

@@ -2,11 +2,11 @@
 #ifndef COLLECTORS_HEADER_H
 #define COLLECTORS_HEADER_H
 
-#include "allocators/barrier.h"
+#include "sim/interface/barrier.h"
 
 enum {
     FORWARDED = 1, /* the rest of the word is then the address of the object's copy */
-    /* WATCHED, of allocators/barrier.h, is 2 */
+    /* WATCHED, of sim/interface/barrier.h, is 2 */
     COUNTED = 4, /* its own pointers are in their targets' counts, or will be by the next pause */
     DOOMED = 8,  /* it is in the table of objects whose count has been zero */
     CANDIDATE = 16,   /* it is in the buffer of possible roots of garbage cycles */

@@ -3,7 +3,7 @@
 #ifndef COLLECTORS_OVERFLOW_TABLE_H
 #define COLLECTORS_OVERFLOW_TABLE_H
 
-#include "allocators/pages.h"
+#include "collectors/spaces/pages.h"
 
 struct overflow_table {
     struct region region;

@@ -2,8 +2,8 @@
  *
  * Every collection empties the nursery, so afterwards no field points into it. Large objects are
  * born old, unless marks are sticky. */
+#include "collectors/barriers/remembered.h"
 #include "collectors/collector.h"
-#include "collectors/remembered.h"
 
 #include <glib.h>
 

@@ -3,8 +3,8 @@
 #ifndef COLLECTORS_SIZING_H
 #define COLLECTORS_SIZING_H
 
-#include "allocators/manager.h"
-#include "allocators/pages.h"
+#include "collectors/spaces/pages.h"
+#include "sim/interface/manager.h"
 
 struct sizing {
     enum sizing_rule rule;

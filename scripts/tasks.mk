@@ -65,8 +65,8 @@ test-sanitized:
 
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
-FUZZ_SOURCES = tests/fuzz_target.c $(filter-out tape/tape.c tape/reader.c tape/describe.c tape/hold% traces/record%,\
-    $(wildcard $(addsuffix /*.c,support traces traces/importers oracle tape machine)))
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold% traces/record%,\
+    $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
 	$(call set_up,fuzzing,clang libclang-rt-14-dev python3-pytest)
@@ -83,10 +83,10 @@ test-slurm:
 	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
 
 TIDY_SOURCES = $(SOURCES) $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
-    $(wildcard native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
+    $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
-tidy/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
+tidy/sim/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
 $(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 $(RECORDER_AGENT_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_AGENT_FLAGS)
 tidy/%:

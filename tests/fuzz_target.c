@@ -4,11 +4,11 @@
  * A refusal would end the process, so the linker turns it into a jump back to here, and what the
  * parser held is then swept up. Reserved memory comes from malloc, where the sanitizer can see it.
  */
-#include "machine/geometry.h"
-#include "machine/settings.h"
+#include "sim/interface/shape.h"
+#include "sim/machine/geometry.h"
+#include "sim/machine/settings.h"
+#include "sim/tape/writer.h"
 #include "support/fail.h"
-#include "tape/shape.h"
-#include "tape/writer.h"
 #include "traces/binary_writer.h"
 #include "traces/encoding.h"
 #include "traces/read.h"

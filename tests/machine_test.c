@@ -1,6 +1,6 @@
 /* Holds the machine, with all its shortcuts, against lists that are searched and reordered at every
  * access. Prints nothing unless they differ. */
-#include "machine/machine.h"
+#include "sim/machine/machine.h"
 
 #include <glib.h>
 #include <stdio.h>

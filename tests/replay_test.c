@@ -3,9 +3,9 @@
  * "shortcuts" holds every manager's results from the filtered tape, with runs sharing one
  * unpacking, against those from a tape with every word on it, a run at a time. A FAULT breaks a
  * manager, which the checker has to notice. */
-#include "machine/settings.h"
-#include "sim/managers.h"
-#include "sim/minimum_heap.h"
+#include "sim/machine/settings.h"
+#include "sim/runs/managers.h"
+#include "sim/runs/minimum_heap.h"
 
 enum { MACHINES = 3 };
 

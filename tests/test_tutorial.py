@@ -19,7 +19,7 @@ def test_the_tutorials_collector_builds_passes_the_check_and_sweeps(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build", ".*", "results", "docs"))
     (source / "collectors/doubling.c").write_text(code)
-    table = source / "sim/managers.c"
+    table = source / "sim/runs/managers.c"
     table.write_text(table.read_text().replace("    X(genms)", row + "    X(genms)"))
     build = ["make", "-s", "-j2", "BUILD=build", "CFLAGS=-O0", "build/heapsim"]
     subprocess.run(build, cwd=source, check=True, env=os.environ | {"MAKEFLAGS": ""})

@@ -48,7 +48,7 @@ def calls(prefix):
 
 def test_the_example_and_the_oracle_keep_the_same_objects(heapsim, prefix, tmp_path):
     trace = tmp_path / "t.hst"
-    printed = output_of(build(prefix, "writer/example/lists.c"), trace)
+    printed = output_of(build(prefix, "traces/writer/example/lists.c"), trace)
     collections = [tuple(map(int, line.split(","))) for line in printed.splitlines()]
     rows = csv.DictReader(heapsim("oracle", trace, "--csv").stdout.splitlines())
     lives = [(int(row["born"]), float(row["reach"] or "inf")) for row in rows]

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from .tools import HEAPSIM, ROOT, output_of
 
-MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors"}
+MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors", ROOT / "sim/interface"}
 # The replay's tables of where objects are, which a real program does without.
 BOOKKEEPING = {
-    ROOT / name for name in ("allocators/mutator.h", "collectors/fixed_layout.h", "tape/windows.h")
+    ROOT / name
+    for name in ("sim/interface/mutator.h", "collectors/fixed_layout.h", "sim/interface/windows.h")
 }
 # Of the functions that make the program's accesses for it, only these files are the manager's.
 ACCESS_FUNCTIONS = re.compile(r"walk|play_(eagerly|lazily|\d+)")
-ACCESS_STEPS = ("allocators/access_steps.h", "allocators/arena.h")
-INLINED_BARRIER = ROOT / "allocators/barrier.h"
+ACCESS_STEPS = ("sim/interface/access_steps.h", "sim/interface/arena.h")
+INLINED_BARRIER = ROOT / "sim/interface/barrier.h"
 COMPILER_HELPERS = {"__popcountdi2"}
 
 Profile = dict[str, dict[Path, Counter[str]]]
@@ -61,7 +62,8 @@ def manager_share(profile: Profile) -> Counter[str]:
         if function == "locate" or ACCESS_FUNCTIONS.fullmatch(function):
             continue
         is_managers = function in COMPILER_HELPERS or any(
-            source.parent in MANAGER_FOLDERS and source.suffix == ".c" for source in sources
+            not MANAGER_FOLDERS.isdisjoint(source.parents) and source.suffix == ".c"
+            for source in sources
         )
         for source, counts in sources.items():
             if (is_managers and source not in BOOKKEEPING) or source == INLINED_BARRIER:

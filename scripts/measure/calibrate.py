@@ -1,4 +1,4 @@
-"""Derives the instructions that each operation takes, and rewrites allocators/costs.inc.
+"""Derives the instructions that each operation takes, and rewrites sim/interface/costs.inc.
 
 Each manager runs natively under Cachegrind on synthetic traces. The simulator counts the operations
 of the same runs, and least squares on the relative error gives their costs.
@@ -20,7 +20,7 @@ from .cachegrind import access_share, manager_share, native_profile
 from .synthetic import RECIPES, synthetic_trace
 from .tools import HEAPSIM, ROOT, heapsim_json, in_parallel, managers, output_of, publish, table
 
-COSTS = ROOT / "allocators/costs.inc"
+COSTS = ROOT / "sim/interface/costs.inc"
 VARIANTS = [
     "rc:bits=2:overflow=table",
     "rc-deferred:cycles=trial",

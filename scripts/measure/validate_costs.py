@@ -31,7 +31,7 @@ def compare(pair: tuple[str, str]) -> Comparison:
     operations = heapsim_json("run", *run, "--operations")["operations"]
     profile = native_profile(run, CACHES)
     measured = manager_share(profile)
-    misses = measured + file_share(profile, "allocators/native_touch.h")
+    misses = measured + file_share(profile, "sim/interface/native_touch.h")
     return Comparison(
         predict(operations, read_costs()) / measured["Ir"],
         simulated["misses"]["l1"] / (misses["D1mr"] + misses["D1mw"]),

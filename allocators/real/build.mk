@@ -1,0 +1,28 @@
+# The two programs that run a real library: the caller, which has it preloaded, and the watcher, a
+# Valgrind tool that shares the recorder's rewriter. Neither needs any of the libraries to build.
+
+REAL = $(BUILD)/real
+REAL_PRODUCTS = $(REAL)/caller $(REAL)/watcher
+REAL_CALLER_SOURCES = $(wildcard allocators/real/caller/*.c)
+REAL_WATCHER_SOURCES = $(wildcard allocators/real/watcher/*.c)
+REAL_PROGRAM_SOURCES = $(REAL_CALLER_SOURCES) $(REAL_WATCHER_SOURCES)
+REAL_CALLER_FLAGS = -std=c11 -D_GNU_SOURCE $(RECORDER_FLAGS) -pthread -fno-builtin
+
+# CFLAGS is not used here: a sanitizer would bring a malloc of its own.
+$(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protocol.h allocators/real/build.mk
+	@mkdir -p $(@D)
+	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -pie -o $@ $(REAL_CALLER_SOURCES)
+
+$(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) \
+    traces/recorder/instrument.c traces/recorder/system.c)
+	@mkdir -p $(@D)
+	$(CC) -s -o $@ $^ $(RECORDER_TOOL_LINK)
+
+$(REAL)/resident_replay: scripts/measure/resident_replay.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -fno-builtin -Wl,-z,now -o $@ $<
+
+$(REAL_CALLER_SOURCES:%=tidy/%): TIDY_FLAGS = $(REAL_CALLER_FLAGS)
+$(REAL_WATCHER_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
+
+-include $(REAL_WATCHER_SOURCES:%.c=$(RECORDER)/objects/%.d)

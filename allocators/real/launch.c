@@ -1,0 +1,174 @@
+#include "allocators/real/launch.h"
+
+#include "allocators/real/libraries.h"
+#include "allocators/real/protocol.h"
+#include "allocators/real/script.h"
+#include "sim/tape/tape.h"
+#include "support/fail.h"
+#include "traces/recorder/channel.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Valgrind would count `rep movsb` and `rep stosb` as an instruction a byte. The arenas are those
+ * that glibc allows on the eight processors that the watcher reports. */
+#define TUNABLES                                                                                   \
+    "GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0xffffffffffff:"                             \
+    "glibc.cpu.x86_rep_stosb_threshold=0xffffffffffff:"                                            \
+    "glibc.cpu.x86_non_temporal_threshold=0xffffffffffff:glibc.malloc.arena_max=64"
+
+struct process {
+    const struct manager_setup *setup;
+    GPid id;
+    int socket;             /* calls go out, and the log comes in */
+    struct output messages; /* all that it prints */
+};
+
+char *real_program_path(const char *name)
+{
+    g_autofree char *relative = g_build_filename("real", name, NULL);
+    return companion_path(relative);
+}
+
+static void add_word(GStrvBuilder *words, char *word)
+{
+    g_strv_builder_add(words, word);
+    g_free(word);
+}
+
+static char **make_command(const struct manager_setup *setup, unsigned grain, const char *file)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    add_word(words, real_program_path("watcher"));
+    g_strv_builder_add_many(words, "--tool=heapsim-watcher", "--quiet", "--command-line-only=yes",
+                            "--vgdb=no", "--main-stacksize=8388608", NULL);
+    add_word(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
+    add_word(words, g_strdup_printf(GRAIN_OPTION "=%u", grain));
+    add_word(words, real_program_path("caller"));
+    g_strv_builder_add(words, file);
+    if (setup->type->kind == COLLECTOR)
+        add_word(words, g_strdup_printf("%lu", setup->heap_bytes));
+    return g_strv_builder_end(words);
+}
+
+/* Nothing of the user's, which could tune the library unseen. */
+static char **make_environment(const struct manager_setup *setup, const char *file)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "VALGRIND_LAUNCHER=heapsim", "LD_BIND_NOW=1", TUNABLES, NULL);
+    if (strcmp(file, C_LIBRARY) != 0)
+        add_word(words, g_strconcat("LD_PRELOAD=./", file, NULL));
+    if (setup->type->kind == COLLECTOR)
+        g_strv_builder_add_many(words, "GC_MARKERS=1", "GC_NPROCS=1", NULL);
+    /* It fills its first heap before it collects. The capacity is more than a trace can fill. */
+    if (setup->type->kind == COLLECTOR && !setup->type->chosen[BOEHM_GROWS])
+        add_word(words, g_strdup_printf("GC_INITIAL_HEAP_SIZE=%lu",
+                                        MIN(setup->heap_bytes, setup->arena->capacity) &
+                                            -(uint64_t)PAGE_BYTES));
+    return g_strv_builder_end(words);
+}
+
+static void confine_child(void *unused)
+{
+    (void)unused;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+/* It runs in the library's folder, so that not even the length of that path moves an address. */
+static struct process start_process(const struct manager_setup *setup, unsigned grain)
+{
+    g_autofree char *path = library_path(setup->type);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *file = g_path_get_basename(path);
+    g_auto(GStrv) command = make_command(setup, grain, file);
+    g_auto(GStrv) environment = make_environment(setup, file);
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        fail("cannot open a socket for %s: %s", setup->type->name, g_strerror(errno));
+
+    struct process process = {setup, .socket = sockets[0], .messages = output_open_scratch()};
+    int messages = fileno(process.messages.stream);
+    GError *error = NULL;
+    if (!g_spawn_async_with_pipes_and_fds(
+            folder, (const char **)command, (const char **)environment, G_SPAWN_DO_NOT_REAP_CHILD,
+            confine_child, NULL, -1, messages, messages, (int[]){sockets[1], sockets[1]},
+            (int[]){CALL_DESCRIPTOR, LOG_DESCRIPTOR}, 2, &process.id, NULL, NULL, NULL, &error))
+        fail("cannot start %s: %s", setup->type->name, error->message);
+    close(sockets[1]);
+    return process;
+}
+
+static void *feed(void *context)
+{
+    const struct process *process = context;
+    send_script(process->setup, process->socket);
+    shutdown(process->socket, SHUT_WR);
+    return NULL;
+}
+
+static bool receive(const struct process *process, void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t received = read(process->socket, (char *)data + done, bytes - done);
+        if (received <= 0)
+            return false;
+        done += received;
+    }
+    return true;
+}
+
+/* Returns whether it was whole. */
+static bool copy_log(const struct process *process, struct chunk *chunk,
+                     struct frame_writer *frames)
+{
+    do {
+        if (!receive(process, chunk, offsetof(struct chunk, words)) || chunk->count > CHUNK_WORDS ||
+            !receive(process, chunk->words, chunk->count * sizeof *chunk->words))
+            return false;
+        frame_write(frames, chunk->words, chunk->count * sizeof *chunk->words);
+    } while (!chunk->is_last);
+    return true;
+}
+
+/* The caller's own complaint comes last, and has no newline. */
+static _Noreturn void explain_failure(const struct process *process, int status)
+{
+    const char *name = process->setup->type->name;
+    g_autoptr(GMappedFile) file =
+        g_mapped_file_new_from_fd(fileno(process->messages.stream), FALSE, NULL);
+    size_t bytes = g_mapped_file_get_length(file);
+    g_autofree char *text = g_strndup(bytes ? g_mapped_file_get_contents(file) : "", bytes);
+    const char *last_line = strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
+    if (WIFEXITED(status) && *last_line)
+        fail("%s %s", name, last_line);
+
+    g_autofree char *ending = WIFSIGNALED(status)
+                                  ? g_strdup_printf("crashed (%s)", g_strsignal(WTERMSIG(status)))
+                                  : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+    g_strchug(text)[strcspn(text, "\n")] = '\0';
+    bool is_valgrinds = g_str_has_prefix(text, "==");
+    fail("%s %s on %s%s%s", name, ending, process->setup->tape->name,
+         *text && !is_valgrinds ? ": " : "", is_valgrinds ? "" : text);
+}
+
+uint64_t run_library(const struct manager_setup *setup, unsigned grain, struct frame_writer *frames)
+{
+    struct process process = start_process(setup, grain);
+    GThread *feeder = g_thread_new("script", feed, &process);
+    g_autofree struct chunk *chunk = g_new(struct chunk, 1);
+    bool is_whole = copy_log(&process, chunk, frames);
+    shutdown(process.socket, SHUT_RDWR);
+    g_thread_join(feeder);
+    close(process.socket);
+    int status = 0;
+    waitpid(process.id, &status, 0);
+    if (!is_whole)
+        explain_failure(&process, status);
+    output_commit(&process.messages);
+    return chunk->address_limit;
+}

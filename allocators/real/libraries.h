@@ -1,0 +1,18 @@
+/* Real libraries as managers: those of Debian's packages, and any malloc by its path. */
+#ifndef ALLOCATORS_REAL_LIBRARIES_H
+#define ALLOCATORS_REAL_LIBRARIES_H
+
+#include "sim/interface/manager.h"
+
+#define C_LIBRARY "libc.so.6"
+
+enum { BOEHM_GROWS, BOEHM_SCANS };
+enum { SCANS_POINTERS, SCANS_ALL };
+
+/* The plain manager for a malloc library of the user's. */
+struct manager_type library_type(const char *path);
+
+/* Absolute. The caller frees it. */
+char *library_path(const struct manager_type *type);
+
+#endif

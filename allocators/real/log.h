@@ -1,0 +1,22 @@
+/* Opens the log of a real library's run, making it first if the cache does not have it. The file is
+ * frames of words, then the address limit and its complement. */
+#ifndef ALLOCATORS_REAL_LOG_H
+#define ALLOCATORS_REAL_LOG_H
+
+#include "sim/interface/manager.h"
+#include "sim/tape/tape.h"
+
+struct library_log {
+    const uint32_t *next, *end; /* the rest of the present frame */
+    unsigned grain;             /* 0 for a run with no machine */
+    uint64_t address_limit;
+    struct tape file; /* only what a cursor needs */
+    struct frame_cursor cursor;
+    ARRAY(uint32_t) words;
+};
+
+void library_log_open(struct library_log *log, const struct manager_setup *setup);
+void library_log_next_frame(struct library_log *log);
+void library_log_close(struct library_log *log);
+
+#endif

@@ -1,0 +1,82 @@
+/* How a real library is run ahead of a replay.
+ *
+ *     heapsim --calls--> caller, with the library preloaded --requests--> watcher --log--> heapsim
+ *
+ * The watcher is the Valgrind tool that the caller runs under. Addresses in the log are the
+ * caller's own, and become the arena's as they are. */
+#ifndef ALLOCATORS_REAL_PROTOCOL_H
+#define ALLOCATORS_REAL_PROTOCOL_H
+
+#include <stdint.h>
+
+#define GRAIN_OPTION "--grain"
+
+enum { CALL_DESCRIPTOR = 3, LOG_DESCRIPTOR, MOST_LIVE_THREADS = 2000 };
+
+enum call_kind {
+    CALL_ALLOCATE, /* `amount` bytes for `object`; `other` is the alignment, or 0 */
+    CALL_RESIZE,   /* `object` to `amount` bytes */
+    CALL_FREE,     /* `object` */
+    CALL_SWITCH,   /* to the thread `object`; if `other`, the present one ends */
+    CALL_LINK,     /* write a pointer to `other` at offset `amount` of `object` */
+    CALL_HOLD,     /* `object` becomes a root, once more */
+    CALL_LET_GO,   /* and once less */
+    CALL_COLLECT,
+    CALL_END
+};
+
+/* Objects go by numbers that are used again; 0 is null. Threads count from 0, the main one. */
+struct call {
+    uint64_t amount : 56, kind : 6, zeroed : 1, scanned : 1;
+    uint64_t nanoseconds; /* of the program's time; 0 leaves it as it is */
+    uint32_t object, other;
+};
+
+/* Valgrind's client requests, with their arguments. */
+enum watcher_request {
+    REQUEST_SET_CLOCK = 'H' << 24 | 'R' << 16, /* where the program's time is kept */
+    REQUEST_LOOK_AWAY,                         /* what runs now is not the library's work */
+    REQUEST_WATCH,                             /* this thread */
+    REQUEST_WAIVE,                             /* the instructions since the last note */
+    REQUEST_NOTE                               /* its kind and operands; it also watches */
+};
+
+/* The log is 32-bit words. One below NOTE_FLAG is an access, as its address over the grain. Any
+ * other starts a note, and has its kind and the instructions since the last; 64-bit operands
+ * follow. */
+enum note_kind {
+    NOTE_READY,     /* the process has started up */
+    NOTE_PLACED,    /* a call returns: the address (0 if full), usable bytes, those freed */
+    NOTE_RETURNED,  /* a call returns nothing: the usable bytes freed */
+    NOTE_PAUSE,     /* a collection starts */
+    NOTE_MARKS,     /* a bit for each of the heap's next 64 objects, oldest first: it survives */
+    NOTE_RESUME,    /* it ends: used bytes */
+    NOTE_WORK,      /* instructions that did not fit the next note */
+    NOTE_ACCESS,    /* one that did not fit a word: address */
+    NOTE_GIVE_BACK, /* start, bytes */
+    NOTE_MOVE,      /* to, from, bytes */
+    NOTE_END,
+    NOTE_KINDS
+};
+
+#define NOTE_FLAG (UINT32_C(1) << 31)
+
+enum { NOTE_KIND_SHIFT = 27, MOST_NOTED_INSTRUCTIONS = (1 << NOTE_KIND_SHIFT) - 1 };
+enum { MOST_OPERANDS = 3, CHUNK_WORDS = 1 << 16 };
+
+static inline unsigned operand_count(enum note_kind kind)
+{
+    static const uint8_t counts[NOTE_KINDS] = {
+        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1,  [NOTE_MARKS] = 1, [NOTE_RESUME] = 1,
+        [NOTE_ACCESS] = 1, [NOTE_GIVE_BACK] = 2, [NOTE_MOVE] = 3};
+    return counts[kind];
+}
+
+/* The watcher sends the log in these, without their unused words. No note spans two. */
+struct chunk {
+    uint64_t address_limit; /* all that has been mapped so far lies below it */
+    uint32_t count, is_last;
+    uint32_t words[CHUNK_WORDS];
+};
+
+#endif

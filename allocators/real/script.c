@@ -1,0 +1,223 @@
+/* The calls are found by replaying the tape against a scribe, a manager that only writes down what
+ * it is asked. So they are those of the replay proper, in its order. An object's address here is
+ * its number, in words. */
+#include "allocators/real/script.h"
+
+#include "allocators/real/libraries.h"
+#include "allocators/real/protocol.h"
+#include "allocators/real/timeline.h"
+#include "sim/replay/replay.h"
+#include "support/fail.h"
+
+#include <sys/socket.h>
+
+/* The program's time is that of the default machine, were there no misses. */
+enum { INSTRUCTIONS_A_NANOSECOND = 2, BUFFERED_CALLS = 4096 };
+
+struct scribe {
+    struct manager manager;
+    struct manager_type type;
+    const struct tape *tape;
+    struct timeline timeline;
+    uint32_t thread, live_threads, highest_number;
+    ARRAY(bool) started;           /* by thread */
+    ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
+    ARRAY(uint32_t) shapes;        /* by slot, for a collector */
+    int socket;
+    size_t count;
+    struct call calls[BUFFERED_CALLS];
+};
+
+static bool send_calls(struct scribe *scribe)
+{
+    size_t bytes = scribe->count * sizeof *scribe->calls;
+    scribe->count = 0;
+    for (size_t done = 0; done < bytes;) {
+        ssize_t sent =
+            send(scribe->socket, (char *)scribe->calls + done, bytes - done, MSG_NOSIGNAL);
+        if (sent < 0)
+            return false;
+        done += sent;
+    }
+    return true;
+}
+
+static void add_call(struct scribe *scribe, struct call call)
+{
+    scribe->calls[scribe->count++] = call;
+    if (scribe->count == BUFFERED_CALLS && !send_calls(scribe))
+        arena_exhausted(scribe->manager.arena);
+}
+
+static void follow_thread(struct scribe *scribe)
+{
+    uint32_t thread = scribe->timeline.thread;
+    if (thread == scribe->thread)
+        return;
+    array_reserve(scribe->started, (size_t)thread + 1);
+    scribe->live_threads += thread && !scribe->started.items[thread];
+    scribe->started.items[thread] = true;
+    if (scribe->live_threads > MOST_LIVE_THREADS)
+        fail("%s: the limit for a real library is %d threads at a time", scribe->tape->name,
+             MOST_LIVE_THREADS);
+    bool ends = has_ended(&scribe->timeline, scribe->thread);
+    scribe->live_threads -= ends;
+    scribe->thread = thread;
+    add_call(scribe, (struct call){.kind = CALL_SWITCH, .object = thread, .other = ends});
+}
+
+static address call_library(struct scribe *scribe, struct call call)
+{
+    call.nanoseconds = scribe->timeline.instructions / INSTRUCTIONS_A_NANOSECOND;
+    if (call.kind == CALL_FREE)
+        timeline_free(&scribe->timeline);
+    else
+        timeline_allocation(&scribe->timeline, call.kind == CALL_RESIZE);
+    if (scribe->type.kind == ALLOCATOR)
+        follow_thread(scribe);
+    add_call(scribe, call);
+    return (address)call.object * WORD_BYTES;
+}
+
+/* Nothing asks for 0 bytes, for which a library may return null, or free the object. */
+static struct call allocation_of(const struct shape *shape, uint32_t number)
+{
+    return (struct call){.kind = CALL_ALLOCATE,
+                         .object = number,
+                         .amount = MAX(shape->bytes, 1),
+                         .other = shape->alignment,
+                         .zeroed = !!shape->zeroed};
+}
+
+static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
+{
+    (void)identity;
+    struct scribe *scribe = (struct scribe *)manager;
+    uint32_t number = scribe->spare_numbers.count
+                          ? scribe->spare_numbers.items[--scribe->spare_numbers.count]
+                          : ++scribe->highest_number;
+    return call_library(scribe, allocation_of(shape, number));
+}
+
+static void release(struct manager *manager, address object)
+{
+    struct scribe *scribe = (struct scribe *)manager;
+    array_push(scribe->spare_numbers, object / WORD_BYTES);
+    call_library(scribe, (struct call){.kind = CALL_FREE, .object = object / WORD_BYTES});
+}
+
+static address resize(struct manager *manager, address object, uint64_t bytes)
+{
+    return call_library(
+        (struct scribe *)manager,
+        (struct call){.kind = CALL_RESIZE, .object = object / WORD_BYTES, .amount = MAX(bytes, 1)});
+}
+
+static void update_roots(struct scribe *scribe)
+{
+    struct mutator *mutator = scribe->manager.mutator;
+    for (uint32_t slot; (slot = mutator->next_held(mutator));)
+        add_call(scribe, (struct call){.kind = CALL_HOLD, .object = slot});
+    for (uint32_t slot; (slot = mutator->next_let_go(mutator));)
+        add_call(scribe, (struct call){.kind = CALL_LET_GO, .object = slot});
+}
+
+/* libgc knows no 4-byte pointers, so an object grows by four bytes for each, and has them in its
+ * first words. Returns the bytes that the pointers before an offset add. */
+static uint64_t widening(const struct scribe *scribe, const struct shape *shape, uint64_t offset)
+{
+    const struct pointer_run *runs = scribe->tape->runs + shape->first_run;
+    uint64_t bytes = 0;
+    for (uint32_t index = 0; index < shape->run_count && runs[index].start < offset; index++)
+        bytes += MIN(runs[index].end, offset) - runs[index].start;
+    return bytes;
+}
+
+static bool widens(const struct scribe *scribe)
+{
+    return pointer_bytes(scribe->manager.arena) < WORD_BYTES;
+}
+
+static address allocate_collected(struct manager *manager, const struct shape *shape,
+                                  uint64_t identity)
+{
+    struct scribe *scribe = (struct scribe *)manager;
+    update_roots(scribe);
+    struct call call = allocation_of(shape, header_slot(identity));
+    call.amount += widens(scribe) ? widening(scribe, shape, shape->bytes) : 0;
+    call.scanned = shape->run_count || scribe->type.chosen[BOEHM_SCANS] == SCANS_ALL;
+    scribe->shapes.items[call.object] = header_shape(identity);
+    return call_library(scribe, call);
+}
+
+static void write_pointer(struct manager *manager, address object, address field, address target)
+{
+    struct scribe *scribe = (struct scribe *)manager;
+    struct call call = {.kind = CALL_LINK,
+                        .object = object / WORD_BYTES,
+                        .amount = field - object,
+                        .other = target / WORD_BYTES};
+    if (widens(scribe))
+        call.amount = 2 * widening(scribe, &scribe->tape->shapes[scribe->shapes.items[call.object]],
+                                   call.amount);
+    add_call(scribe, call);
+}
+
+static void collect(struct manager *manager)
+{
+    update_roots((struct scribe *)manager);
+    add_call((struct scribe *)manager, (struct call){.kind = CALL_COLLECT});
+}
+
+static void keep(struct manager *manager)
+{
+    (void)manager;
+}
+
+static struct manager *create(const struct manager_setup *setup)
+{
+    struct scribe *scribe = (void *)((char *)setup->type - offsetof(struct scribe, type));
+    const struct tape_summary *summary = setup->tape->summary;
+    if (setup->type->kind == ALLOCATOR) {
+        scribe->manager = (struct manager){.allocate = allocate, .free = release, .resize = resize};
+    } else {
+        scribe->manager = (struct manager){.allocate = allocate_collected,
+                                           .write = write_pointer,
+                                           .barrier_objects_below = UINT64_MAX,
+                                           .begin = collect};
+        array_reserve(scribe->shapes, summary->slots);
+    }
+    scribe->manager.arena = setup->arena;
+    scribe->manager.mutator = setup->mutator;
+    scribe->manager.destroy = keep;
+
+    /* The replay writes pointers into the objects, which overlap here to no harm. */
+    const struct placement *reach = &summary->placements.by_oracle[ORACLE_REACH];
+    arena_plan(setup->arena, (summary->totals.objects + summary->slots) * WORD_BYTES +
+                                 MAX(reach->peak_bytes, reach->peak_before_begin));
+    arena_carve(setup->arena, 1);
+    arena_open(setup->arena);
+    return &scribe->manager;
+}
+
+void send_script(const struct manager_setup *setup, int socket)
+{
+    struct scribe *scribe = g_new0(struct scribe, 1);
+    scribe->type = *setup->type;
+    scribe->type.create = create;
+    scribe->tape = setup->tape;
+    scribe->socket = socket;
+    scribe->timeline = timeline_open(setup->tape, setup->oracle, setup->type->chosen[OPTION_DELAY]);
+
+    struct run_options options = {.type = &scribe->type, .oracle = setup->oracle};
+    struct run_result result;
+    replay_runs(setup->tape, &options, &result, 1);
+    scribe->calls[scribe->count++] = (struct call){.kind = CALL_END};
+    send_calls(scribe);
+
+    timeline_close(&scribe->timeline);
+    array_free(scribe->started);
+    array_free(scribe->spare_numbers);
+    array_free(scribe->shapes);
+    g_free(scribe);
+}

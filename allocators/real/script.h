@@ -1,0 +1,10 @@
+/* The calls that a replay makes of a real library. */
+#ifndef ALLOCATORS_REAL_SCRIPT_H
+#define ALLOCATORS_REAL_SCRIPT_H
+
+#include "sim/interface/manager.h"
+
+/* Sends them all, unless the other end of the socket closes first. */
+void send_script(const struct manager_setup *setup, int socket);
+
+#endif

@@ -1,0 +1,167 @@
+/* The watcher's entry points, and what the recorder's rewriter asks of a tool. */
+#include "allocators/real/watcher/watcher.h"
+#include "traces/recorder/emit.h"
+
+#include <libvex_guest_offsets.h>
+#include <pub_tool_options.h>
+
+enum { MAIN_THREAD = 1 };
+
+struct range program_heap = {CALLER_LIMIT, MAPPED_LIMIT - CALLER_LIMIT};
+struct watch watch = {.watched = MAIN_THREAD};
+
+static struct range stacks[MAX_THREADS];
+static Int grain; /* 0 if only the objects' addresses are wanted */
+
+void tell(enum message_kind kind, const HChar *format, ...)
+{
+    (void)kind;
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(vprintf)(format, arguments);
+    va_end(arguments);
+}
+
+void runtime_enter_block(struct rewriter *rewriter, Addr start)
+{
+    (void)rewriter, (void)start;
+}
+
+IRExpr *runtime_wants_store(struct rewriter *rewriter, IRExpr *address, UInt bytes)
+{
+    (void)bytes;
+    return lies_in_heap(rewriter, address);
+}
+
+void runtime_watch_loaded_word(struct rewriter *rewriter, IRExpr *value)
+{
+    (void)rewriter, (void)value;
+}
+
+void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *swapped)
+{
+    (void)rewriter, (void)swap, (void)swapped;
+}
+
+/* The block leaves by a side exit, before its system call, if that has been answered. */
+static void intercept_system_call(IRSB *block)
+{
+    IRTemp answered = newIRTemp(block->tyenv, Ity_I64);
+    IRDirty *call = unsafeIRDirty_1_N(answered, 0, "kernel_intercept", kernel_intercept,
+                                      mkIRExprVec_1(IRExpr_GSPTR()));
+    call->nFxState = 1;
+    call->fxState[0] = (typeof(*call->fxState)){
+        .fx = Ifx_Modify, .offset = OFFSET_amd64_RAX, .size = OFFSET_amd64_R15 - OFFSET_amd64_RAX};
+    addStmtToIRSB(block, IRStmt_Dirty(call));
+    IRExpr *leaves =
+        operate(&(struct rewriter){block}, Iop_CmpNE64, IRExpr_RdTmp(answered), constant(0));
+    addStmtToIRSB(block,
+                  IRStmt_Exit(leaves, Ijk_Boring, block->next->Iex.Const.con, OFFSET_amd64_RIP));
+}
+
+static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+                     const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                     IRType host_word)
+{
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    if (grain && closure->readdr >= CALLER_LIMIT)
+        block = instrument_block(block, closure->readdr);
+    if (block->jumpkind == Ijk_Sys_syscall)
+        intercept_system_call(block);
+    return block;
+}
+
+static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
+{
+    *result = 0;
+    switch (arguments[0]) {
+    case REQUEST_SET_CLOCK:
+        kernel_set_clock((const uint64_t *)arguments[1]);
+        return True;
+    case REQUEST_LOOK_AWAY:
+        watch.watched = VG_INVALID_THREADID;
+        return True;
+    case REQUEST_WATCH:
+        watch.watched = thread;
+        return True;
+    case REQUEST_WAIVE:
+        watch.instructions = 0;
+        return True;
+    case REQUEST_NOTE:
+        watch.watched = thread;
+        watch.loader.bytes = 0;
+        log_caller_note(arguments[1], arguments + 2);
+        return True;
+    default:
+        return False;
+    }
+}
+
+static void start_thread(ThreadId thread)
+{
+    Addr bottom = VG_(thread_get_stack_max)(thread) + 1 - VG_(thread_get_stack_size)(thread);
+    stacks[thread] = (struct range){bottom, VG_(get_SP)(thread) - bottom};
+    if (thread == MAIN_THREAD) {
+        const NSegment *code = VG_(am_find_nsegment)(VG_(get_IP)(thread));
+        watch.loader = (struct range){code->start, code->end + 1 - code->start};
+    }
+}
+
+static void enter_code(ThreadId thread, ULong blocks_run)
+{
+    (void)blocks_run;
+    watch.running = thread;
+    watch.stack = stacks[thread];
+}
+
+/* This comes before every request and system call. */
+static void leave_code(ThreadId thread, ULong blocks_run)
+{
+    (void)thread, (void)blocks_run;
+    drain_log();
+}
+
+static void ignore_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
+{
+    (void)thread, (void)call, (void)arguments, (void)count;
+}
+
+static Bool read_grain(const HChar *option)
+{
+    return VG_INT_CLO(option, GRAIN_OPTION, grain);
+}
+
+static void explain(void)
+{
+    VG_(printf)("    heapsim runs this tool for a manager that is a real library\n");
+}
+
+static void open_tool(void)
+{
+    log_open(grain);
+    kernel_start();
+}
+
+/* A log with no end is how heapsim knows of a failure. */
+static void close_tool(Int status)
+{
+    (void)status;
+}
+
+static void describe_tool(void)
+{
+    VG_(details_name)("heapsim-watcher");
+    VG_(details_description)("the watcher of real allocators");
+    VG_(details_copyright_author)("It links Valgrind's core, under the GNU GPL.");
+    VG_(details_bug_reports_to)("heapsim's maintainers");
+    VG_(basic_tool_funcs)(open_tool, rewrite, close_tool);
+    VG_(needs_command_line_options)(read_grain, explain, explain);
+    VG_(needs_client_requests)(handle_request);
+    VG_(needs_syscall_wrapper)(ignore_system_call, kernel_returned);
+    VG_(track_pre_thread_first_insn)(start_thread);
+    VG_(track_start_client_code)(enter_code);
+    VG_(track_stop_client_code)(leave_code);
+    VG_(clo_vex_control).guest_chase = False; /* so a block is all the caller's, or none of it */
+}
+
+VG_DETERMINE_INTERFACE_VERSION(describe_tool)

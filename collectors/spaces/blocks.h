@@ -1,0 +1,68 @@
+/* Blocks of 512 bytes to 32 KB, each aligned to its size. Those under a page share one with their
+ * like. A byte for each page says what size of block lies there, so any address leads to its
+ * block's header. */
+#ifndef COLLECTORS_SPACES_BLOCKS_H
+#define COLLECTORS_SPACES_BLOCKS_H
+
+#include "collectors/spaces/pages.h"
+
+enum { SMALLEST_BLOCK_SHIFT = 9, LARGEST_BLOCK_SHIFT = 15, MAX_SIDE_TABLES = 3 };
+
+/* The header: four 32-bit fields. The user of a block owns the last two. */
+enum {
+    BLOCK_NEXT = 0,
+    BLOCK_PREVIOUS = 4,
+    BLOCK_FREE = 8,
+    BLOCK_CLASS = 12,
+    BLOCK_HEADER_BYTES = 16
+};
+
+#define SPARE_BLOCK UINT32_MAX /* as a class */
+
+/* Metadata of so many bytes for each page, which grows and shrinks with the space. */
+struct side_table {
+    struct region region;
+    uint64_t bytes_per_page;
+};
+
+struct block_space {
+    struct arena *arena;
+    struct region region;
+    address spares[PAGE_SHIFT];                /* lists of unused blocks under a page, by shift */
+    struct side_table tables[MAX_SIDE_TABLES]; /* the first holds the blocks' shifts */
+    unsigned table_count;
+};
+
+void blocks_start(struct block_space *space, struct page_pool *pool);
+
+/* Returns the table's address. It reads as zero as long as users clear what they release. */
+address blocks_add_table(struct block_space *space, uint64_t bytes_per_page);
+
+/* Unless `overdraws`, it returns 0 if the budget forbids it. */
+address block_acquire(struct block_space *space, unsigned shift, bool overdraws);
+void block_release(struct block_space *space, address block, unsigned shift);
+
+/* The highest block in use that ends at or below `above`, or 0. */
+address block_below(struct block_space *space, address above);
+
+static inline address blocks_top(const struct block_space *space)
+{
+    return space->region.base + space->region.used_top * PAGE_BYTES;
+}
+
+address block_next(struct block_space *space, address block);
+void block_list_push(struct block_space *space, address *list, address block);
+void block_list_remove(struct block_space *space, address *list, address block);
+
+INLINE address shift_entry(const struct block_space *space, address inside)
+{
+    return space->tables[0].region.base + (inside - space->region.base) / PAGE_BYTES;
+}
+
+INLINE address block_of(struct block_space *space, address inside)
+{
+    unsigned shift = load8(space->arena, shift_entry(space, inside));
+    return inside >> shift << shift;
+}
+
+#endif

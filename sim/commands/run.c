@@ -1,0 +1,127 @@
+#include "sim/commands/command.h"
+#include "sim/machine/settings.h"
+#include "sim/native/native.h"
+#include "sim/runs/applicability.h"
+#include "sim/runs/managers.h"
+#include "sim/runs/results.h"
+#include "support/fail.h"
+#include "support/sizes.h"
+
+static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *log_path;
+static gboolean checks, as_json, counts_operations, is_native, native_only;
+
+enum { NATIVE_REPEATS = 3 };
+
+static uint64_t parse_ram_pages(const char *text)
+{
+    uint64_t bytes;
+    if (!parse_size(text, &bytes) || bytes < PAGE_BYTES)
+        fail_usage("--ram '%s' is not a size of at least one page (4K); write 64M", text);
+    return bytes / PAGE_BYTES;
+}
+
+static double best_seconds(const struct tape *tape, const struct run_options *options, bool idle)
+{
+    double best = INFINITY;
+    for (int repeat = 0; repeat < NATIVE_REPEATS; repeat++)
+        best = fmin(best, replay_natively(tape, options, idle).seconds);
+    return best;
+}
+
+static json_t *time_natively(const struct tape *tape, const struct run_options *options)
+{
+    double seconds = best_seconds(tape, options, false);
+    double loop = best_seconds(tape, options, true);
+    return json_pack("{sfsfsf}", "seconds", seconds, "loop_seconds", loop, "net_seconds",
+                     seconds - loop);
+}
+
+static json_t *replay(const struct tape *tape, struct run_options *options, struct heap_size heap)
+{
+    uint64_t minimum = choose_heap(tape, options, heap);
+    struct run_result result;
+    if (native_only)
+        result = replay_natively(tape, options, false);
+    else
+        replay_runs(tape, options, &result, 1);
+    if (!result.fits)
+        fail_to_fit(tape, options, &result);
+
+    if (result.missed_deadlines)
+        fprintf(stderr,
+                "heapsim: %s could not keep to its schedule %lu times; a larger heap may let it\n",
+                options->type->name, result.missed_deadlines);
+
+    if (native_only)
+        return json_pack("{sf}", "seconds", result.seconds);
+    if (counts_operations)
+        return describe_operations(options, &result);
+    json_t *described = describe_run(options, heap, minimum, &result);
+    if (is_native)
+        put(described, "native", time_natively(tape, options));
+    return described;
+}
+
+static int run(char **operands)
+{
+    if (!manager_name)
+        fail_usage("run needs --manager NAME; 'heapsim list' names the managers");
+    if (is_native && ram_text)
+        fail_usage("--native runs in this computer's memory, and cannot take --ram");
+    if (counts_operations + native_only + (is_native || log_path || ram_text || checks) > 1)
+        fail_usage("--operations and --native-only go with no other mode, --gc-log or --ram");
+    struct machine_spec machine = load_machine(machine_name ? machine_name : DEFAULT_MACHINE);
+    struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
+    struct run_options options = {.type = find_manager(manager_name),
+                                  .oracle = find_oracle(oracle_name ? oracle_name : "reach"),
+                                  .machine = &machine,
+                                  .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
+                                  .checks = checks};
+    if (is_real(options.type) && (is_native || native_only || counts_operations))
+        fail_usage("%s is a real library, which has no --native, --native-only or --operations",
+                   options.type->name);
+    struct output log = {0};
+    if (log_path) {
+        refuse_same_file(log_path, operands[0]);
+        refuse_same_file(log_path, machine_name ? machine_name : "");
+        log = output_open(log_path);
+        options.collection_log = log.stream;
+    }
+
+    struct tape *tape = tape_open(operands[0], grain_for(&machine, options.type));
+    require_applicable(tape, options.type, options.oracle);
+    json_t *described = replay(tape, &options, heap);
+    if (log_path)
+        output_commit(&log);
+    print_object(described, as_json);
+    tape_close(tape);
+    return STATUS_DONE;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "TRACE --manager NAME",
+    .summary = "Replay a trace against one allocator or collector",
+    .examples = "  heapsim run gawk.hst --manager lea --oracle program\n"
+                "  heapsim run gawk.hst --manager genms --heap 3x --machine modern --json\n"
+                "  heapsim run gawk.hst --manager semispace --heap 64M --ram 32M",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .options =
+        (const struct command_option[]){
+            TEXT_OPTION("manager", 0, &manager_name, "NAME", "The allocator or collector"),
+            TEXT_OPTION("oracle", 0, &oracle_name, "NAME",
+                        "Where an allocator frees: live, reach (default) or program"),
+            TEXT_OPTION("heap", 0, &heap_text, "SIZE",
+                        "A collector's heap: 64M, 2.5live, or times its minimum (default 2x)"),
+            MACHINE_OPTION(&machine_name),
+            TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
+            TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
+            FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
+            FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),
+            FLAG_OPTION("native-only", &native_only, "Only replay on real memory, once"),
+            FLAG_OPTION("operations", &counts_operations, "Only count the manager's operations"),
+            JSON_OPTION(&as_json),
+            {0}},
+    .run = run,
+};

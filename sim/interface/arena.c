@@ -1,0 +1,94 @@
+#include "sim/interface/arena.h"
+
+#include <glib.h>
+#include <sys/mman.h>
+
+enum {
+    SMALLEST_GRANULE_SHIFT = 21,
+    MOST_GRANULES_A_CAPACITY = 16,
+    COPY_STRIDE = 256,
+    SMALL_CAPACITY = 10 << 20
+};
+
+void arena_plan(struct arena *arena, uint64_t capacity)
+{
+    arena->granule_shift = SMALLEST_GRANULE_SHIFT;
+    while (capacity >> arena->granule_shift >= MOST_GRANULES_A_CAPACITY)
+        arena->granule_shift++;
+    arena->bytes = UINT64_C(1) << arena->granule_shift; /* null is in no space */
+    arena->capacity = align_up(capacity, arena->bytes);
+}
+
+address arena_carve(struct arena *arena, unsigned capacities)
+{
+    address start = arena->bytes;
+    arena->bytes += capacities * arena->capacity;
+    g_assert(arena->bytes >> arena->granule_shift <= MAX_GRANULES);
+    return start;
+}
+
+void arena_open(struct arena *arena)
+{
+    machine_start(&arena->machine, arena->spec, arena->bytes, arena->paging);
+    arena->machine.payer = arena->payer;
+    arena->memory = memory_reserve(arena->bytes);
+}
+
+/* Huge pages on the host, unless the run is so small that zeroing one would be most of its time. */
+void arena_expect_dense(struct arena *arena, address start, uint64_t bytes)
+{
+    if (arena->capacity > SMALL_CAPACITY)
+        memory_prefer_huge_pages(arena->memory + start, bytes);
+}
+
+void arena_close(struct arena *arena)
+{
+    memory_release(arena->memory, arena->bytes);
+    machine_free(&arena->machine);
+}
+
+void arena_exhausted(struct arena *arena)
+{
+    longjmp(arena->exhausted, 1);
+}
+
+void arena_refresh(struct arena *arena, address start, uint64_t bytes)
+{
+    machine_give_back(&arena->machine, start, bytes);
+    madvise(arena->memory + start, bytes, MADV_DONTNEED);
+}
+
+uint64_t arena_resident_bytes(const struct arena *arena, address start, address end)
+{
+    uint64_t bytes = 0;
+    for (address next; start < end; start = next) {
+        next = MIN((start | (PAGE_BYTES - 1)) + 1, end);
+        bytes += arena->machine.pages[start / PAGE_BYTES].touched ? next - start : 0;
+    }
+    return bytes;
+}
+
+void arena_write_sparsely(struct arena *arena, address to, address from, uint64_t bytes)
+{
+    static const char zeroes[PAGE_BYTES];
+    for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
+        const char *source = from ? arena->memory + from + offset : zeroes;
+        size_t count = MIN(PAGE_BYTES, bytes - offset);
+        if (memcmp(arena->memory + to + offset, source, count) != 0)
+            memmove(arena->memory + to + offset, source, count);
+    }
+}
+
+void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes)
+{
+    count_many(arena, COPY_WORD, bytes / WORD_BYTES);
+    for (uint64_t offset = 0; SIMULATED && offset < bytes; offset += COPY_STRIDE) {
+        touch_range(arena, from + offset, MIN(COPY_STRIDE, bytes - offset));
+        touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
+    }
+    for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += WORD_BYTES) {
+        volatile char *byte = arena->memory + to + offset;
+        (void)*(volatile char *)(arena->memory + from + offset);
+        *byte = *byte;
+    }
+}

@@ -1,0 +1,102 @@
+/* The program, as a manager sees it. Calibration does not count the code in this file: a real
+ * program follows its objects for free. */
+#ifndef SIM_INTERFACE_MUTATOR_H
+#define SIM_INTERFACE_MUTATOR_H
+
+#include "sim/interface/arena.h"
+#include "sim/interface/windows.h"
+
+enum phase {
+    WARMING_UP, /* before `begin`, when the heap's size does not bind */
+    BEGINNING,  /* the starting heap is made, at the next allocation */
+    MEASURING
+};
+
+struct collection {
+    const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
+    bool is_complete;      /* it leaves no garbage */
+    bool is_incremental;   /* all pauses since the last collection were parts of it */
+    uint64_t live_objects; /* left in the heap */
+    uint64_t used_bytes;   /* of pages, afterwards */
+    uint64_t heap_bytes;   /* the limit, afterwards */
+};
+
+/* Some objects, and the sum of the sizes that the trace gives them. */
+struct amount {
+    uint64_t objects, bytes;
+};
+
+/* CPU seconds since `begin`. Waiting for a page is not among them, so no decision depends on the
+ * size of physical memory. */
+struct clocks {
+    double elapsed, paused;
+};
+
+struct owner {
+    uint32_t slot, shape;
+    probe first_piece_end; /* those before this need no walk */
+};
+
+struct mutator {
+    const struct shape *shapes;
+    const struct pointer_run *runs;
+    bool objects_have_header; /* their first word is the manager's to use */
+    uint64_t *windows;        /* by slot: where the window is, less the slot's own offset */
+    struct owner *owners;     /* by slot: whose window it is; kept for allocators and for layouts */
+
+    enum phase phase;
+
+    /* The difference is in the heap. A collector keeps `reclaimed` and what follows up to date. */
+    struct amount born, reclaimed;
+    uint64_t traced_bytes, missed_deadlines;
+
+    /* The slots of the objects that the program holds, each once. */
+    size_t (*find_roots)(struct mutator *mutator, const uint32_t **slots);
+
+    /* For a manager that counts its roots, at each allocation: each call gives the slot of one more
+     * object that the program has taken hold of, or let go of, since the last; then 0. */
+    uint32_t (*next_held)(struct mutator *mutator);
+    uint32_t (*next_let_go)(struct mutator *mutator);
+
+    struct clocks (*read_clocks)(struct mutator *mutator);
+
+    /* `collection` is null if the pause ends none. */
+    void (*pause)(struct mutator *mutator);
+    void (*resume)(struct mutator *mutator, const struct collection *collection);
+};
+
+/* The trace's clock: the allocations so far. */
+INLINE uint32_t clock_of(const struct mutator *mutator)
+{
+    return mutator->born.objects;
+}
+
+INLINE void note_reclaimed(struct mutator *mutator, uint64_t bytes)
+{
+    mutator->reclaimed.objects++;
+    mutator->reclaimed.bytes += bytes;
+}
+
+/* Where the bytes that the trace speaks of start. */
+INLINE address payload_of(const struct mutator *mutator, uint32_t slot)
+{
+    return mutator->windows[slot] + (uint64_t)slot * WINDOW_BYTES;
+}
+
+INLINE void place_payload(struct mutator *mutator, uint32_t slot, address payload, uint64_t bytes)
+{
+    uint64_t window = payload - (uint64_t)slot * WINDOW_BYTES;
+    mutator->windows[slot] = window;
+    for (uint32_t index = 1, count = window_count(bytes); index < count; index++)
+        mutator->windows[slot + index] = window;
+}
+
+/* Collectors also move dead objects, whose slots may be another object's by now. */
+INLINE void payload_moved(struct mutator *mutator, uint32_t slot, address from, address to,
+                          uint64_t bytes)
+{
+    if (likely(payload_of(mutator, slot) == from))
+        place_payload(mutator, slot, to, bytes);
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* A shape is all that a manager may know of an object, as a runtime knows it from its type. */
+#ifndef SIM_INTERFACE_SHAPE_H
+#define SIM_INTERFACE_SHAPE_H
+
+#include <stdint.h>
+
+/* Every object starts on a word, and takes a whole number of them. */
+enum { WORD_BYTES = 8, SHAPE_BITS = 24, SLOT_BITS = 26 };
+
+/* Adjacent pointer fields, as offsets in bytes. */
+struct pointer_run {
+    uint64_t start, end;
+};
+
+struct shape {
+    uint64_t bytes;
+    uint64_t padded_bytes; /* whole words, at least one, with room to meet the alignment */
+    uint32_t first_run, run_count;
+    uint32_t alignment; /* 0 if a word's will do */
+    uint16_t zeroed;
+    uint16_t is_array; /* it is indexed at run time; for a native object, a guess from its size */
+};
+
+#endif

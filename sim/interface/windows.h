@@ -1,0 +1,29 @@
+/* An object is named by a slot, which is used again once no oracle keeps the object, so a replay's
+ * tables follow the live heap. Slot 0 is null. A large object also has the slots after its own, one
+ * for each window of WINDOW_WORDS, up to MAX_WINDOWS.
+ *
+ * A probe is one touch of one word: slot x WINDOW_WORDS + the word in that window. Loads and stores
+ * are alike to the caches. */
+#ifndef SIM_INTERFACE_WINDOWS_H
+#define SIM_INTERFACE_WINDOWS_H
+
+#include "sim/interface/shape.h"
+#include "support/memory.h"
+
+typedef uint32_t probe;
+
+enum {
+    WINDOW_BITS = 32 - SLOT_BITS,
+    WINDOW_WORDS = 1 << WINDOW_BITS,
+    WINDOW_BYTES = WINDOW_WORDS * WORD_BYTES,
+    MAX_WINDOWS = 1 << 17
+};
+
+static inline uint32_t window_count(uint64_t bytes)
+{
+    if (bytes <= WINDOW_BYTES)
+        return 1;
+    return bytes < MAX_WINDOWS * WINDOW_BYTES ? divide_up(bytes, WINDOW_BYTES) : MAX_WINDOWS;
+}
+
+#endif

@@ -1,0 +1,274 @@
+#include "sim/machine/machine.h"
+
+#include "support/fail.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+struct recent_page {
+    uint64_t stamp;
+    uint32_t page;
+};
+
+enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
+
+static size_t entries_bytes(const struct machine *machine)
+{
+    return ((machine->page_count * PAGE_BYTES >> machine->line_shift) + 1) *
+           sizeof *machine->entries;
+}
+
+static uint64_t *create_stamps(const struct cache *cache)
+{
+    return g_new0(uint64_t, 1 + (size_t)cache->sets * cache->ways);
+}
+
+void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
+                   struct paging_options paging)
+{
+    static const struct machine_spec ignoring = {.caches = {{1, 1, 1}}};
+    bool ignores = !spec;
+    spec = ignores ? &ignoring : spec;
+    *machine = (struct machine){.tlb = cache_create(spec->tlb),
+                                .counts_depths = true,
+                                .prefetch_lines = (int64_t)spec->prefetch_lines,
+                                .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
+                                .ram_pages = paging.ram ? paging.ram : UINT64_MAX};
+    if (machine->page_count >> 31)
+        fail("the run needs more than the limit of 8 TB of simulated addresses");
+    if (paging.ram || paging.smallest_ram)
+        machine->most_recent_pages =
+            MIN(machine->ram_pages, paging.smallest_ram ? paging.smallest_ram : UINT64_MAX);
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        machine->caches[level] = cache_create(spec->caches[level]);
+    machine->stamps = create_stamps(&machine->caches[0]);
+    machine->tlb_stamps = create_stamps(&machine->tlb);
+    machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
+    machine->entries = memory_reserve(entries_bytes(machine));
+    machine->entries[0] = ignores;
+    machine->pages = memory_reserve(machine->page_count * sizeof *machine->pages);
+    machine->stack.places = memory_reserve(machine->page_count * sizeof(uint32_t));
+}
+
+void machine_free(struct machine *machine)
+{
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        cache_free(&machine->caches[level]);
+    cache_free(&machine->tlb);
+    g_free(machine->stamps);
+    g_free(machine->tlb_stamps);
+    memory_release(machine->entries, entries_bytes(machine));
+    memory_release(machine->pages, machine->page_count * sizeof *machine->pages);
+    memory_release(machine->stack.places, machine->page_count * sizeof(uint32_t));
+    page_stack_free(&machine->stack);
+    array_free(machine->recent);
+    array_free(machine->touches_by_depth);
+}
+
+static inline void disarm_line(struct machine *machine, uint64_t line)
+{
+    int32_t entry = machine->entries[line];
+    if (entry <= 0)
+        return;
+    struct page *page = &machine->pages[line >> (PAGE_SHIFT - machine->line_shift)];
+    page->stamp = MAX(page->stamp, machine->stamps[entry]);
+    machine->tlb_stamps[page->tlb_entry] = page->stamp;
+    page->armed_lines--;
+    machine->entries[line] = -entry;
+}
+
+static void disarm_page(struct machine *machine, uint64_t number)
+{
+    uint64_t line = number << (PAGE_SHIFT - machine->line_shift);
+    while (machine->pages[number].armed_lines)
+        disarm_line(machine, line++);
+}
+
+/* The entry of the line's set with the oldest stamp. Which it is cannot be predicted, so the way
+ * rides in the low bits of a minimum, with no branch. Stamps stay below 2^48. */
+static inline int32_t oldest_entry(const struct cache *cache, const uint64_t *stamps, uint64_t line)
+{
+    uint32_t first = 1 + cache_set(cache, line);
+    uint64_t oldest = stamps[first] << 16;
+#pragma GCC unroll 4
+    for (uint64_t way = 1; way < cache->ways; way++)
+        oldest = MIN(oldest, stamps[first + way] << 16 | way);
+    return (int32_t)(first + (uint16_t)oldest);
+}
+
+static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t number)
+{
+    int32_t entry;
+    uint64_t victim;
+    for (;;) {
+        entry = oldest_entry(&machine->tlb, machine->tlb_stamps, number);
+        victim = machine->tlb.lines[entry - 1];
+        if (victim == NO_LINE || !machine->pages[victim].armed_lines)
+            break;
+        disarm_page(machine, victim); /* it may be more recent than its stamp says */
+    }
+    if (victim != NO_LINE)
+        machine->pages[victim].tlb_entry = 0;
+    machine->tlb.lines[entry - 1] = number;
+    machine->pages[number].tlb_entry = entry;
+    machine->payer->tlb++;
+}
+
+static int oldest_first(const void *one, const void *other)
+{
+    uint64_t first = ((const struct recent_page *)one)->stamp;
+    uint64_t second = ((const struct recent_page *)other)->stamp;
+    return (first > second) - (first < second);
+}
+
+static void stack_recent_pages(struct machine *machine)
+{
+    struct recent_page *recent = machine->recent.items;
+    for (size_t index = 0; index < machine->recent.count; index++) {
+        disarm_page(machine, recent[index].page);
+        recent[index].stamp = machine->pages[recent[index].page].stamp;
+        machine->pages[recent[index].page].recent = false;
+    }
+    qsort(recent, machine->recent.count, sizeof *recent, oldest_first);
+    for (size_t index = 0; index < machine->recent.count; index++)
+        page_stack_push(&machine->stack, recent[index].page);
+    machine->recent.count = 0;
+}
+
+/* The recent pages lie on top of the stack, in an order that no fault depends on. */
+static void count_depth(struct machine *machine, uint64_t number)
+{
+    if (machine->recent.count == machine->most_recent_pages)
+        stack_recent_pages(machine);
+    uint64_t depth = page_stack_pull(&machine->stack, number);
+    if (depth && machine->counts_depths) { /* a first touch needs a zeroed frame, not the disk */
+        depth += machine->recent.count;
+        array_reserve(machine->touches_by_depth, depth + 1);
+        machine->touches_by_depth.count = MAX(machine->touches_by_depth.count, depth + 1);
+        machine->touches_by_depth.items[depth]++;
+        machine->payer->faults += depth > machine->ram_pages;
+    }
+    array_push(machine->recent, (struct recent_page){.page = number});
+}
+
+static __attribute__((noinline)) void make_recent(struct machine *machine, uint64_t number)
+{
+    struct page *page = &machine->pages[number];
+    if (machine->most_recent_pages)
+        count_depth(machine, number);
+    machine->touched_pages += !page->touched;
+    machine->peak_pages = MAX(machine->peak_pages, machine->touched_pages);
+    page->touched = page->recent = true;
+}
+
+/* L1 misses on adjacent lines of a page start a stream, which runs ahead to the page's edge. */
+static __attribute__((noinline)) void prefetch(struct machine *machine, uint64_t address)
+{
+    unsigned shift = machine->caches[1].line_shift;
+    struct prefetch_stream *stream = &machine->streams[(address >> PAGE_SHIFT) % PREFETCH_STREAMS];
+    uint64_t line = address >> shift;
+    int64_t direction = (int64_t)(line - stream->last_line);
+    if (!direction)
+        return;
+    stream->last_line = line;
+    if (direction != 1 && direction != -1) {
+        stream->ahead = 0;
+        return;
+    }
+    uint64_t uncounted[CACHE_LEVELS] = {0};
+    int64_t distance = MAX(stream->ahead * direction, 1);
+    for (; distance <= machine->prefetch_lines; distance++) {
+        uint64_t wanted = (line + distance * direction) << shift;
+        if ((wanted ^ address) >> PAGE_SHIFT)
+            break;
+        descend(machine->caches, 1, wanted, uncounted);
+    }
+    stream->ahead = (distance - 1) * direction;
+}
+
+static inline int32_t fill_first_level(struct machine *machine, uint64_t address, uint64_t line)
+{
+    int32_t entry = oldest_entry(&machine->caches[0], machine->stamps, line);
+    uint64_t *occupant = &machine->caches[0].lines[entry - 1];
+    if (*occupant != NO_LINE) {
+        disarm_line(machine, *occupant);
+        machine->entries[*occupant] = 0;
+    }
+    *occupant = line;
+    machine->payer->caches[0]++;
+    descend(machine->caches, 1, address, machine->payer->caches);
+    if (machine->prefetch_lines)
+        prefetch(machine, address);
+    return entry;
+}
+
+void machine_touch_unarmed(struct machine *machine, uint64_t address)
+{
+    uint64_t number = address >> PAGE_SHIFT;
+    struct page *page = &machine->pages[number];
+    if (!page->recent)
+        make_recent(machine, number);
+    if (machine->tlb.sets && !page->tlb_entry)
+        fill_tlb(machine, number);
+
+    uint64_t line = address >> machine->line_shift;
+    int32_t entry =
+        machine->entries[line] ? -machine->entries[line] : fill_first_level(machine, address, line);
+    machine->stamps[entry] = page->stamp = machine->tlb_stamps[page->tlb_entry] = machine->now;
+    machine->entries[line] = entry;
+    page->armed_lines++;
+}
+
+void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    uint64_t end = MIN((address + bytes) >> PAGE_SHIFT, machine->page_count);
+    for (uint64_t number = address >> PAGE_SHIFT; number < end; number++) {
+        struct page *page = &machine->pages[number];
+        if (!page->touched)
+            continue;
+        disarm_page(machine, number);
+        if (machine->most_recent_pages) {
+            if (page->recent)
+                stack_recent_pages(machine);
+            page_stack_give_back(&machine->stack, number);
+        }
+        page->touched = page->recent = false;
+        machine->touched_pages--;
+    }
+}
+
+void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes)
+{
+    for (uint64_t offset = 0; machine->page_count && offset < bytes; offset += PAGE_BYTES) {
+        if (machine->pages[(from + offset) >> PAGE_SHIFT].touched) {
+            machine_give_back(machine, from + offset, PAGE_BYTES);
+            make_recent(machine, (to + offset) >> PAGE_SHIFT);
+            machine->pages[(to + offset) >> PAGE_SHIFT].stamp = ++machine->now;
+        }
+    }
+}
+
+void machine_forget_faults(struct machine *machine)
+{
+    array_free(machine->touches_by_depth);
+}
+
+uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages)
+{
+    uint64_t faults = 0;
+    for (uint64_t depth = ram_pages + 1; depth < machine->touches_by_depth.count; depth++)
+        faults += machine->touches_by_depth.items[depth];
+    return faults;
+}
+
+/* A miss costs what the next level takes over this one; L1's own latency is in the CPI. */
+double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses)
+{
+    double cycles = (double)misses->tlb * spec->tlb_miss_cycles;
+    for (int level = 0; level < CACHE_LEVELS && spec->caches[level].sets; level++) {
+        bool is_last = level + 1 == CACHE_LEVELS || !spec->caches[level + 1].sets;
+        double next = is_last ? spec->memory_cycles : spec->cache_cycles[level + 1];
+        cycles += (double)misses->caches[level] * (next - spec->cache_cycles[level]);
+    }
+    return cycles / spec->overlap;
+}

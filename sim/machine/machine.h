@@ -1,0 +1,113 @@
+/* The memory system under a replay: caches, a prefetcher, a TLB, paging and footprint.
+ *
+ * Nearly every access hits in all of them, and then only the LRU orders change. So L1 and the TLB
+ * keep their lines in place and order them by stamps, and a line is *armed* while it is in L1 and
+ * its page is touched, in the TLB, and among the recent pages. To touch an armed line is to stamp
+ * its L1 entry, and nothing else. Its page learns of the stamp when the line is disarmed, which
+ * happens before anything reads that page's place in an order. */
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include "sim/machine/cache.h"
+#include "sim/machine/page_stack.h"
+#include "support/memory.h"
+
+struct miss_counts {
+    uint64_t caches[CACHE_LEVELS];
+    uint64_t tlb;
+    uint64_t faults;
+};
+
+struct page {
+    uint64_t stamp;
+    uint32_t tlb_entry;
+    uint16_t armed_lines;
+    bool touched; /* and not given back since */
+    bool recent;  /* touched since the recent pages, if they ever do, last went to the stack */
+};
+
+/* The prefetcher follows one stream in each of a few pages. */
+enum { PREFETCH_STREAMS = 32 };
+
+struct prefetch_stream {
+    uint64_t last_line;
+    int64_t ahead; /* lines fetched beyond the last, signed by direction */
+};
+
+/* All in pages. */
+struct paging_options {
+    uint64_t ram;          /* faults at this size are charged; 0 for none */
+    uint64_t smallest_ram; /* faults are counted at all sizes from this up; 0 for none */
+};
+
+struct machine {
+    int32_t *entries; /* by line: its L1 entry, negated while it is not armed; 0 if it has none */
+    uint64_t *stamps; /* by L1 entry. Entries count from 1, here and in the TLB. */
+    uint64_t now;
+    unsigned line_shift;
+
+    struct miss_counts *payer; /* where misses are counted now */
+    struct cache caches[CACHE_LEVELS], tlb;
+    uint64_t *tlb_stamps;
+    int64_t prefetch_lines;
+    struct prefetch_stream streams[PREFETCH_STREAMS];
+
+    struct page *pages;
+    uint64_t page_count;
+    uint64_t touched_pages, peak_pages;
+    uint64_t ram_pages;
+    uint64_t most_recent_pages; /* fewer than this many cannot fault; 0 without paging */
+    ARRAY(struct recent_page) recent;
+    struct page_stack stack;
+    ARRAY(uint64_t) touches_by_depth;
+    bool counts_depths; /* off for work that is not measured */
+};
+
+/* With a null spec the machine ignores every access, at next to no cost. */
+void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
+                   struct paging_options paging);
+void machine_free(struct machine *machine);
+
+void machine_touch_unarmed(struct machine *machine, uint64_t address);
+
+/* Returns false if the touch has to be finished with machine_touch_unarmed. */
+static inline bool machine_touch_armed(struct machine *machine, uint64_t address)
+{
+    int32_t entry = machine->entries[address >> machine->line_shift];
+    machine->now++;
+    if (__builtin_expect(entry <= 0, 0))
+        return false;
+    machine->stamps[entry] = machine->now;
+    return true;
+}
+
+static inline void machine_touch(struct machine *machine, uint64_t address)
+{
+    if (!machine_touch_armed(machine, address))
+        machine_touch_unarmed(machine, address);
+}
+
+/* Touches each line once, going up. `bytes` is not 0. */
+static inline void machine_touch_range(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    uint64_t end = address + bytes;
+    do {
+        machine_touch(machine, address);
+        address = ((address >> machine->line_shift) + 1) << machine->line_shift;
+    } while (address < end);
+}
+
+/* Returns whole pages to the operating system. */
+void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes);
+
+/* Gives back the touched pages of one range, and puts their counterparts in another in memory. */
+void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes);
+
+void machine_forget_faults(struct machine *machine);
+
+/* For any memory no smaller than the paging options' smallest. */
+uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages);
+
+double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses);
+
+#endif

@@ -1,0 +1,53 @@
+/* The way into a native copy, and compiled only there: find_manager finds that copy's manager. */
+#include "sim/native/native.h"
+#include "sim/runs/managers.h"
+
+static address place_nowhere(struct manager *manager, const struct shape *shape, uint64_t identity)
+{
+    (void)manager, (void)shape, (void)identity;
+    return WORD_BYTES;
+}
+
+static void free_nothing(struct manager *manager, address object)
+{
+    (void)manager, (void)object;
+}
+
+static address resize_nothing(struct manager *manager, address object, uint64_t bytes)
+{
+    (void)manager, (void)bytes;
+    return object;
+}
+
+static void destroy(struct manager *manager)
+{
+    g_free(manager);
+}
+
+static struct manager *create_idle(const struct manager_setup *setup)
+{
+    struct manager *manager = g_new(struct manager, 1);
+    *manager = (struct manager){.arena = setup->arena,
+                                .mutator = setup->mutator,
+                                .allocate = place_nowhere,
+                                .free = free_nothing,
+                                .resize = resize_nothing,
+                                .destroy = destroy};
+    arena_carve(setup->arena, 1);
+    arena_open(setup->arena);
+    return manager;
+}
+
+struct run_result G_PASTE(replay_natively_, NATIVE_POINTER_BYTES)(const struct tape *tape,
+                                                                  const struct run_options *options,
+                                                                  bool idle)
+{
+    struct manager_type idle_type = {"idle", options->type->kind, "", create_idle};
+    struct run_options native = {.type = idle ? &idle_type : find_manager(options->type->name),
+                                 .oracle = options->oracle,
+                                 .heap_bytes = options->heap_bytes,
+                                 .address_mask = idle ? PAGE_BYTES - 1 : UINT64_MAX};
+    struct run_result result;
+    replay_runs(tape, &native, &result, 1);
+    return result;
+}

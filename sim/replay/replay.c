@@ -1,0 +1,373 @@
+/* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
+ * up just before the manager touches anything, so they run in long loops and in the true order. */
+#include "sim/interface/accesses.h"
+#include "sim/interface/barrier.h"
+#include "sim/replay/run.h"
+
+struct position {
+    const probe *played; /* the first probe that the machine has not seen */
+    const struct pointer_write *write;
+    const uint32_t *free;
+};
+
+/* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
+struct mode {
+    bool touches, frees, writes, checks, watches, cards, walks;
+};
+
+INLINE void play_probes(struct run *run, struct position *position, const probe *end,
+                        struct mode mode)
+{
+    const uint64_t *windows = run->mutator.windows;
+    const probe *at = position->played;
+    if (!mode.touches)
+        return;
+    position->played = end;
+    if (mode.walks) {
+        const struct layout *layout = run->manager->layout;
+        const uint32_t *loaded = tape_stream(run->reader, STREAM_LOADED);
+        const probe *first = tape_stream(run->reader, STREAM_PROBES);
+        if (at < end)
+            layout->play(run->manager, at, end, layout->sees_loads ? loaded + (at - first) : NULL);
+        return;
+    }
+    if (!SIMULATED) {
+        char *memory = run->arena.memory;
+        for (uint64_t mask = run->options.address_mask; at < end; at++)
+            touch_natively(memory, probe_address(windows, *at) & mask);
+        return;
+    }
+    struct machine *machine = &run->arena.machine;
+    const int32_t *entries = machine->entries;
+    uint64_t *stamps = machine->stamps;
+    unsigned shift = machine->line_shift;
+    uint64_t now = machine->now;
+    for (; at < end; at++) {
+        address touched = probe_address(windows, *at);
+        int64_t entry = entries[touched >> shift];
+        now++;
+        if (likely(entry > 0)) {
+            stamps[entry] = now;
+        } else {
+            machine->now = now;
+            machine->payer = &run->result.ledger.mutator;
+            machine_touch_unarmed(machine, touched);
+            machine->payer = &run->result.ledger.manager;
+        }
+    }
+    machine->now = now;
+}
+
+INLINE const struct shape *shape_at(const struct run *run, uint32_t slot)
+{
+    return &run->mutator.shapes[run->mutator.owners[slot].shape];
+}
+
+/* Charges the walk to it. */
+static struct piece find_piece(struct run *run, uint32_t slot, uint64_t offset)
+{
+    struct manager *manager = run->manager;
+    address payload = payload_of(&run->mutator, slot);
+    if (!manager->layout)
+        return (struct piece){payload + offset, UINT64_MAX};
+    return manager->layout->walk(manager, payload - manager->payload_offset, shape_at(run, slot),
+                                 offset);
+}
+
+static void play_range(struct run *run, uint32_t slot, uint64_t offset, uint64_t bytes)
+{
+    enum { NATIVE_STRIDE = 64 };
+    for (uint64_t end = offset + bytes; offset < end; offset += bytes) {
+        struct piece piece = find_piece(run, slot, offset);
+        bytes = MIN(piece.bytes, end - offset);
+        run->arena.machine.payer = run->arena.program_payer;
+        touch_range(&run->arena, piece.start, bytes);
+        run->arena.machine.payer = run->arena.payer;
+        for (uint64_t done = 0; !SIMULATED && done < bytes; done += NATIVE_STRIDE)
+            touch_natively(run->arena.memory, (piece.start + done) & run->options.address_mask);
+    }
+}
+
+static void play_copy(struct run *run, uint32_t to, uint32_t from, uint64_t end)
+{
+    for (uint64_t offset = 0, bytes; offset < end; offset += bytes) {
+        struct piece source = find_piece(run, from, offset);
+        struct piece destination = find_piece(run, to, offset);
+        bytes = MIN(MIN(source.bytes, destination.bytes), end - offset);
+        arena_mimic_copy(&run->arena, destination.start, source.start, bytes);
+    }
+}
+
+/* It costs nothing, but a manager that counts references has to hear of it. */
+static OUT_OF_LINE void forget(struct run *run, address object, address field)
+{
+    struct manager *manager = run->manager;
+    if (manager->watches_headers && !(*(raw64 *)(run->arena.memory + object) & WATCHED))
+        return;
+    run_stop_accounts(run);
+    manager->write(manager, object, field, 0);
+    run_resume_accounts(run);
+}
+
+INLINE void play_writes(struct run *run, struct position *position, uint32_t count,
+                        struct mode mode)
+{
+    struct manager *manager = run->manager;
+    const probe *reached = position->played;
+    const struct pointer_write *write = position->write;
+    for (position->write += count; write < position->write; write++) {
+        address payload = payload_of(&run->mutator, write->slot);
+        address target = payload_of(&run->mutator, write->target) - manager->payload_offset;
+        reached += write->probes;
+        if (mode.frees && write->forgotten)
+            continue; /* being no use of its object, it may come after the free */
+        address object = payload - manager->payload_offset;
+        address field =
+            mode.walks ? manager->layout
+                             ->locate(manager, object, shape_at(run, write->slot), write->offset)
+                             .start
+                       : payload + write->offset;
+        if (mode.watches) {
+            play_probes(run, position, reached, mode);
+            count_many(&run->arena, HEADER_BARRIER, !write->forgotten);
+            if (unlikely(write->forgotten))
+                forget(run, object, field);
+            else if (unlikely(is_watched(&run->arena, object)))
+                manager->write(manager, object, field, target);
+        } else if (mode.cards && likely(!write->forgotten)) {
+            play_probes(run, position, reached, mode);
+            count_one(&run->arena, CARD_MARK);
+            dirty_card(&run->arena, manager->cards, field);
+        } else if (manager->write) {
+            count_many(&run->arena, BARRIER, !write->forgotten);
+            if (unlikely(barrier_applies(manager, payload, target))) {
+                play_probes(run, position, reached, mode);
+                if (write->forgotten)
+                    forget(run, object, field);
+                else
+                    manager->write(manager, object, field, target);
+            }
+        }
+        poke_reference(&run->arena, field & (SIMULATED ? UINT64_MAX : run->options.address_mask),
+                       target);
+        if (mode.checks)
+            check_write(run->checker, write->slot, write->offset, write->target);
+    }
+}
+
+INLINE void free_object(struct run *run, address object, uint64_t bytes)
+{
+    if (SIMULATED)
+        note_reclaimed(&run->mutator, bytes);
+    run->manager->free(run->manager, object);
+}
+
+INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
+{
+    if (mode.checks)
+        check_death(run->checker, slot);
+    if (!mode.frees)
+        return;
+    address object = payload_of(&run->mutator, slot);
+    uint64_t bytes = SIMULATED ? shape_at(run, slot)->bytes : 0;
+    if (unlikely(run->delay_bytes))
+        delay_free(&run->delayed, (struct delayed_free){
+                                      object, bytes, run->mutator.born.bytes + run->delay_bytes});
+    else
+        free_object(run, object, bytes);
+}
+
+/* What comes just before an allocation. */
+INLINE void play_deaths(struct run *run, struct position *position, struct mode mode)
+{
+    bool begins = unlikely(run->mutator.phase == BEGINNING);
+    if (begins)
+        run_stop_accounts(run);
+    else if (SIMULATED && mode.touches &&
+             unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
+        footprint_grew(&run->footprint);
+    for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
+        object_dies(run, slot, mode);
+    for (const struct delayed_free *due;
+         mode.frees && (due = next_due_free(&run->delayed, run->mutator.born.bytes));)
+        free_object(run, due->object, due->bytes);
+    if (begins)
+        run_make_starting_heap(run);
+}
+
+INLINE void note_owner(struct run *run, const union step *step, address object)
+{
+    const struct shape *shape = &run->mutator.shapes[step->shape];
+    uint64_t bytes = run->manager->layout->locate(run->manager, object, shape, 0).bytes;
+    uint64_t end = (uint64_t)step->slot * WINDOW_WORDS + divide_up(bytes, WORD_BYTES);
+    struct owner owner = {step->slot, step->shape, MIN(end, UINT32_MAX)};
+    for (uint32_t window = 0, count = window_count(shape->bytes); window < count; window++)
+        run->mutator.owners[step->slot + window] = owner;
+}
+
+INLINE void note_birth(struct run *run, const union step *step, address object, struct mode mode)
+{
+    uint64_t bytes = run->mutator.shapes[step->shape].bytes;
+    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, bytes);
+    if (mode.walks)
+        note_owner(run, step, object);
+    else if (SIMULATED && mode.frees)
+        run->mutator.owners[step->slot].shape = step->shape;
+    run->mutator.born.objects++;
+    run->mutator.born.bytes += bytes;
+    if (mode.checks)
+        check_birth(run->checker, step->slot, step->shape);
+}
+
+INLINE void play_new(struct run *run, const union step *step, struct mode mode)
+{
+    address object = run->manager->allocate(run->manager, &run->mutator.shapes[step->shape],
+                                            make_identity(step->slot, step->shape));
+    note_birth(run, step, object, mode);
+}
+
+/* The pointers that it copies follow on the tape as writes. */
+static void play_realloc(struct run *run, const union step *step, struct mode mode)
+{
+    struct manager *manager = run->manager;
+    const struct shape *shape = &run->mutator.shapes[step->shape];
+    struct reallocation old = step[1].reallocation;
+    bool old_dies = old.dies_under >> run_oracle(&run->options) & 1;
+    if (old_dies && manager->resize && !run->delay_bytes && !shape->zeroed && !shape->alignment) {
+        if (mode.checks)
+            check_contents(run->checker, old.slot);
+        address object =
+            manager->resize(manager, payload_of(&run->mutator, old.slot), shape->bytes);
+        if (object) {
+            if (mode.checks)
+                check_vacated(run->checker, old.slot);
+            note_reclaimed(&run->mutator, old.bytes);
+            note_birth(run, step, object, mode);
+            return;
+        }
+    }
+    play_new(run, step, mode);
+    play_copy(run, step->slot, old.slot, MIN(shape->bytes, old.bytes));
+    if (old_dies)
+        object_dies(run, old.slot, mode);
+}
+
+static OUT_OF_LINE void play_rare_step(struct run *run, const union step *step, struct mode mode)
+{
+    switch (step->kind) {
+    case STEP_REALLOC:
+        play_realloc(run, step, mode);
+        break;
+    case STEP_RANGE:
+        play_range(run, step->slot, step[1].operands[0], step[1].operands[1]);
+        break;
+    case STEP_WORK:
+        run->result.ledger.mutator_instructions += step[1].operands[0];
+        break;
+    default:
+        run_begin(run);
+    }
+}
+
+INLINE void play_steps(struct run *run, struct mode mode)
+{
+    const struct tape_reader *reader = run->reader;
+    struct position position = {tape_stream(reader, STREAM_PROBES),
+                                tape_stream(reader, STREAM_WRITES),
+                                tape_stream(reader, STREAM_FREES + run_oracle(&run->options))};
+    for (const union step *step = tape_stream(reader, STREAM_STEPS);;) {
+        const probe *end = position.played + step->probes;
+        if (mode.writes)
+            play_writes(run, &position, step->writes, mode);
+        play_probes(run, &position, end, mode);
+        run->result.ledger.mutator_instructions += step->work;
+        if (likely(step->kind <= STEP_REALLOC))
+            play_deaths(run, &position, mode);
+        if (likely(step->kind == STEP_NEW)) {
+            play_new(run, step++, mode);
+        } else if (step->kind != STEP_END) {
+            play_rare_step(run, step, mode);
+            step = step_after(step);
+        } else {
+            break;
+        }
+    }
+    if (run->mutator.phase == BEGINNING && reader->blocks_read == run->tape->summary->blocks)
+        play_deaths(run, &position, mode);
+}
+
+static bool needs_probes(const struct run_options *options)
+{
+    return !SIMULATED || options->machine;
+}
+
+/* Its own function, so that setjmp does not hold back the compiler in the loops. */
+static OUT_OF_LINE void play_block(struct run *run)
+{
+    bool touches = needs_probes(&run->options);
+    bool frees = run->options.type->kind == ALLOCATOR;
+    bool watches = run->manager->watches_headers;
+    bool cards = run->manager->cards;
+    bool walks = run->manager->layout;
+    if (run->checker)
+        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches,
+                                      cards, walks});
+    else if (walks)
+        play_steps(run, (struct mode){touches, .writes = true, .walks = true});
+    else if (cards)
+        play_steps(run, (struct mode){touches, .writes = true, .cards = true});
+    else if (frees)
+        play_steps(run, (struct mode){touches, .frees = true});
+    else if (watches)
+        play_steps(run, (struct mode){touches, .writes = true, .watches = true});
+    else if (touches)
+        play_steps(run, (struct mode){.touches = true, .writes = true});
+    else
+        play_steps(run, (struct mode){.writes = true});
+}
+
+static void advance(struct run *run)
+{
+    if (setjmp(run->arena.exhausted)) {
+        run->result.fits = false;
+        return;
+    }
+    run->result.seconds -= native_seconds();
+    play_block(run);
+    run->result.seconds += native_seconds();
+}
+
+static unsigned streams_for(const struct run_options *options, const struct layout *layout)
+{
+    bool collects = options->type->kind == COLLECTOR;
+    return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
+           (unsigned)(collects || options->checks) << STREAM_WRITES |
+           (unsigned)collects << STREAM_HOLDS |
+           (unsigned)(needs_probes(options) && layout && layout->sees_loads) << STREAM_LOADED |
+           (unsigned)run_follows_deaths(options) << (STREAM_FREES + run_oracle(options));
+}
+
+void replay_runs(const struct tape *tape, const struct run_options *options,
+                 struct run_result *results, size_t count)
+{
+    struct tape_reader reader = tape_reader_open(tape, 0);
+    struct run **runs = g_new(struct run *, count);
+    for (size_t index = 0; index < count; index++) {
+        g_assert(tape->grain == WORD_BYTES || !options[index].type->has_layout ||
+                 !needs_probes(&options[index]));
+        runs[index] = run_start(&reader, &options[index]);
+        reader.wanted |= streams_for(&options[index], runs[index]->manager->layout);
+    }
+    for (bool any_fits = true; any_fits && tape_reader_next(&reader);) {
+        any_fits = false;
+        for (size_t index = 0; index < count; index++) {
+            if (runs[index]->result.fits)
+                advance(runs[index]);
+            any_fits |= runs[index]->result.fits;
+        }
+    }
+    for (size_t index = 0; index < count; index++)
+        results[index] = run_finish(runs[index]);
+    tape_reader_close(&reader);
+    g_free(runs);
+}

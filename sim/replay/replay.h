@@ -1,0 +1,65 @@
+/* Replays a tape against managers and machines. */
+#ifndef SIM_REPLAY_REPLAY_H
+#define SIM_REPLAY_REPLAY_H
+
+#include "sim/interface/manager.h"
+#include "sim/replay/footprint.h"
+#include "sim/replay/pauses.h"
+
+struct run_options {
+    const struct manager_type *type;
+    enum oracle oracle; /* for an allocator */
+    bool checks;
+    uint64_t heap_bytes; /* for a collector */
+
+    /* Null to leave out all accesses, for a manager that reads no clock. */
+    const struct machine_spec *machine;
+    struct paging_options paging;
+    uint64_t address_mask;               /* in a native build, applied to the program's accesses */
+    struct count_statistics *statistics; /* may be null */
+    FILE *collection_log;                /* may be null */
+};
+
+/* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
+static inline enum oracle run_oracle(const struct run_options *options)
+{
+    return options->type->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
+}
+
+/* What has been done since `begin`. */
+struct ledger {
+    uint64_t mutator_instructions;
+    struct miss_counts mutator, manager;
+    uint64_t operations[OPERATION_COUNT];
+};
+
+/* Faults are counted at smallest_ram x 2^(step / 4). */
+enum { RAM_STEPS = 96 };
+
+struct run_result {
+    bool fits;
+    uint32_t clock; /* where it ended */
+    struct ledger ledger;
+    uint64_t all_operations[OPERATION_COUNT]; /* those before `begin` too */
+    uint64_t footprint_bytes, footprint_parts[FOOTPRINT_PARTS];
+    uint64_t collections, full_collections;
+    struct pause_summary pauses;
+    uint64_t missed_deadlines, traced_bytes;
+    uint64_t faults_by_ram[RAM_STEPS];
+    double seconds; /* of CPU time in the replay loop; measured only in a native build */
+};
+
+uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step);
+
+/* Unpacks the tape once for all the runs. Each gives the same result as it would alone. */
+void replay_runs(const struct tape *tape, const struct run_options *options,
+                 struct run_result *results, size_t count);
+
+/* A tape of a finer grain serves too. */
+static inline unsigned grain_for(const struct machine_spec *machine,
+                                 const struct manager_type *type)
+{
+    return type->has_layout ? WORD_BYTES : MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
+}
+
+#endif

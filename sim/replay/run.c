@@ -1,0 +1,183 @@
+/* A run's set-up, and its accounts at collections, at `begin` and at the end. */
+#include "sim/replay/run.h"
+
+#include "collectors/count_statistics.h"
+#include "sim/replay/capacity.h"
+
+uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step)
+{
+    static const uint64_t thousandths[] = {1000, 1189, 1414, 1682};
+    return (smallest_pages << step / 4) * thousandths[step % 4] / 1000;
+}
+
+const struct ledger *run_ledger(struct run *run)
+{
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->result.ledger.operations[operation] =
+            run->arena.operations[operation] - run->unmeasured_operations[operation];
+    return &run->result.ledger;
+}
+
+static size_t find_roots(struct mutator *mutator, const uint32_t **slots)
+{
+    struct run *run = (struct run *)mutator;
+    *slots = run->root_slots;
+    return tape_held_slots(run->reader, clock_of(&run->mutator), run->root_slots);
+}
+
+static uint32_t next_held(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    return next_hold_started(&run->holds, run->reader, clock_of(&run->mutator));
+}
+
+static uint32_t next_let_go(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    return next_hold_ended(&run->holds, clock_of(&run->mutator));
+}
+
+static void resume_mutator(struct mutator *mutator, const struct collection *collection)
+{
+    struct run *run = (struct run *)mutator;
+    end_pause(run, collection);
+    if (!collection)
+        return;
+    if (run->checker)
+        check_collection(run->checker, collection->is_complete, collection->live_objects);
+    if (run->checker && run->manager->count_of) {
+        const uint32_t *roots;
+        size_t count = find_roots(mutator, &roots);
+        check_counts(run->checker, roots, count, collection->live_objects);
+    }
+    if (run->mutator.phase == MEASURING) {
+        run->result.collections++;
+        run->result.full_collections += collection->is_complete;
+    }
+}
+
+struct run *run_start(const struct tape_reader *reader, const struct run_options *options)
+{
+    const struct tape *tape = reader->cursor.tape;
+    const struct trace_totals *totals = &tape->summary->totals;
+    size_t slots = tape->summary->slots;
+    struct run *run = g_new0(struct run, 1);
+    run->options = *options;
+    run->tape = tape;
+    run->reader = reader;
+    run->result.fits = true;
+    run->root_slots = memory_reserve((slots + 1) * sizeof(uint32_t));
+    run->mutator =
+        (struct mutator){.shapes = tape->shapes,
+                         .runs = tape->runs,
+                         .objects_have_header =
+                             MIN(totals->header_bytes, totals->lowest_pointer_offset) >= WORD_BYTES,
+                         .phase = totals->events[EVENT_BEGIN] ? WARMING_UP : MEASURING,
+                         .windows = memory_reserve(slots * sizeof(uint64_t)),
+                         .owners = memory_reserve(slots * sizeof(struct owner)),
+                         .find_roots = find_roots,
+                         .next_held = next_held,
+                         .next_let_go = next_let_go,
+                         .read_clocks = read_clocks,
+                         .pause = start_pause,
+                         .resume = resume_mutator};
+    memory_prefer_huge_pages(run->mutator.windows, slots * sizeof(uint64_t));
+
+    run->arena.pointer_bytes = totals->pointer_bytes;
+    run->arena.spec = options->machine;
+    run->arena.paging = options->paging;
+    run->arena.poisons = options->checks;
+    run->arena.payer = &run->result.ledger.manager;
+    run->arena.program_payer = &run->result.ledger.mutator;
+    run->delay_bytes = options->type->kind == ALLOCATOR ? options->type->chosen[OPTION_DELAY] : 0;
+    arena_plan(&run->arena, choose_capacity(tape, options));
+    run->manager =
+        options->type->create(&(struct manager_setup){.arena = &run->arena,
+                                                      .mutator = &run->mutator,
+                                                      .type = options->type,
+                                                      .statistics = options->statistics,
+                                                      .tape = tape,
+                                                      .oracle = run_oracle(options),
+                                                      .heap_bytes = options->heap_bytes});
+    run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */
+    run->footprint = watch_footprint(run->manager, tape);
+    if (options->checks)
+        run->checker = checker_start(run->manager, options->type, slots);
+    start_collection_log(options->collection_log);
+    return run;
+}
+
+void run_begin(struct run *run)
+{
+    run->mutator.phase = BEGINNING;
+    run->result.ledger = (struct ledger){0};
+    memcpy(run->unmeasured_operations, run->arena.operations, sizeof run->unmeasured_operations);
+    machine_forget_faults(&run->arena.machine);
+}
+
+/* A counting collector comes here for each forgotten pointer, so these copy little. */
+void run_stop_accounts(struct run *run)
+{
+    run->stopped_misses = run->result.ledger.manager;
+    run->arena.machine.counts_depths = false;
+#pragma GCC unroll 128
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->unmeasured_operations[operation] -= run->arena.operations[operation];
+}
+
+void run_resume_accounts(struct run *run)
+{
+    run->result.ledger.manager = run->stopped_misses;
+    run->arena.machine.counts_depths = true;
+#pragma GCC unroll 128
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        run->unmeasured_operations[operation] += run->arena.operations[operation];
+}
+
+void run_make_starting_heap(struct run *run)
+{
+    if (run->manager->begin)
+        run->manager->begin(run->manager);
+    run->arena.machine.peak_pages = run->arena.machine.touched_pages;
+    run->footprint = watch_footprint(run->manager, run->tape);
+    run->mutator.traced_bytes = 0;
+    run_resume_accounts(run);
+    if (run->options.statistics)
+        *run->options.statistics = (struct count_statistics){0};
+    run->result.seconds = -native_seconds(); /* the block's end adds the time then */
+    run->mutator.phase = MEASURING;
+}
+
+struct run_result run_finish(struct run *run)
+{
+    const struct machine *machine = &run->arena.machine;
+    run_ledger(run);
+    struct run_result result = run->result;
+    result.clock = clock_of(&run->mutator);
+    memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);
+    result.footprint_bytes = machine->peak_pages * PAGE_BYTES;
+    result.traced_bytes = run->mutator.traced_bytes;
+    result.missed_deadlines = run->mutator.missed_deadlines;
+    if (SIMULATED && run->options.machine && result.fits) {
+        divide_footprint(&run->footprint, run->tape, result.footprint_parts);
+        summarise_pauses(&run->timing.pauses, cycles_so_far(run),
+                         run->options.machine->clock_ghz * 1e6, &result.pauses);
+    }
+    for (unsigned step = 0; run->options.paging.smallest_ram && step < RAM_STEPS; step++)
+        result.faults_by_ram[step] =
+            machine_faults_at(machine, ram_pages_at(run->options.paging.smallest_ram, step));
+
+    if (run->checker)
+        checker_finish(run->checker, result.fits);
+    size_t slots = run->tape->summary->slots;
+    run->manager->destroy(run->manager);
+    arena_close(&run->arena);
+    memory_release(run->mutator.windows, slots * sizeof(uint64_t));
+    memory_release(run->root_slots, (slots + 1) * sizeof(uint32_t));
+    memory_release(run->mutator.owners, slots * sizeof(struct owner));
+    array_free(run->holds.open);
+    array_free(run->delayed.frees);
+    array_free(run->timing.pauses);
+    g_free(run);
+    return result;
+}

@@ -1,0 +1,51 @@
+/* One run in progress: a manager, its machine, and the program's side of it. */
+#ifndef SIM_REPLAY_RUN_H
+#define SIM_REPLAY_RUN_H
+
+#include "sim/replay/checker.h"
+#include "sim/replay/delay.h"
+#include "sim/replay/replay.h"
+#include "sim/replay/timing.h"
+#include "sim/tape/hold_follower.h"
+
+struct run {
+    struct mutator mutator;
+    struct arena arena;
+    struct manager *manager;
+    struct checker *checker; /* null unless it checks */
+    struct run_options options;
+    struct run_result result;
+    const struct tape *tape;
+    const struct tape_reader *reader;
+    uint32_t *root_slots;
+    struct hold_follower holds;
+    struct footprint_watch footprint;
+    uint64_t delay_bytes;
+    struct delay_queue delayed;
+    struct run_timing timing;
+    struct miss_counts stopped_misses;
+    uint64_t unmeasured_operations[OPERATION_COUNT];
+};
+
+struct run *run_start(const struct tape_reader *reader, const struct run_options *options);
+struct run_result run_finish(struct run *run);
+
+void run_begin(struct run *run);
+
+/* Brings it up to date. */
+const struct ledger *run_ledger(struct run *run);
+
+/* What is done between these two is not charged. */
+void run_stop_accounts(struct run *run);
+void run_resume_accounts(struct run *run);
+
+/* At the allocation or the end that follows `begin`. The accounts have been stopped; it resumes
+ * them. */
+void run_make_starting_heap(struct run *run);
+
+static inline bool run_follows_deaths(const struct run_options *options)
+{
+    return options->type->kind == ALLOCATOR || options->checks;
+}
+
+#endif

@@ -1,0 +1,95 @@
+#include "sim/replay/timing.h"
+
+#include "sim/replay/costs.h"
+#include "sim/replay/run.h"
+
+#include <time.h>
+
+double native_seconds(void)
+{
+    struct timespec time = {0};
+    if (!SIMULATED)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static bool is_timed(const struct run *run)
+{
+    return (SIMULATED ? run->options.machine != NULL : reads_clocks(run->options.type)) &&
+           run->mutator.phase == MEASURING;
+}
+
+uint64_t cycles_so_far(struct run *run)
+{
+    if (!SIMULATED)
+        return llround((run->result.seconds + native_seconds()) * 1e9);
+    const struct ledger *ledger = run_ledger(run);
+    return mutator_cost(run->options.machine, ledger).cycles +
+           manager_cost(run->options.machine, ledger).cycles;
+}
+
+static uint64_t without_faults(const struct run *run, uint64_t cycles)
+{
+    const struct ledger *ledger = &run->result.ledger;
+    uint64_t faults = ledger->mutator.faults + ledger->manager.faults;
+    return SIMULATED ? cycles - faults * fault_cycles(run->options.machine) : cycles;
+}
+
+struct clocks read_clocks(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    const struct run_timing *timing = &run->timing;
+    double rate = 1e9 * (SIMULATED ? run->options.machine->clock_ghz : 1);
+    uint64_t now = without_faults(run, cycles_so_far(run));
+    uint64_t paused =
+        timing->paused_cycles + (timing->is_paused ? now - timing->cpu_cycles_at_pause : 0);
+    return (struct clocks){(double)now / rate, (double)paused / rate};
+}
+
+void start_pause(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    struct run_timing *timing = &run->timing;
+    if (!is_timed(run))
+        return;
+    timing->is_paused = true;
+    timing->pause_start = cycles_so_far(run);
+    timing->cpu_cycles_at_pause = without_faults(run, timing->pause_start);
+    if (SIMULATED)
+        footprint_before_pause(&run->footprint);
+}
+
+void start_collection_log(FILE *log)
+{
+    if (log)
+        fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles,pauses,heap_bytes\n",
+              log);
+}
+
+static void log_collection(struct run *run, const struct collection *collection)
+{
+    const pause_list *pauses = &run->timing.pauses;
+    size_t first = collection->is_incremental ? run->timing.logged_pauses : pauses->count - 1;
+    uint64_t cycles = 0;
+    for (size_t index = first; index < pauses->count; index++)
+        cycles += pauses->items[index].cycles;
+    fprintf(run->options.collection_log, "%u,%s,%lu,%lu,%lu,%lu,%lu,%lu\n", clock_of(&run->mutator),
+            collection->kind, collection->live_objects, collection->used_bytes,
+            pauses->items[first].start, cycles, pauses->count - first, collection->heap_bytes);
+    run->timing.logged_pauses = pauses->count;
+}
+
+void end_pause(struct run *run, const struct collection *collection)
+{
+    struct run_timing *timing = &run->timing;
+    if (!is_timed(run))
+        return;
+    uint64_t now = cycles_so_far(run);
+    timing->is_paused = false;
+    timing->paused_cycles += without_faults(run, now) - timing->cpu_cycles_at_pause;
+    array_push(timing->pauses, (struct pause){timing->pause_start, now - timing->pause_start});
+    if (SIMULATED)
+        footprint_after_pause(&run->footprint);
+    if (collection && run->options.collection_log)
+        log_collection(run, collection);
+}

@@ -1,0 +1,37 @@
+/* A run's time as it passes: the clocks that a manager reads, its pauses, and their log. */
+#ifndef SIM_REPLAY_TIMING_H
+#define SIM_REPLAY_TIMING_H
+
+#include "sim/interface/mutator.h"
+#include "sim/replay/pauses.h"
+
+#include <stdio.h>
+
+struct run;
+
+/* Starts as all zeroes. */
+struct run_timing {
+    pause_list pauses;
+    size_t logged_pauses;
+    uint64_t pause_start;
+    uint64_t cpu_cycles_at_pause, paused_cycles; /* without the faults */
+    bool is_paused;
+};
+
+/* The thread's CPU time; 0 in the simulator, whose results do not depend on a clock. */
+double native_seconds(void);
+
+/* Since `begin`. In a native run, nanoseconds. */
+uint64_t cycles_so_far(struct run *run);
+
+/* For a run's mutator. Pauses before `begin`, or with no machine to time them, are not kept. */
+struct clocks read_clocks(struct mutator *mutator);
+void start_pause(struct mutator *mutator);
+
+/* `collection` is null if the pause ends none. */
+void end_pause(struct run *run, const struct collection *collection);
+
+/* `log` may be null. */
+void start_collection_log(FILE *log);
+
+#endif

@@ -1,0 +1,133 @@
+#include "sim/runs/variants.h"
+
+#include "support/fail.h"
+#include "support/sizes.h"
+
+#define MOST_BYTES (UINT64_C(1) << 44)
+
+static const struct {
+    struct manager_option options[MAX_OPTIONS - OWN_OPTIONS];
+    uint64_t defaults[MAX_OPTIONS - OWN_OPTIONS];
+} common[] = {
+    [ALLOCATOR] = {{{"delay", .most = MOST_BYTES, .is_size = true}}},
+    [COLLECTOR] = {{{"sizing", {"fixed", "jikes", "membalancer"}},
+                    {"initial", .least = PAGE_BYTES, .most = MOST_BYTES, .is_size = true},
+                    {"balance", .least = 1, .most = MOST_BYTES, .is_size = true}},
+                   {SIZING_FIXED, 4 << 20, 32 << 20}},
+};
+
+const struct manager_option *option_of(const struct manager_type *type, int index)
+{
+    const struct manager_option *option = type->options;
+    if (index >= OWN_OPTIONS)
+        option = &common[type->kind].options[index - OWN_OPTIONS];
+    else
+        while (option && option->key && index--)
+            option++;
+    return option && option->key ? option : NULL;
+}
+
+char *spell_choice(const struct manager_option *option, uint64_t chosen)
+{
+    if (option->choices[0])
+        return g_strdup(option->choices[chosen]);
+    return option->is_size ? spell_size(chosen) : g_strdup_printf("%lu", chosen);
+}
+
+static int find_option(const struct manager_type *type, const char *key)
+{
+    for (int index = 0; index < MAX_OPTIONS; index++)
+        if (option_of(type, index) && g_ascii_strcasecmp(option_of(type, index)->key, key) == 0)
+            return index;
+    fail_usage("%s has no option '%s'; 'heapsim list' names the options", type->name, key);
+}
+
+static uint64_t parse_number(const struct manager_option *option, const char *text)
+{
+    uint64_t number;
+    bool is_read = option->is_size
+                       ? parse_size(text, &number)
+                       : g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &number, NULL);
+    if (!is_read || number < option->least || number > option->most)
+        fail_usage("%s is a %s from %s to %s, not '%s'", option->key,
+                   option->is_size ? "size" : "whole number", spell_choice(option, option->least),
+                   spell_choice(option, option->most), text);
+    return number;
+}
+
+static uint64_t parse_choice(const struct manager_option *option, const char *text)
+{
+    if (!option->choices[0])
+        return parse_number(option, text);
+    for (int index = 0; option->choices[index]; index++)
+        if (g_ascii_strcasecmp(option->choices[index], text) == 0)
+            return index;
+    fail_usage("%s is one of %s, not '%s'", option->key, g_strjoinv(", ", (char **)option->choices),
+               text);
+}
+
+static const char *find_conflict(const struct manager_type *plain, const uint64_t *chosen)
+{
+    bool collects = plain->kind == COLLECTOR;
+    if (collects && chosen[OPTION_SIZING] == SIZING_FIXED &&
+        chosen[OPTION_INITIAL] != plain->chosen[OPTION_INITIAL])
+        return "a fixed heap has no initial size; add sizing=jikes or sizing=membalancer";
+    if (collects && chosen[OPTION_SIZING] != SIZING_MEMBALANCER &&
+        chosen[OPTION_BALANCE] != plain->chosen[OPTION_BALANCE])
+        return "balance is MemBalancer's constant; add sizing=membalancer";
+    return plain->conflict ? plain->conflict(chosen) : NULL;
+}
+
+/* One object and one name for each variant: the options that differ from the plain manager's. */
+static const struct manager_type *intern(const struct manager_type *plain,
+                                         struct manager_type variant)
+{
+    static GData *variants;
+    static GMutex lock;
+    g_autoptr(GString) name = g_string_new(plain->name);
+    for (int index = 0; index < MAX_OPTIONS; index++) {
+        if (variant.chosen[index] == plain->chosen[index])
+            continue;
+        g_autofree char *value = spell_choice(option_of(plain, index), variant.chosen[index]);
+        g_string_append_printf(name, ":%s=%s", option_of(plain, index)->key, value);
+    }
+    const char *conflict = find_conflict(plain, variant.chosen);
+    if (conflict)
+        fail_usage("%s: %s", name->str, conflict);
+
+    variant.name = g_intern_string(name->str);
+    g_mutex_lock(&lock);
+    if (!g_datalist_get_data(&variants, variant.name))
+        g_datalist_set_data(&variants, variant.name, g_memdup2(&variant, sizeof variant));
+    const struct manager_type *interned = g_datalist_get_data(&variants, variant.name);
+    g_mutex_unlock(&lock);
+    return interned;
+}
+
+static void combine(GPtrArray *types, const struct manager_type *plain, struct manager_type variant,
+                    char **settings, unsigned already_set)
+{
+    if (!*settings) {
+        const struct manager_type *type = intern(plain, variant);
+        if (!g_ptr_array_find(types, type, NULL))
+            g_ptr_array_add(types, (void *)type);
+        return;
+    }
+    g_auto(GStrv) words = g_strsplit_set(*settings, "=/", -1);
+    if (g_strv_length(words) < 2)
+        fail_usage("'%s' is not an option of %s; write KEY=VALUE", *settings, plain->name);
+    int option = find_option(plain, words[0]);
+    if (already_set >> option & 1)
+        fail_usage("%s is set twice; to sweep it, write %s=A/B", words[0], words[0]);
+    for (char **choice = words + 1; *choice; choice++) {
+        variant.chosen[option] = parse_choice(option_of(plain, option), *choice);
+        combine(types, plain, variant, settings + 1, already_set | 1U << option);
+    }
+}
+
+void add_variants(GPtrArray *types, const struct manager_type *plain, char **settings)
+{
+    struct manager_type usual = *plain;
+    memcpy(usual.chosen + OWN_OPTIONS, common[plain->kind].defaults, sizeof common->defaults);
+    combine(types, &usual, usual, settings, 0);
+}

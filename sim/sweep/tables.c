@@ -1,0 +1,172 @@
+/* What a sweep leaves for people and for the report. docs/running.md describes the files. */
+#include "sim/machine/settings.h"
+#include "sim/sweep/sweep.h"
+#include "sim/tape/describe.h"
+#include "support/fail.h"
+#include "support/fingerprints.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
+
+static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
+                                                "utilisation.csv", "sweep.json"};
+
+void refuse_as_table(const struct sweep *sweep, const char *input_path)
+{
+    for (int table = 0; table < TABLES; table++) {
+        g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
+        refuse_same_file(path, input_path);
+    }
+}
+
+/* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
+static void write_text(FILE *file, const char *text)
+{
+    const char *quote = strpbrk(text, ",;\"\r\n\t") ? "\"" : "";
+    fprintf(file, "%s%s", quote, *text && strchr("=+-@'\t\r", *text) ? "'" : "");
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(quote, file);
+}
+
+static void write_cell(FILE *file, const json_t *value)
+{
+    fputc(',', file);
+    if (json_is_string(value))
+        write_text(file, json_string_value(value));
+    else if (json_is_integer(value))
+        fprintf(file, "%lld", json_integer_value(value));
+    else if (json_is_real(value))
+        fprintf(file, "%.4f", json_real_value(value));
+}
+
+/* The members of "misses" become l1_misses and so on; lists are left out. */
+static void write_members(FILE *file, json_t *object, const char *suffix, bool names)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value)
+    {
+        if (json_is_object(value))
+            write_members(file, value, key, names);
+        else if (!json_is_array(value) && names)
+            fprintf(file, ",%s%s%s", key, *suffix ? "_" : "", suffix);
+        else if (!json_is_array(value))
+            write_cell(file, value);
+    }
+}
+
+#define POINT_COLUMNS "trace,manager,oracle,heap"
+
+static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
+{
+    write_text(file, curve->trace->name);
+    for (const char *const *key = (const char *[]){"manager", "oracle", "heap", NULL}; *key; key++)
+        write_cell(file, json_object_get(point->result, *key));
+}
+
+static void write_list(FILE *file, const struct curve *curve, const struct sweep_point *point,
+                       const char *key)
+{
+    const json_t *list = json_object_get(point->result, key);
+    for (size_t index = 0; index < json_array_size(list); index++) {
+        start_row(file, curve, point);
+        write_members(file, json_array_get(list, index), "", false);
+        fputc('\n', file);
+    }
+}
+
+static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
+                         uint64_t largest_footprint)
+{
+    if (!get_count(point->result, "footprint_bytes"))
+        return;
+    uint64_t ram = 0;
+    for (unsigned step = 0; ram < largest_footprint && step < RAM_STEPS; step++) {
+        uint64_t faults = json_integer_value(
+            json_array_get(json_object_get(point->result, "faults_by_ram"), step));
+        ram = ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
+        start_row(file, curve, point);
+        fprintf(file, ",%lu,%lu,%lu\n", ram, faults,
+                get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
+    }
+}
+
+static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_trace *trace)
+{
+    uint64_t largest = 0;
+    for (guint index = 0; index < sweep->curves->len; index++) {
+        const struct curve *curve = sweep->curves->pdata[index];
+        for (guint each = 0; curve->trace == trace && each < curve->points->len; each++) {
+            const struct sweep_point *point = curve->points->pdata[each];
+            largest = MAX(largest, get_count(point->result, "footprint_bytes"));
+        }
+    }
+    return largest;
+}
+
+static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
+{
+    FILE *results = outputs[RESULTS].stream;
+    fputs(POINT_COLUMNS ",ram_bytes,page_faults,cycles\n", outputs[PAGING].stream);
+    fputs(POINT_COLUMNS ",up_to_cycles,pauses\n", outputs[PAUSES].stream);
+    fputs(POINT_COLUMNS ",window_cycles,utilisation\n", outputs[UTILISATION].stream);
+    for (guint index = 0; index < sweep->curves->len; index++) {
+        const struct curve *curve = sweep->curves->pdata[index];
+        uint64_t largest = largest_footprint(sweep, curve->trace);
+        for (guint each = 0; each < curve->points->len; each++) {
+            const struct sweep_point *point = curve->points->pdata[each];
+            if (!index && !each) {
+                fputs("trace", results);
+                write_members(results, point->result, "", true);
+                fputc('\n', results);
+            }
+            write_text(results, curve->trace->name);
+            write_members(results, point->result, "", false);
+            fputc('\n', results);
+            write_paging(outputs[PAGING].stream, curve, point, largest);
+            write_list(outputs[PAUSES].stream, curve, point, "pause_lengths");
+            write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
+        }
+    }
+}
+
+static void write_manifest(const struct sweep *sweep, FILE *file)
+{
+    json_auto_t *manifest =
+        json_pack("{sissssso}", "format", SWEEP_FORMAT, "version", HEAPSIM_VERSION, "fingerprint",
+                  simulator_fingerprint, "machine", describe_machine(&sweep->machine));
+    json_t *traces = put(manifest, "traces", json_array());
+    for (guint index = 0; index < sweep->traces->len; index++) {
+        const struct sweep_trace *trace = sweep->traces->pdata[index];
+        json_t *described = json_pack("{ss}", "name", trace->name);
+        json_object_update_new(described, describe_trace(trace->tape));
+        put(described, "sites", describe_sites(trace->tape));
+        put(described, "held", describe_held_bytes(trace->tape));
+        json_array_append_new(traces, described);
+    }
+    json_object_set(manifest, "options", sweep->options);
+    json_object_set(manifest, "skipped", sweep->skipped);
+    write_json(file, manifest);
+}
+
+/* All are written out before any replaces its forerunner, and under a lock, so they always
+ * come from one sweep. */
+void write_tables(const struct sweep *sweep)
+{
+    struct output outputs[TABLES];
+    for (int table = 0; table < TABLES; table++) {
+        g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
+        outputs[table] = output_open(path);
+    }
+    write_rows(sweep, outputs);
+    write_manifest(sweep, outputs[MANIFEST].stream);
+
+    int folder = open(sweep->folder, O_RDONLY | O_CLOEXEC);
+    flock(folder, LOCK_EX);
+    output_commit_together(outputs, TABLES);
+    close(folder);
+}

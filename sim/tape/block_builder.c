@@ -1,0 +1,125 @@
+#include "sim/tape/block_builder.h"
+
+static void restart_counts(struct block_builder *block)
+{
+    block->step_probe = block->write_probe = block->next_probe;
+    block->step_writes = block->writes.count;
+    block->run_slot = 0;
+}
+
+struct block_builder *block_builder_start(struct frame_writer *frames, struct tape_summary *summary,
+                                          unsigned grain)
+{
+    struct block_builder *block = g_new0(struct block_builder, 1);
+    block->frames = frames;
+    block->summary = summary;
+    block->grain_words = grain / WORD_BYTES;
+    block->next_probe = block->probes;
+    array_reserve(block->loaded, G_N_ELEMENTS(block->probes));
+    restart_counts(block);
+    return block;
+}
+
+static void append_step(struct block_builder *block, union step step)
+{
+    if (block->work > UINT32_MAX) {
+        array_push(block->steps, (union step){.kind = STEP_WORK});
+        array_push(block->steps, (union step){.operands = {block->work}});
+        block->work = 0;
+    }
+    step.probes = block->next_probe - block->step_probe;
+    step.writes = block->writes.count - block->step_writes;
+    step.work = block->work;
+    block->work = 0;
+    array_push(block->steps, step);
+    restart_counts(block);
+}
+
+#define write_stream(block, array)                                                                 \
+    (frame_write((block)->frames, (array).items, array_bytes(array)), (array).count = 0)
+
+static void flush(struct block_builder *block)
+{
+    append_step(block, (union step){.kind = STEP_END});
+    size_t probes = block->next_probe - block->probes;
+    write_stream(block, block->steps);
+    write_stream(block, block->writes);
+    frame_write(block->frames, block->probes, probes * sizeof(probe));
+    size_t loaded_bytes = block->grain_words == 1 ? probes * sizeof(uint32_t) : 0;
+    frame_write(block->frames, block->loaded.items, loaded_bytes);
+    memset(block->loaded.items, 0, loaded_bytes);
+    write_stream(block, block->reachable);
+    block->last_reachable = 0;
+    write_stream(block, block->holds);
+    write_stream(block, block->switches);
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        write_stream(block, block->frees[oracle]);
+    block->summary->blocks++;
+    block->summary->probes += probes;
+    block->next_probe = block->probes;
+    restart_counts(block);
+}
+
+static void flush_if_full(struct block_builder *block)
+{
+    if (block->steps.count >= BLOCK_STEPS || block->writes.count >= BLOCK_WRITES ||
+        block->next_probe >= block->probes + BLOCK_PROBES)
+        flush(block);
+}
+
+void block_add_step(struct block_builder *block, union step step)
+{
+    append_step(block, step);
+    flush_if_full(block);
+}
+
+void block_add_long_step(struct block_builder *block, union step step, union step operands)
+{
+    append_step(block, step);
+    array_push(block->steps, operands);
+    flush_if_full(block);
+}
+
+void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset, uint32_t target,
+                     bool forgotten)
+{
+    array_push(block->writes,
+               (struct pointer_write){.slot = slot,
+                                      .offset = offset,
+                                      .target = target,
+                                      .probes = block->next_probe - block->write_probe,
+                                      .forgotten = forgotten});
+    block->write_probe = block->next_probe;
+    block->run_slot = 0;
+    if (block->writes.count - block->step_writes == (1 << STEP_WRITE_BITS) - 1)
+        flush(block);
+}
+
+void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
+                              uint64_t bytes)
+{
+    flush_if_full(block);
+    if (bytes > MAX_PROBE_ACCESS_BYTES || offset + bytes > (uint64_t)MAX_WINDOWS * WINDOW_BYTES) {
+        block_add_long_step(block, (union step){.kind = STEP_RANGE, .slot = slot},
+                            (union step){.operands = {offset, bytes}});
+    } else if (bytes) {
+        uint32_t last = (offset + bytes - 1) / WORD_BYTES;
+        for (uint32_t word = offset / WORD_BYTES; word < last; word += block->grain_words)
+            block_add_probe(block, slot, word);
+        block_add_probe(block, slot, last);
+    }
+}
+
+void block_builder_finish(struct block_builder *block)
+{
+    flush(block);
+    array_free(block->steps);
+    array_free(block->writes);
+    array_free(block->loaded);
+    array_free(block->reachable);
+    array_free(block->holds);
+    array_free(block->switches);
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        array_free(block->frees[oracle]);
+    g_free(block);
+}

@@ -1,0 +1,110 @@
+/* Fills the streams of a tape's blocks, and leaves out the probes that cannot matter.
+ *
+ * A touch of the line that was touched just before changes nothing in any LRU structure. That is so
+ * under every placement for a repeated word, and for the middle one of three words of one object
+ * that go one way and span at most `grain` bytes, since it shares a line with a neighbour. A
+ * manager may touch memory at any step or write, so neither rule looks back past one. */
+#ifndef SIM_TAPE_BLOCK_BUILDER_H
+#define SIM_TAPE_BLOCK_BUILDER_H
+
+#include "sim/tape/format.h"
+#include "support/frames.h"
+
+enum {
+    MAX_PROBE_ACCESS_BYTES = 256,
+    BLOCK_PROBES = (1 << STEP_PROBE_BITS) - 64,
+    NO_STRIDE = 1 << 30, /* longer than any object's probes span */
+    BLOCK_STEPS = 1 << 15,
+    BLOCK_WRITES = 1 << 16
+};
+
+struct block_builder {
+    probe *next_probe;
+    probe *step_probe, *write_probe; /* next_probe at the last step, and last step or write */
+    uint32_t run_slot;               /* of the last probe; 0 if it may not be looked back at */
+    probe last_probe;
+    uint32_t last_stride; /* in words and signed, from the probe before if that is in the run */
+    uint32_t grain_words;
+    uint32_t hold_clock;
+    uint64_t work; /* since the last step */
+    size_t step_writes;
+    ARRAY(union step) steps;
+    ARRAY(struct pointer_write) writes;
+    ARRAY(uint32_t) loaded;
+    ARRAY(int64_t) reachable;
+    uint64_t last_reachable;
+    ARRAY(struct tape_hold) holds;
+    ARRAY(struct thread_switch) switches;
+    ARRAY(uint32_t) frees[ORACLE_COUNT];
+    struct frame_writer *frames;
+    struct tape_summary *summary;
+    probe probes[1 << STEP_PROBE_BITS];
+};
+
+struct block_builder *block_builder_start(struct frame_writer *frames, struct tape_summary *summary,
+                                          unsigned grain);
+void block_builder_finish(struct block_builder *block);
+
+/* An allocation's holds and frees go in just before its step. */
+void block_add_step(struct block_builder *block, union step step);
+void block_add_long_step(struct block_builder *block, union step step, union step operands);
+void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset, uint32_t target,
+                     bool forgotten);
+void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
+                              uint64_t bytes);
+
+static inline void block_add_hold(struct block_builder *block, uint32_t slot, uint32_t from,
+                                  uint32_t until)
+{
+    array_push(block->holds, (struct tape_hold){slot, from - block->hold_clock, until - from});
+    block->hold_clock = from;
+}
+
+static inline void block_add_free(struct block_builder *block, enum oracle oracle, uint32_t slot)
+{
+    array_push(block->frees[oracle], slot);
+}
+
+static inline void block_add_reachable(struct block_builder *block, uint64_t bytes)
+{
+    array_push(block->reachable, (int64_t)(bytes - block->last_reachable));
+    block->last_reachable = bytes;
+}
+
+/* Of the last probe. */
+static inline void block_add_loaded(struct block_builder *block, uint32_t slot)
+{
+    if (block->run_slot)
+        block->loaded.items[block->next_probe - block->probes - 1] = slot;
+}
+
+/* No branches: whether a probe can go is unpredictable. */
+static inline void block_add_probe(struct block_builder *block, uint32_t slot, uint32_t word)
+{
+    probe new = slot *WINDOW_WORDS + word;
+    uint32_t stride = new - block->last_probe;
+    uint32_t span = stride + block->last_stride;
+    bool follows = slot == block->run_slot;
+    bool passes = ((int32_t)(stride ^ block->last_stride) >= 0) &
+                  (span + block->grain_words <= 2 * block->grain_words);
+    uint32_t replaces = follows & ((stride == 0) | passes) & (block->grain_words > 1);
+    probe *next = block->next_probe - replaces;
+    *next = new;
+    block->next_probe = next + 1;
+    block->last_probe = new;
+    block->last_stride = follows ? stride + (block->last_stride & -replaces) : NO_STRIDE;
+    block->run_slot = slot;
+}
+
+static inline void block_add_access(struct block_builder *block, uint32_t slot, uint64_t offset,
+                                    uint64_t bytes)
+{
+    if (bytes - 1 < WORD_BYTES - offset % WORD_BYTES &&
+        offset < (uint64_t)MAX_WINDOWS * WINDOW_BYTES &&
+        block->next_probe < block->probes + BLOCK_PROBES)
+        block_add_probe(block, slot, offset / WORD_BYTES);
+    else
+        block_add_general_access(block, slot, offset, bytes);
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* What a tape says of its trace, as JSON. */
+#ifndef SIM_TAPE_DESCRIBE_H
+#define SIM_TAPE_DESCRIBE_H
+
+#include "sim/tape/tape.h"
+#include "support/json.h"
+
+json_t *describe_trace(const struct tape *tape);
+
+/* Peak, average and drag under each oracle. */
+json_t *describe_placements(const struct tape *tape);
+
+/* The ranked allocation sites, with null for each figure that the trace cannot give. */
+json_t *describe_sites(const struct tape *tape);
+
+/* Bytes held under each oracle against bytes allocated, as parallel lists. */
+json_t *describe_held_bytes(const struct tape *tape);
+
+#endif

@@ -1,0 +1,90 @@
+/* A tape is a trace with everything worked out that all replays share. It lives in a cache and is
+ * read only by the build that wrote it, so this format may change freely.
+ *
+ * The file is blocks of STREAM_COUNT frames, then the frames of the summary, shapes, runs,
+ * notes and sites, then the position of the summary's frame. A replay unpacks only the streams it
+ * needs. */
+#ifndef SIM_TAPE_FORMAT_H
+#define SIM_TAPE_FORMAT_H
+
+#include "oracle/placements.h"
+#include "sim/interface/windows.h"
+
+enum stream {
+    STREAM_STEPS,  /* union step */
+    STREAM_WRITES, /* struct pointer_write */
+    STREAM_PROBES, /* probe */
+    STREAM_LOADED, /* by probe: the slot that it loads a pointer to, or 0. Only on a tape with every
+                      word. */
+    STREAM_REACHABLE, /* int64_t by allocation: the reachable bytes just after it, less those after
+                         the one before in its block */
+    STREAM_HOLDS,     /* struct tape_hold */
+    STREAM_THREADS,   /* struct thread_switch */
+    STREAM_FREES,     /* one an oracle: for each allocation, the slots to free first, then 0 */
+    STREAM_COUNT = STREAM_FREES + ORACLE_COUNT
+};
+
+enum step_kind {
+    STEP_NEW,
+    STEP_REALLOC, /* then a reallocation */
+    STEP_RANGE,   /* an access too long or far for probes; then operands: offset, bytes */
+    STEP_WORK,    /* then operands: instructions, which did not fit `work` */
+    STEP_BEGIN,
+    STEP_END /* of the block */
+};
+
+enum { STEP_PROBE_BITS = 18, STEP_WRITE_BITS = 14 };
+
+/* Of a realloc's old object. */
+struct reallocation {
+    uint32_t slot;
+    uint32_t dies_under; /* a bit for each oracle that frees it now */
+    uint64_t bytes;
+};
+
+/* The counts are of what comes between the step before and this one. */
+union step {
+    struct {
+        uint32_t slot;
+        uint32_t shape : SHAPE_BITS, kind : 32 - SHAPE_BITS;
+        uint32_t probes : STEP_PROBE_BITS, writes : STEP_WRITE_BITS;
+        uint32_t work;
+    };
+    uint64_t operands[2];
+    struct reallocation reallocation;
+};
+
+static inline const union step *step_after(const union step *step)
+{
+    return step + 1 + (step->kind >= STEP_REALLOC && step->kind <= STEP_WORK);
+}
+
+struct pointer_write {
+    uint64_t slot : SLOT_BITS, offset : 64 - SLOT_BITS;
+    uint32_t target;
+    uint32_t probes : 31;   /* since the write or step before; its own touch is among them */
+    uint32_t forgotten : 1; /* a `forget`, which costs nothing */
+};
+
+/* On the tape `from` counts from the hold before and `until` from `from`; unpacked, both are
+ * clocks. */
+struct tape_hold {
+    uint32_t slot, from, until;
+};
+
+/* Calls of the allocator are this thread's after `clock` allocations and, under `program`, the
+ * `frees` frees that follow the last of them. */
+struct thread_switch {
+    uint32_t clock, frees;
+    uint64_t thread;
+};
+
+struct tape_summary {
+    struct trace_totals totals;
+    struct placements placements;
+    uint64_t padded_bytes;    /* of all objects */
+    uint64_t alignment_bytes; /* the most of them that is there for alignment */
+    uint64_t slots, blocks, probes;
+};
+
+#endif

@@ -1,0 +1,121 @@
+#include "sim/tape/tape.h"
+
+#include "sim/tape/writer.h"
+#include "support/cache_folder.h"
+#include "support/fail.h"
+#include "support/fingerprints.h"
+#include "traces/notes.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Smaller traces take milliseconds, and would only litter the cache. */
+enum { FEWEST_CACHED_EVENTS = 200000 };
+
+static _Noreturn void discard_damaged(const struct tape *tape)
+{
+    if (tape->cache_path)
+        unlink(tape->cache_path);
+    fail("%s: its cached tape was damaged and has been removed; run the command again", tape->name);
+}
+
+static void read_at(const struct tape *tape, uint64_t position, void *data, size_t bytes)
+{
+    if (pread(tape->descriptor, data, bytes, (off_t)position) != (ssize_t)bytes)
+        discard_damaged(tape);
+}
+
+size_t frame_cursor_next(struct frame_cursor *cursor)
+{
+    read_at(cursor->tape, cursor->position, &cursor->header, sizeof cursor->header);
+    cursor->position += sizeof cursor->header + cursor->header.stored_bytes;
+    return cursor->header.bytes;
+}
+
+void frame_cursor_unpack(struct frame_cursor *cursor, void *data)
+{
+    uint64_t start = cursor->position - cursor->header.stored_bytes;
+    array_reserve(cursor->payload, cursor->header.stored_bytes);
+    read_at(cursor->tape, start, cursor->payload.items, cursor->header.stored_bytes);
+    if (!frame_unpack(CODEC_FAST, &cursor->header, start - sizeof cursor->header,
+                      cursor->payload.items, data))
+        discard_damaged(cursor->tape);
+}
+
+void frame_cursor_free(struct frame_cursor *cursor)
+{
+    array_free(cursor->payload);
+}
+
+static void *read_frame(struct frame_cursor *cursor)
+{
+    void *data = g_malloc(frame_cursor_next(cursor));
+    frame_cursor_unpack(cursor, data);
+    return data;
+}
+
+static void read_summary(struct tape *tape)
+{
+    struct frame_cursor cursor = {.tape = tape};
+    uint64_t end = lseek(tape->descriptor, 0, SEEK_END);
+    read_at(tape, end - sizeof cursor.position, &cursor.position, sizeof cursor.position);
+    tape->summary = read_frame(&cursor);
+    tape->shapes = read_frame(&cursor);
+    tape->runs = read_frame(&cursor);
+    tape->notes = read_frame(&cursor);
+    tape->sites = read_frame(&cursor);
+    frame_cursor_free(&cursor);
+}
+
+static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grain)
+{
+    struct input input = trace_file_as_binary(trace);
+    struct history history = history_read(&input);
+    if (total_events(&history.totals) < FEWEST_CACHED_EVENTS)
+        g_clear_pointer(&tape->cache_path, g_free);
+    if (tape->cache_path)
+        trim_cache_folder();
+
+    struct output output =
+        tape->cache_path ? output_open_optional(tape->cache_path) : output_open_scratch();
+    write_tape(&history, &input, grain, &output);
+    tape->descriptor = dup(fileno(output.stream));
+    output_commit(&output);
+    history_free(&history);
+    input_close(&input);
+}
+
+struct tape *tape_open(const char *trace_path, unsigned grain)
+{
+    struct tape *tape = g_new0(struct tape, 1);
+    struct trace_file trace = trace_file_open(trace_path);
+    tape->name = g_strdup(trace_path);
+    tape->grain = grain;
+    trace_file_checksum(&trace, tape->checksum);
+
+    g_autofree char *key = g_strdup_printf("%s-%s-%u", tape->checksum, tape_fingerprint, grain);
+    tape->cache_path = cache_entry_path(key);
+    tape->descriptor = tape->cache_path ? open(tape->cache_path, O_RDONLY | O_CLOEXEC) : -1;
+    if (tape->descriptor >= 0)
+        futimens(tape->descriptor, NULL); /* recently used entries stay longest */
+    else
+        make_tape(tape, &trace, grain);
+    trace_file_close(&trace);
+    read_summary(tape);
+    warn_if_partial(tape->name, tape->notes);
+    return tape;
+}
+
+void tape_close(struct tape *tape)
+{
+    close(tape->descriptor);
+    g_free(tape->name);
+    g_free(tape->cache_path);
+    g_free(tape->summary);
+    g_free(tape->shapes);
+    g_free(tape->runs);
+    g_free(tape->notes);
+    g_free(tape->sites);
+    g_free(tape);
+}
