@@ -183,9 +183,8 @@ static void follow_other(struct pass *pass, const struct event *event)
         break;
     default:
         follow_declaration(history, event);
-        return;
     }
-    history->totals.events[event->kind]++;
+    history->totals.events[event->kind] += !is_declaration(event->kind);
 }
 
 INLINE void follow(void *context, const struct event *event)

@@ -45,7 +45,7 @@ struct forgotten {
 };
 
 struct trace_totals {
-    uint64_t events[EVENT_LAYOUT];
+    uint64_t events[EVENT_KINDS]; /* 0 for declarations */
     uint64_t allocated_bytes, instructions, threads;
     uint64_t header_bytes, pointer_bytes;
     uint64_t lowest_pointer_offset;
@@ -56,7 +56,7 @@ struct trace_totals {
 static inline uint64_t total_events(const struct trace_totals *totals)
 {
     uint64_t sum = 0;
-    for (enum event_kind kind = 0; kind < EVENT_LAYOUT; kind++)
+    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
         sum += totals->events[kind];
     return sum;
 }

@@ -21,11 +21,12 @@ struct binary_reader binary_reader_open(struct input *input)
         fail("%s: truncated inside its first %zu bytes", input->name, sizeof preamble);
     if (memcmp(preamble.magic, TRACE_MAGIC, sizeof preamble.magic) != 0)
         fail("%s: not a heapsim trace, or damaged in its first 8 bytes", input->name);
-    if (preamble.version != TRACE_VERSION)
+    if (!preamble.version || preamble.version > TRACE_VERSION)
         fail("%s: has format version %u and this heapsim reads up to %d: the file is newer, or "
              "damaged at byte 8",
              input->name, preamble.version, TRACE_VERSION);
     return (struct binary_reader){.input = input,
+                                  .version = preamble.version,
                                   .next_position = sizeof preamble,
                                   .payload = g_malloc(MAX_PAYLOAD_BYTES),
                                   .planes = g_malloc(BLOCK_BYTES),
@@ -66,7 +67,8 @@ static const char *read_frame(struct binary_reader *reader, struct frame_header 
         return "damaged: its length is impossible";
     if (!read_exactly(reader, reader->payload, header->stored_bytes))
         return "truncated, or damaged in its length: the file ends before the block does";
-    if (!frame_unpack(CODEC_SMALL, header, reader->block_position, reader->payload, reader->planes))
+    if (!frame_unpack(CODEC_SMALL, header, salted_position(reader->block_position, reader->version),
+                      reader->payload, reader->planes))
         return "damaged: its checksum does not match";
     if (!header->bytes && input_peek(reader->input) >= 0)
         return "damaged: more bytes follow the end of the trace";

@@ -8,6 +8,7 @@
 
 struct binary_reader {
     struct input *input;
+    uint32_t version;
     uint64_t block_number; /* from 1 */
     uint64_t block_position;
     uint64_t next_position;

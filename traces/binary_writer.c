@@ -20,7 +20,9 @@ struct binary_writer *binary_writer_open(struct output *output)
 
     struct binary_writer *writer = memory_reserve(sizeof *writer);
     writer->frames =
-        (struct frame_writer){.output = output, .codec = CODEC_SMALL, .position = sizeof preamble};
+        (struct frame_writer){.output = output,
+                              .codec = CODEC_SMALL,
+                              .position = salted_position(sizeof preamble, TRACE_VERSION)};
     writer->next = writer->words;
     return writer;
 }

@@ -42,7 +42,7 @@ static inline uint64_t data_words(uint64_t bytes)
 /* The room that a block must have left for encode_event. */
 static inline uint64_t event_room(const struct event *event)
 {
-    return MAX_FIXED_WORDS + (event->kind > EVENT_LAYOUT ? data_words(event->bytes) : 0);
+    return MAX_FIXED_WORDS + (has_data(event->kind) ? data_words(event->bytes) : 0);
 }
 
 static inline uint64_t *encode_head(uint64_t *out, uint64_t opcode, uint64_t operand,
@@ -73,6 +73,10 @@ static inline __attribute__((always_inline)) uint64_t *encode_event(uint64_t *ou
                                event->offset, object);
         /* fall through */
     case EVENT_LAYOUT:
+    case EVENT_MALLOPT:
+    case EVENT_DISCARD:
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
         out = encode_head(out, opcode, event->offset, object);
         *out++ = event->bytes;
         return out;
@@ -89,6 +93,8 @@ static inline __attribute__((always_inline)) uint64_t *encode_event(uint64_t *ou
         return out;
     case EVENT_THREAD:
     case EVENT_WORK:
+    case EVENT_WAIT:
+    case EVENT_TRIM:
         return encode_head(out, opcode, event->number, 0);
     case EVENT_SITE:
     case EVENT_CLASS:
@@ -133,6 +139,10 @@ decode_event(const uint64_t *in, uint32_t clock, struct event *event)
     case EVENT_LOAD:
     case EVENT_STORE:
     case EVENT_LAYOUT:
+    case EVENT_MALLOPT:
+    case EVENT_DISCARD:
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
         event->bytes = *in;
         return in + 1;
     case EVENT_LINK:

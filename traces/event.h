@@ -11,6 +11,7 @@
 #define MAX_OBJECTS UINT32_C(4000000000)
 #define MAX_ALIGNMENT (UINT64_C(1) << 30)
 #define MAX_HEADER_BYTES 4096
+#define MAX_OUTSIDE_BYTES (UINT64_C(256) << 30)
 #define MAX_TEXT_BYTES (1 << 18) /* a site name, a note, or the offsets of a class */
 
 /* The values are part of the binary format. Beside each kind, the fields that it uses. */
@@ -27,13 +28,32 @@ enum event_kind {
     EVENT_THREAD,  /* number */
     EVENT_WORK,    /* number (instructions) */
     EVENT_BEGIN,
-    /* The rest are declarations. Sites and classes are numbered from 1 as they are declared. */
+    /* The next four are declarations. Sites and classes are numbered from 1 as they come. */
     EVENT_LAYOUT, /* offset (header bytes), bytes (pointer size); before all else */
     EVENT_SITE,   /* data, bytes: one line of UTF-8, with no terminator */
     EVENT_CLASS,  /* data, bytes: a struct object_class and its offsets */
     EVENT_NOTE,   /* data, bytes: "KEY VALUE", which `info` shows */
+    /* The rest tell of the process around the heap, and came with version 2. */
+    EVENT_FORK,    /* a `begin` in a new process, in which only the present thread goes on */
+    EVENT_EXIT,    /* the present thread ends */
+    EVENT_WAIT,    /* number (nanoseconds in which no thread ran) */
+    EVENT_TRIM,    /* number (the bytes that malloc_trim may keep) */
+    EVENT_MALLOPT, /* offset (the parameter), bytes (the value): each an int's 32 bits */
+    EVENT_DISCARD, /* object, offset, bytes: the program gives the pages there back */
+    EVENT_TOUCH,   /* offset, bytes: of the memory outside the heap, which is then resident */
+    EVENT_RELEASE, /* offset, bytes: likewise, and then it is not */
     EVENT_KINDS
 };
+
+static inline int is_declaration(enum event_kind kind)
+{
+    return kind >= EVENT_LAYOUT && kind <= EVENT_NOTE;
+}
+
+static inline int has_data(enum event_kind kind)
+{
+    return kind >= EVENT_SITE && kind <= EVENT_NOTE;
+}
 
 struct event {
     enum event_kind kind;

@@ -140,6 +140,14 @@ static char *check_text(const struct event *event)
     return event->bytes ? NULL : g_strdup("a name is empty");
 }
 
+static char *check_outside(const struct event *event)
+{
+    if (event->offset > MAX_OUTSIDE_BYTES || event->bytes > MAX_OUTSIDE_BYTES - event->offset)
+        return g_strdup_printf("the memory outside the heap exceeds the limit of %lu GB",
+                               MAX_OUTSIDE_BYTES >> 30);
+    return NULL;
+}
+
 char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
 {
     bool first = !rules->started;
@@ -148,6 +156,7 @@ char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
     switch (event->kind) {
     case EVENT_LOAD:
     case EVENT_STORE:
+    case EVENT_DISCARD:
         return check_access(rules, event, event->bytes);
     case EVENT_LINK:
         broken = check_field(rules, event);
@@ -168,9 +177,20 @@ char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
     case EVENT_WORK:
         return add_to_total(&rules->instructions, event->number, "instructions");
     case EVENT_BEGIN:
-        broken = rules->begun ? g_strdup("a trace has at most one 'begin'") : NULL;
+        broken = rules->begun ? g_strdup("a trace has at most one 'begin', and none after a 'fork'")
+                              : NULL;
         rules->begun = true;
         return broken;
+    case EVENT_FORK:
+        rules->begun = true;
+        return NULL;
+    case EVENT_WAIT:
+        return add_to_total(&rules->nanoseconds, event->number, "nanoseconds");
+    case EVENT_MALLOPT:
+        return (event->offset | event->bytes) >> 32 ? g_strdup("holds a malformed mallopt") : NULL;
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
+        return check_outside(event);
     case EVENT_LAYOUT:
         return first ? apply_layout(rules, event) : g_strdup("'layout' must come first");
     case EVENT_SITE:

@@ -15,7 +15,7 @@ struct trace_rules {
     uint32_t clock;
     uint32_t site_count;
     uint64_t header_bytes, pointer_bytes;
-    uint64_t instructions, allocated_bytes;
+    uint64_t instructions, allocated_bytes, nanoseconds;
     bool started, begun;
 };
 

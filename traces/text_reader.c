@@ -119,6 +119,17 @@ static void choose_class(struct parser *parser)
         refuse(&parser->line, "unknown class %lu: no 'class' line has that number", number);
 }
 
+/* Returns an int's 32 bits. */
+static uint32_t take_integer(struct parser *parser, const char *role)
+{
+    bool is_negative = *parser->line.rest == '-';
+    parser->line.rest += is_negative;
+    uint64_t size = take_number(&parser->line, role);
+    if (size > (uint64_t)INT32_MAX + is_negative)
+        refuse(&parser->line, "%s does not fit an int", role);
+    return is_negative ? -size : size;
+}
+
 /* Fills the event in place: a copy of fields that were just written stalls the processor. */
 static void take_operands(struct parser *parser, struct event *event)
 {
@@ -128,6 +139,7 @@ static void take_operands(struct parser *parser, struct event *event)
     case EVENT_STORE:
     case EVENT_LINK:
     case EVENT_FORGET:
+    case EVENT_DISCARD:
         event->object = take_object(parser, "ID", false);
         event->offset = take_number(&parser->line, "OFFSET");
         if (kind == EVENT_LINK)
@@ -150,6 +162,19 @@ static void take_operands(struct parser *parser, struct event *event)
     case EVENT_THREAD:
     case EVENT_WORK:
         event->number = take_number(&parser->line, kind == EVENT_WORK ? "INSTRUCTIONS" : "N");
+        break;
+    case EVENT_WAIT:
+    case EVENT_TRIM:
+        event->number = take_number(&parser->line, kind == EVENT_WAIT ? "NANOSECONDS" : "PAD");
+        break;
+    case EVENT_MALLOPT:
+        event->offset = take_integer(parser, "PARAMETER");
+        event->bytes = take_integer(parser, "VALUE");
+        break;
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
+        event->offset = take_number(&parser->line, "OFFSET");
+        event->bytes = take_number(&parser->line, "BYTES");
         break;
     case EVENT_LAYOUT:
         event->offset = take_number(&parser->line, "HEADER");

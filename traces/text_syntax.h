@@ -11,12 +11,14 @@
 enum { KEYWORD_AS = EVENT_SITE };
 
 static const char keywords[EVENT_KINDS][8] = {
-    [EVENT_LOAD] = "load",     [EVENT_STORE] = "store", [EVENT_LINK] = "link",
-    [EVENT_ROOT] = "root",     [EVENT_USE] = "use",     [EVENT_FORGET] = "forget",
-    [EVENT_FREE] = "free",     [EVENT_NEW] = "new",     [EVENT_REALLOC] = "realloc",
-    [EVENT_THREAD] = "thread", [EVENT_WORK] = "work",   [EVENT_BEGIN] = "begin",
-    [EVENT_LAYOUT] = "layout", [KEYWORD_AS] = "as",     [EVENT_CLASS] = "class",
-    [EVENT_NOTE] = "note",
+    [EVENT_LOAD] = "load",       [EVENT_STORE] = "store", [EVENT_LINK] = "link",
+    [EVENT_ROOT] = "root",       [EVENT_USE] = "use",     [EVENT_FORGET] = "forget",
+    [EVENT_FREE] = "free",       [EVENT_NEW] = "new",     [EVENT_REALLOC] = "realloc",
+    [EVENT_THREAD] = "thread",   [EVENT_WORK] = "work",   [EVENT_BEGIN] = "begin",
+    [EVENT_LAYOUT] = "layout",   [KEYWORD_AS] = "as",     [EVENT_CLASS] = "class",
+    [EVENT_NOTE] = "note",       [EVENT_FORK] = "fork",   [EVENT_EXIT] = "exit",
+    [EVENT_WAIT] = "wait",       [EVENT_TRIM] = "trim",   [EVENT_MALLOPT] = "mallopt",
+    [EVENT_DISCARD] = "discard", [EVENT_TOUCH] = "touch", [EVENT_RELEASE] = "release",
 };
 
 /* In a name, # starts a comment only at the start of a word, so that Class#method needs no care.

@@ -49,12 +49,15 @@ static void print_target(const struct event *event)
 
 static void print_operands(struct declarations *declared, const struct event *event)
 {
-    if (event->kind <= EVENT_REALLOC && event->kind != EVENT_ROOT)
+    if ((event->kind <= EVENT_REALLOC && event->kind != EVENT_ROOT) || event->kind == EVENT_DISCARD)
         print_number(' ', event->object);
     switch (event->kind) {
     case EVENT_LOAD:
     case EVENT_STORE:
     case EVENT_LAYOUT:
+    case EVENT_DISCARD:
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
         print_number(' ', event->offset);
         print_number(' ', event->bytes);
         break;
@@ -76,7 +79,12 @@ static void print_operands(struct declarations *declared, const struct event *ev
         break;
     case EVENT_THREAD:
     case EVENT_WORK:
+    case EVENT_WAIT:
+    case EVENT_TRIM:
         print_number(' ', event->number);
+        break;
+    case EVENT_MALLOPT:
+        printf(" %d %d", (int32_t)event->offset, (int32_t)event->bytes);
         break;
     case EVENT_CLASS:
         print_class(++declared->class_count, event->data);

@@ -74,8 +74,9 @@ json_t *describe_trace(const struct tape *tape)
                  has_work);
 
     json_t *kinds = put(trace, "events_by_kind", json_object());
-    for (enum event_kind kind = 0; kind < EVENT_LAYOUT; kind++)
-        put_count(kinds, keywords[kind], totals->events[kind]);
+    for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
+        if (!is_declaration(kind))
+            put_count(kinds, keywords[kind], totals->events[kind]);
 
     json_t *notes = describe_notes(tape->notes);
     put(trace, "warm", json_boolean(json_integer_value(json_object_get(notes, "warmup"))));
