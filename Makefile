@@ -11,7 +11,7 @@ LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
 SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
-FOLDERS = traces $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
+FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
@@ -54,7 +54,7 @@ $(BUILD)/report:
 	ln -sfnr scripts/report $@
 
 TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],$(TAPE_FOLDERS))) \
-    sim/interface/shape.h sim/interface/windows.h $(filter-out traces/record%,$(wildcard traces/*.[ch])))
+    sim/interface/shape.h sim/interface/windows.h $(wildcard traces/*.[ch]))
 SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,$(SIMULATOR_FOLDERS))))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 

@@ -65,7 +65,7 @@ test-sanitized:
 
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
-FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold% traces/record%,\
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold%,\
     $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
@@ -82,7 +82,7 @@ test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
 	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
 
-TIDY_SOURCES = $(SOURCES) $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
+TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17

@@ -94,7 +94,7 @@ struct output output_open_scratch(void)
     return output;
 }
 
-static void discard(struct output *output)
+void output_discard(struct output *output)
 {
     remove_staged(output);
     fclose(output->stream);
@@ -120,7 +120,7 @@ void output_write(struct output *output, const void *data, size_t bytes)
         fail_to_write(output);
     struct output scratch = copy_to_scratch(output, written);
     output_write(&scratch, data, bytes);
-    discard(output);
+    output_discard(output);
     *output = scratch;
 }
 
@@ -159,7 +159,7 @@ void output_commit(struct output *output)
     if (stage(output) && publish(output))
         close_output(output);
     else if (output->is_optional)
-        discard(output);
+        output_discard(output);
     else
         fail_to_write(output);
 }

@@ -17,6 +17,7 @@ struct output {
 
 struct output output_open(const char *path);
 void output_commit(struct output *output);
+void output_discard(struct output *output);
 
 /* For files that belong together. None is replaced until all are on the disk. The last is absent
  * while the others are replaced, so it never stands beside files of another set. */

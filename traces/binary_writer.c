@@ -13,18 +13,26 @@ struct binary_writer {
     uint32_t planes[2 * BLOCK_WORDS];
 };
 
+struct binary_writer *binary_writer_continue(struct output *output, uint64_t position)
+{
+    struct binary_writer *writer = memory_reserve(sizeof *writer);
+    writer->frames = (struct frame_writer){.output = output,
+                                           .codec = CODEC_SMALL,
+                                           .position = salted_position(position, TRACE_VERSION)};
+    writer->next = writer->words;
+    return writer;
+}
+
 struct binary_writer *binary_writer_open(struct output *output)
 {
     struct trace_preamble preamble = {TRACE_MAGIC, TRACE_VERSION};
     output_write(output, &preamble, sizeof preamble);
+    return binary_writer_continue(output, sizeof preamble);
+}
 
-    struct binary_writer *writer = memory_reserve(sizeof *writer);
-    writer->frames =
-        (struct frame_writer){.output = output,
-                              .codec = CODEC_SMALL,
-                              .position = salted_position(sizeof preamble, TRACE_VERSION)};
-    writer->next = writer->words;
-    return writer;
+uint64_t binary_writer_position(const struct binary_writer *writer)
+{
+    return writer->frames.position - salted_position(0, TRACE_VERSION);
 }
 
 static void write_block(struct binary_writer *writer, const uint64_t *words, size_t count)

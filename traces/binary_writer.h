@@ -10,6 +10,13 @@
 struct binary_writer;
 
 struct binary_writer *binary_writer_open(struct output *output);
+
+/* Goes on with a trace whose first `position` bytes another writer has made. */
+struct binary_writer *binary_writer_continue(struct output *output, uint64_t position);
+
+/* The bytes of the trace so far, less events that wait for their block to fill. */
+uint64_t binary_writer_position(const struct binary_writer *writer);
+
 void binary_writer_add(struct binary_writer *writer, const struct event *event);
 
 /* If so, adding the event writes nothing to the output. */

@@ -4,7 +4,7 @@
 #include "sim/commands/sweep.h"
 #include "support/fail.h"
 #include "traces/notes.h"
-#include "traces/record_java.h"
+#include "traces/recording/java.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,11 +21,12 @@
 static struct sweep_request request = {
     .heaps = STUDY_HEAPS, .machine = "modern", .jobs = NOT_GIVEN};
 static char **program;
-static int warmup_runs;
+static struct record_request to_record;
 
-static char *name_program(const struct recording *recording)
+static char *name_program(void)
 {
-    const char *target = g_str_equal(recording->source, "java") ? java_program(program) : NULL;
+    g_autofree char *path = g_find_program_in_path(program[0]);
+    const char *target = is_java(path) ? java_program(program) : NULL;
     if (target && (g_str_has_suffix(target, ".jar") || g_str_has_suffix(target, ".java")))
         return short_name(target);
     return g_path_get_basename(target ? target : program[0]);
@@ -70,8 +71,8 @@ static _Noreturn void fail_after_program(int status, const char *trace_path)
 
 static char *record_program(struct sweep *sweep)
 {
-    struct recording recording = prepare_recording(program, warmup_runs);
-    g_autofree char *name = name_program(&recording);
+    const struct recording *recording = prepare_recording(&to_record, program);
+    g_autofree char *name = name_program();
     g_autofree char *trace_name = g_strconcat(name, ".hst", NULL);
     int lock = request.folder ? claim_folder(request.folder, trace_name)
                               : claim_default_folder(name, trace_name);
@@ -82,17 +83,20 @@ static char *record_program(struct sweep *sweep)
     place_sweep(sweep, &request);
     char *trace_path = g_build_filename(request.folder, trace_name, NULL);
     fprintf(stderr, "[recording] %s\n", trace_path);
-    int status = record(&recording, trace_path);
+    struct outcome outcome = record(recording, trace_path);
     close(lock);
-    if (status)
-        fail_after_program(status, trace_path);
+    if (outcome.status && !outcome.was_stopped)
+        fail_after_program(outcome.status, trace_path);
     return trace_path;
 }
 
 static char *take_trace(struct sweep *sweep, char *path)
 {
-    if (warmup_runs)
-        fail_usage("--warmup goes with a program, not with a trace");
+    const struct recording *unwanted = &to_record.recording;
+    if (unwanted->warmup_runs || unwanted->process_name || unwanted->others_folder ||
+        to_record.start || to_record.stop)
+        fail_usage("--warmup, --start, --stop, --process and --others go with a program, not with "
+                   "a trace");
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         fail("%s is not a trace's file; a program goes after --", path);
     g_autofree char *name = short_name(path);
@@ -143,7 +147,7 @@ const struct command study_command = {
         (const struct command_option[]){
             TEXT_OPTION("output", 'o', &request.folder, "DIR",
                         "Where the trace and the report go (default: a new NAME-study)"),
-            WARMUP_OPTION(&warmup_runs),
+            RECORD_OPTIONS(to_record),
             SWEEP_OPTIONS(request, NATIVE_MANAGERS "; for Java " JAVA_MANAGERS, STUDY_HEAPS),
             TEXT_OPTION("machine", 0, &request.machine, "NAME|FILE",
                         "modern (default), host, g5, or a machine file"),

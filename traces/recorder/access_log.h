@@ -13,12 +13,13 @@ enum access_kind {
     ACCESS_STORE,
     ACCESS_OPAQUE_STORE, /* what it wrote is not in the record */
     ACCESS_RELOAD,       /* `address` is a value that was loaded */
+    ACCESS_CALL,         /* `address` is where a call has put its return address */
 };
 
 union access_tag {
     struct {
-        uint64_t kind : 2;
-        uint64_t bytes : 14;
+        uint64_t kind : 3;
+        uint64_t bytes : 13;
         uint64_t instruction : 48;
     };
     uint64_t word;

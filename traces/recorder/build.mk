@@ -1,5 +1,5 @@
-# The recorder: two Valgrind tools, which are static programs with no libc, and an agent that a
-# Java VM loads. The agent needs a JDK's headers, and is left out where there are none.
+# The recorder: two Valgrind tools, which are static programs with no libc; the launcher that starts
+# one; and an agent that a Java VM loads. The agent needs a JDK's headers, and is left out where there are none.
 
 RECORDER = $(BUILD)/recorder
 JDK ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
@@ -14,7 +14,7 @@ RECORDER_TOOL_FLAGS = -std=gnu11 $(RECORDER_FLAGS) \
 RECORDER_TOOL_LINK = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
     -Wl,-Ttext-segment=$(shell pkg-config --variable=valt_load_address valgrind) \
     $(shell pkg-config --libs valgrind) -lgcc-sup-amd64-linux
-RECORDER_PRODUCTS += $(RECORDER)/record-native
+RECORDER_PRODUCTS += $(RECORDER)/record-native $(BUILD)/launcher
 
 ifneq ($(wildcard $(JDK)/include/jvmti.h),)
 RECORDER_AGENT_SOURCES = $(wildcard traces/recorder/agent/*.c)
@@ -28,10 +28,19 @@ $(RECORDER)/objects/%.o: %.c traces/recorder/build.mk
 	@mkdir -p $(@D)
 	$(CC) $(RECORDER_TOOL_FLAGS) -O2 -g -MMD -MP -c -o $@ $<
 
+$(RECORDER)/record-native: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
 $(RECORDER)/record-native: $(call recorder_objects,native/)
 $(RECORDER)/record-java: $(call recorder_objects,java/)
 $(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
+
+LAUNCHER_SOURCES = $(addprefix traces/recording/,launcher/main.c java.c programs.c) \
+    $(addprefix support/,fail.c files.c interruptions.c)
+
+# It runs in the recorded program's environment, so it takes no sanitizer and few libraries.
+$(BUILD)/launcher: $(LAUNCHER_SOURCES) $(wildcard traces/recording/*.h) traces/recorder/channel.h | libraries
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) -O2 -g -o $@ $(LAUNCHER_SOURCES) $$(pkg-config --libs glib-2.0)
 
 $(RECORDER)/agent.so: $(wildcard traces/recorder/agent/*.[ch] traces/recorder/*.h)
 	@mkdir -p $(@D)

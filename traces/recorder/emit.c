@@ -1,31 +1,16 @@
 #include "traces/recorder/emit.h"
 
+#include "traces/recorder/connection.h"
+
 #include <pub_tool_deduppoolalloc.h>
 
-enum { DETACHED = -1, SITE_BYTES = 8192 };
+enum { SITE_BYTES = 8192 };
 
 struct emitter emitter;
+struct ring *ring;
 
-static struct ring *ring;
-static Int socket = DETACHED;
 static ULong blocks_sent;
 static DedupPoolAlloc *site_names;
-
-static void send(const struct message *message)
-{
-    if (socket != DETACHED && VG_(write)(socket, message, sizeof *message) != sizeof *message)
-        VG_(exit)(1); /* heapsim has gone */
-}
-
-void tell(enum message_kind kind, const HChar *format, ...)
-{
-    struct message message = {.kind = kind};
-    va_list arguments;
-    va_start(arguments, format);
-    VG_(vsnprintf)(message.text, sizeof message.text, format, arguments);
-    va_end(arguments);
-    send(&message);
-}
 
 static void start_block(void)
 {
@@ -33,37 +18,21 @@ static void start_block(void)
     emitter.end = emitter.next + BLOCK_WORDS;
 }
 
-void emit_open(Int ring_descriptor, Int socket_descriptor)
+void emit_open(void)
 {
-    socket = hide_descriptor(socket_descriptor);
-    ring = map_shared(ring_descriptor, sizeof *ring);
-    site_names = VG_(newDedupPA)(1 << 20, 1, VG_(malloc), "sites", VG_(free));
+    if (!ring) {
+        ring = reserve_table(sizeof *ring);
+        site_names = VG_(newDedupPA)(1 << 20, 1, VG_(malloc), "sites", VG_(free));
+    }
+    share_table(ring, sizeof *ring, send_message(MESSAGE_OPEN, VG_(getpid)(), "", 0).descriptor);
+    blocks_sent = 0;
     start_block();
 }
 
 void emit_next_block(void)
 {
-    send(&(struct message){.kind = MESSAGE_BLOCK,
-                           .words = BLOCK_WORDS - (emitter.end - emitter.next)});
-    char answer;
-    if (++blocks_sent >= RING_BLOCKS && socket != DETACHED && VG_(read)(socket, &answer, 1) != 1)
-        VG_(exit)(1);
-    start_block();
-}
-
-void emit_close(void)
-{
-    emit_next_block();
-    send(&(struct message){.kind = MESSAGE_COMPLETE});
-}
-
-void emit_detach(void)
-{
-    if (socket == DETACHED)
-        return;
-    VG_(close)(socket);
-    socket = DETACHED;
-    ring = reserve_table(sizeof *ring);
+    send_message(MESSAGE_BLOCK, BLOCK_WORDS - (emitter.end - emitter.next), "", RING_BLOCKS - 1);
+    blocks_sent++;
     start_block();
 }
 
@@ -76,6 +45,7 @@ uint32_t emit_allocation(uint64_t bytes, uint32_t site, uint32_t class_number, u
         EMIT(EVENT_REALLOC, .bytes = bytes, .site = site, .target = old_object);
     else
         EMIT(EVENT_NEW, .bytes = bytes, .site = site, .class_number = class_number);
+    ring->allocated_bytes += bytes;
     return ++emitter.clock;
 }
 
@@ -129,9 +99,14 @@ uint32_t emit_class(const struct object_class *class)
     return ++classes;
 }
 
+void emit_text_note(const HChar *note)
+{
+    EMIT(EVENT_NOTE, .data = note, .bytes = VG_(strlen)(note));
+}
+
 void emit_note(const HChar *key, ULong value)
 {
     HChar note[100];
-    EMIT(EVENT_NOTE, .data = note,
-         .bytes = VG_(snprintf)(note, sizeof note, "%s %llu", key, value));
+    VG_(snprintf)(note, sizeof note, "%s %llu", key, value);
+    emit_text_note(note);
 }

@@ -12,13 +12,13 @@ struct emitter {
 };
 
 extern struct emitter emitter;
+extern struct ring *ring;
 
-void emit_open(Int ring_descriptor, Int socket_descriptor);
+/* Asks heapsim for a new ring. Without a connection, events then go nowhere. */
+void emit_open(void);
+
+/* Sends the events so far. */
 void emit_next_block(void);
-void emit_close(void);
-
-/* For a forked child, which runs on while its events go nowhere. */
-void emit_detach(void);
 
 ALWAYS_INLINE void emit(const struct event *event)
 {
@@ -36,6 +36,7 @@ uint32_t emit_class(const struct object_class *class);
 
 const HChar *site_name(uint32_t site);
 void emit_note(const HChar *key, ULong value);
+void emit_text_note(const HChar *note);
 
 void tell(enum message_kind kind, const HChar *format, ...) PRINTF_CHECK(2, 3);
 

@@ -39,6 +39,44 @@ IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address)
     return operate(rewriter, Iop_CmpLT64U, offset, constant(program_heap.bytes));
 }
 
+IRExpr *page_is_not_recent(struct rewriter *rewriter, IRExpr *address)
+{
+    IRExpr *page = operate(rewriter, Iop_Shr64, address, IRExpr_Const(IRConst_U8(VKI_PAGE_SHIFT)));
+    IRExpr *index = operate(rewriter, Iop_And64, page, constant(RECENT_PAGES - 1));
+    IRExpr *offset = operate(rewriter, Iop_Shl64, index, IRExpr_Const(IRConst_U8(3)));
+    IRExpr *entry = operate(rewriter, Iop_Add64, offset, constant(rewriter->pages->recent));
+    return operate(rewriter, Iop_CmpNE64, page,
+                   assign(rewriter, IRExpr_Load(Iend_LE, Ity_I64, entry)));
+}
+
+static void flag_page(struct rewriter *rewriter, Addr address)
+{
+    uint8_t *flag = rewriter->pages ? rewriter->pages->flag_of(address) : NULL;
+    if (flag)
+        store(rewriter, constant(flag), IRExpr_Const(IRConst_U8(1)));
+}
+
+void call_and_maybe_leave(IRSB *block, void *helper, IRExpr **arguments, Addr destination)
+{
+    IRTemp result = newIRTemp(block->tyenv, Ity_I64);
+    IRDirty *call = unsafeIRDirty_1_N(result, 0, "helper", helper, arguments);
+    call->nFxState = 1;
+    call->fxState[0] = (typeof(*call->fxState)){
+        .fx = Ifx_Modify, .offset = OFFSET_amd64_RAX, .size = OFFSET_amd64_R15 - OFFSET_amd64_RAX};
+    addStmtToIRSB(block, IRStmt_Dirty(call));
+    IRExpr *leaves =
+        operate(&(struct rewriter){block}, Iop_CmpNE64, IRExpr_RdTmp(result), constant(0));
+    addStmtToIRSB(block,
+                  IRStmt_Exit(leaves, Ijk_Boring, IRConst_U64(destination), OFFSET_amd64_RIP));
+}
+
+void intercept_system_call(IRSB *block, ULong (*answer)(VexGuestAMD64State *registers))
+{
+    if (block->jumpkind == Ijk_Sys_syscall)
+        call_and_maybe_leave(block, answer, mkIRExprVec_1(IRExpr_GSPTR()),
+                             block->next->Iex.Const.con->Ico.U64);
+}
+
 static void drain_if_full(struct rewriter *rewriter)
 {
     IRDirty *call = unsafeIRDirty_0_N(0, "drain_log", drain_log, mkIRExprVec_0());
@@ -88,6 +126,14 @@ static void prepare_exit(struct rewriter *rewriter)
     rewriter->uncounted = 0;
 }
 
+/* Where pages are watched, only those next to the stack pointer may go unlogged. */
+static bool is_frame_offset(const struct rewriter *rewriter, const IRExpr *offset)
+{
+    return offset->tag == Iex_Const &&
+           (!rewriter->pages ||
+            offset->Iex.Const.con->Ico.U64 + VKI_PAGE_SIZE - 1 < 2 * VKI_PAGE_SIZE - 1);
+}
+
 static bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expression)
 {
     switch (expression->tag) {
@@ -97,7 +143,7 @@ static bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expressio
         return expression->Iex.Get.offset == OFFSET_amd64_RSP;
     case Iex_Binop:
         return (expression->Iex.Binop.op == Iop_Add64 || expression->Iex.Binop.op == Iop_Sub64) &&
-               expression->Iex.Binop.arg2->tag == Iex_Const &&
+               is_frame_offset(rewriter, expression->Iex.Binop.arg2) &&
                is_on_stack(rewriter, expression->Iex.Binop.arg1);
     default:
         return false;
@@ -118,9 +164,14 @@ static void watch_load(struct rewriter *rewriter, IRExpr *address, UInt bytes, I
 {
     rewriter->uncounted += ONE_ACCESS;
     bool is_global = address->tag == Iex_Const && !in_heap(address->Iex.Const.con->Ico.U64);
-    if (!is_global && !is_on_stack(rewriter, address))
-        log_access(rewriter, ACCESS_LOAD, address, bytes,
-                   also(rewriter, lies_in_heap(rewriter, address), guard));
+    if (is_global) {
+        flag_page(rewriter, address->Iex.Const.con->Ico.U64);
+    } else if (!is_on_stack(rewriter, address)) {
+        IRExpr *wanted = rewriter->pages
+                             ? page_is_not_recent(rewriter, address) /* no heap page is */
+                             : lies_in_heap(rewriter, address);
+        log_access(rewriter, ACCESS_LOAD, address, bytes, also(rewriter, wanted, guard));
+    }
 }
 
 /* `data` is null if it is not known. */
@@ -222,6 +273,13 @@ static void watch_statement(struct rewriter *rewriter, const IRStmt *statement)
     }
 }
 
+/* A stack's pages are seen through the calls that push on them. */
+static void watch_call(struct rewriter *rewriter)
+{
+    IRExpr *top = assign(rewriter, IRExpr_Get(OFFSET_amd64_RSP, Ity_I64));
+    log_access(rewriter, ACCESS_CALL, top, sizeof(Addr), page_is_not_recent(rewriter, top));
+}
+
 /* Whether the block returns or jumps backwards, as one of every loop or recursion does. */
 static bool may_repeat_code(const IRSB *block, Addr start)
 {
@@ -235,26 +293,38 @@ static bool may_repeat_code(const IRSB *block, Addr start)
     return block->next->tag != Iex_Const || block->next->Iex.Const.con->Ico.U64 <= start;
 }
 
+static void watch_block(struct rewriter *rewriter, const IRSB *in, Int index, Addr start)
+{
+    if (may_repeat_code(in, start))
+        drain_if_full(rewriter); /* first, where the call spills no registers */
+    flag_page(rewriter, start);
+    for (; index < in->stmts_used; index++) {
+        if (in->stmts[index]->tag == Ist_Exit)
+            prepare_exit(rewriter);
+        addStmtToIRSB(rewriter->out, in->stmts[index]);
+        watch_statement(rewriter, in->stmts[index]);
+    }
+    if (rewriter->pages && in->jumpkind == Ijk_Call)
+        watch_call(rewriter);
+    prepare_exit(rewriter);
+}
+
 IRSB *instrument_block(const IRSB *in, Addr start)
 {
     struct rewriter rewriter = {
         .out = deepCopyIRSBExceptStmts(in),
         .on_stack = VG_(calloc)("temporaries", in->tyenv->types_used + 1, sizeof(bool)),
-        .counts = true};
+        .counts = true,
+        .logs = true};
     Int index = 0;
     while (in->stmts[index]->tag != Ist_IMark) /* Valgrind's check for changed code */
         addStmtToIRSB(rewriter.out, in->stmts[index++]);
     runtime_enter_block(&rewriter, start);
-
-    if (may_repeat_code(in, start))
-        drain_if_full(&rewriter); /* first, where the call spills no registers */
-    for (; index < in->stmts_used; index++) {
-        if (in->stmts[index]->tag == Ist_Exit)
-            prepare_exit(&rewriter);
-        addStmtToIRSB(rewriter.out, in->stmts[index]);
-        watch_statement(&rewriter, in->stmts[index]);
-    }
-    prepare_exit(&rewriter);
+    if (rewriter.logs)
+        watch_block(&rewriter, in, index, start);
+    else
+        while (index < in->stmts_used)
+            addStmtToIRSB(rewriter.out, in->stmts[index++]);
     VG_(free)(rewriter.on_stack);
     return rewriter.out;
 }

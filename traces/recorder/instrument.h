@@ -4,6 +4,8 @@
 
 #include "traces/recorder/access_log.h"
 
+#include <libvex_guest_amd64.h>
+
 /* A block being rewritten. Every expression passed here, or returned, is a temporary or constant.
  */
 struct rewriter {
@@ -13,8 +15,21 @@ struct rewriter {
     IRExpr *record;     /* where the next record goes; null until one is needed */
     uint64_t uncounted; /* progress that the code so far has not yet added */
     bool has_unsaved_records;
-    bool counts; /* false for code that is the memory manager's */
+    bool counts;                    /* false for code that is the memory manager's */
+    bool logs;                      /* false for code that is to run as it is */
+    const struct page_watch *pages; /* null unless memory outside the heap matters */
 };
+
+/* How rewritten code reports its use of the pages outside the heap. */
+struct page_watch {
+    /* An access is logged unless its page's number is in this table, at that number's remainder. */
+    uint64_t *recent;
+
+    /* For an address that the code itself holds, a byte to set is cheaper. It may return null. */
+    uint8_t *(*flag_of)(Addr address);
+};
+
+enum { RECENT_PAGES = 512 };
 
 IRSB *instrument_block(const IRSB *in, Addr start);
 
@@ -23,6 +38,16 @@ IRExpr *assign(struct rewriter *rewriter, IRExpr *expression);
 IRExpr *operate(struct rewriter *rewriter, IROp operation, IRExpr *left, IRExpr *right);
 IRExpr *load_word(struct rewriter *rewriter, const void *variable);
 IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address);
+
+IRExpr *page_is_not_recent(struct rewriter *rewriter, IRExpr *address);
+
+/* Adds a call of a helper that may change the guest's registers. Unless it returns 0, the guest
+ * goes on at `destination`. */
+void call_and_maybe_leave(IRSB *block, void *helper, IRExpr **arguments, Addr destination);
+
+/* If the block ends in a system call, makes it run `answer` first, and skip the call if that
+ * returns 1. */
+void intercept_system_call(IRSB *block, ULong (*answer)(VexGuestAMD64State *registers));
 
 /* Sets a field of the next record. */
 void fill_record(struct rewriter *rewriter, SizeT offset, IRExpr *value);

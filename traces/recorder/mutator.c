@@ -28,11 +28,28 @@ void start_thread(ThreadId thread)
     highest_thread = LARGER(highest_thread, thread);
 }
 
+static void forget_thread(ThreadId thread)
+{
+    stack_bytes -= threads[thread].deepest;
+    threads[thread] = (struct thread){0};
+}
+
 void exit_thread(ThreadId thread)
 {
     runtime_exit_thread(thread);
-    stack_bytes -= threads[thread].deepest;
-    threads[thread] = (struct thread){0};
+    forget_thread(thread);
+}
+
+void forget_other_threads(ThreadId survivor)
+{
+    for (ThreadId thread = 1; thread <= highest_thread; thread++)
+        if (thread != survivor)
+            forget_thread(thread);
+}
+
+struct range stack_of(ThreadId thread)
+{
+    return threads[thread].stack;
 }
 
 /* The difference is negative after a fault has cut a block short. */

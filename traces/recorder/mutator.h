@@ -19,6 +19,12 @@ void start_thread(ThreadId thread);
 void exit_thread(ThreadId thread);
 void enter_thread(ThreadId thread);
 
+/* For a forked child, in which no other thread goes on. */
+void forget_other_threads(ThreadId survivor);
+
+/* Empty if the thread has ended, or runs on a stack from malloc. */
+struct range stack_of(ThreadId thread);
+
 /* Brings the trace and the counts up to the present. */
 void catch_up(void);
 

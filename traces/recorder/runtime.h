@@ -29,8 +29,20 @@ extern Bool weakens_soft_references;
 void runtime_configure(void);
 void runtime_start(void);
 
-/* Returns why there is no trace, or null. */
-const HChar *runtime_finish(void);
+/* Puts the process as it is now into the trace, as the state that measurement starts from. */
+void runtime_open_window(void);
+
+/* Called in a new child, whose trace so far is its parent's. */
+void runtime_fork(void);
+
+/* Emits the last events. If there can be no trace, it tells heapsim why and returns false. */
+bool runtime_finish(void);
+
+/* Undoes runtime_finish, after an exec that failed. */
+void runtime_resume(void);
+
+void runtime_before_call(ThreadId thread, UInt call);
+void runtime_after_call(UInt call, const UWord *arguments, SysRes result);
 
 /* Called before a thread runs or its system call is reported. Says whether it is a mutator. */
 bool runtime_enter_thread(ThreadId thread);

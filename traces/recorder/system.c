@@ -15,6 +15,19 @@ enum {
     ADVICE_DISCARD = 4 /* MADV_DONTNEED */
 };
 
+SysRes system_call(UWord number, UWord first, UWord second, UWord third, UWord fourth)
+{
+    return VG_(do_syscall)(number, first, second, third, fourth, 0, 0, 0, 0);
+}
+
+const Addr *program_segments(void)
+{
+    static Addr starts[1 << 16]; /* more than Valgrind can follow */
+    starts[VG_(am_get_segment_starts)(SkAnonC | SkFileC | SkShmC, starts, COUNT_OF(starts) - 1)] =
+        0;
+    return starts;
+}
+
 static void *map(Addr start, SizeT bytes, UInt flags, Int descriptor)
 {
     SysRes result =
@@ -38,14 +51,15 @@ void reserve_for_program(Addr start, SizeT bytes)
 
 void release_pages(Addr start, SizeT bytes)
 {
-    VG_(do_syscall)(__NR_madvise, start, bytes, ADVICE_DISCARD, 0, 0, 0, 0, 0);
+    system_call(__NR_madvise, start, bytes, ADVICE_DISCARD, 0);
 }
 
-void *map_shared(Int descriptor, SizeT bytes)
+void share_table(void *table, SizeT bytes, Int descriptor)
 {
-    void *memory = map(0, bytes, VKI_MAP_SHARED, descriptor);
-    VG_(close)(descriptor);
-    return memory;
+    map((Addr)table, bytes, VKI_MAP_FIXED | (descriptor < 0 ? UNBACKED : VKI_MAP_SHARED),
+        descriptor);
+    if (descriptor >= 0)
+        VG_(close)(descriptor);
 }
 
 Int hide_descriptor(Int descriptor)

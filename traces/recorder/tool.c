@@ -2,6 +2,7 @@
  *
  * This program links Valgrind's core, which is under the GNU GPL, version 2 or later. */
 #include "traces/recorder/emit.h"
+#include "traces/recorder/limits.h"
 #include "traces/recorder/mutator.h"
 #include "traces/recorder/process.h"
 #include "traces/recorder/unseen.h"
@@ -11,14 +12,18 @@
 struct range program_heap;
 Bool weakens_soft_references;
 
-static Int ring_descriptor = -1;
 static Int socket_descriptor = -1;
+static const HChar *program_name;
 
+/* Options that are only the launcher's pass through. */
 static Bool read_option(const HChar *option)
 {
-    return VG_INT_CLO(option, RING_OPTION, ring_descriptor) ||
-           VG_INT_CLO(option, SOCKET_OPTION, socket_descriptor) ||
-           VG_BOOL_CLO(option, WEAKEN_OPTION, weakens_soft_references);
+    return VG_INT_CLO(option, SOCKET_OPTION, socket_descriptor) ||
+           VG_STR_CLO(option, NAME_OPTION, program_name) ||
+           VG_INT_CLO(option, SOFT_FILES_OPTION, file_limits.rlim_cur) ||
+           VG_INT_CLO(option, HARD_FILES_OPTION, file_limits.rlim_max) ||
+           VG_BOOL_CLO(option, WEAKEN_OPTION, weakens_soft_references) ||
+           VG_STREQN(sizeof OPTION_PREFIX - 1, option, OPTION_PREFIX);
 }
 
 static void print_usage(void)
@@ -28,11 +33,12 @@ static void print_usage(void)
 
 static void start(void)
 {
-    if (ring_descriptor < 0 || socket_descriptor < 0) {
+    if (socket_descriptor < 0) {
         print_usage();
         VG_(exit)(2);
     }
-    emit_open(ring_descriptor, socket_descriptor);
+    process_start(socket_descriptor);
+    apply_file_limits();
     access_log.next = access_log.records = reserve_table(LOG_ROOM_RECORDS * sizeof(struct access));
     runtime_start();
 }
@@ -42,22 +48,24 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
                         IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    return program_heap.bytes ? instrument_block(block, closure->readdr) : block;
+    if (program_heap.bytes)
+        block = instrument_block(block, closure->readdr);
+    intercept_system_call(block, answer_limit_call);
+    return block;
 }
 
 static void finish(Int status)
 {
     (void)status;
-    catch_up();
-    const HChar *failure = runtime_finish();
-    if (failure) {
-        tell(MESSAGE_FAILED, "%s", failure);
-        return;
-    }
-    emit_work();
-    emit_unseen_notes();
-    report_forks();
-    emit_close();
+    finish_trace();
+}
+
+static void before_first_instruction(ThreadId thread)
+{
+    if (program_name)
+        restore_program_name(thread, program_name);
+    program_name = NULL;
+    start_thread(thread);
 }
 
 static void start_running(ThreadId thread, ULong blocks_run)
@@ -70,13 +78,14 @@ static void stop_running(ThreadId thread, ULong blocks_run)
 {
     (void)thread, (void)blocks_run;
     catch_up();
+    follow_window();
 }
 
 static void kernel_read(CorePart part, ThreadId thread, const HChar *what, Addr address,
                         SizeT bytes)
 {
     (void)what;
-    if (part == Vg_CoreSysCall && bytes && in_heap(address)) {
+    if (part == Vg_CoreSysCall && bytes && program_heap.bytes) {
         enter_thread(thread);
         runtime_read(address, bytes);
     }
@@ -84,7 +93,7 @@ static void kernel_read(CorePart part, ThreadId thread, const HChar *what, Addr 
 
 static void kernel_read_text(CorePart part, ThreadId thread, const HChar *what, Addr address)
 {
-    if (in_heap(address) && VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
+    if (in_heap(address) && is_readable(address, 1))
         kernel_read(part, thread, what, address, VG_(strlen)((const HChar *)address) + 1);
 }
 
@@ -98,16 +107,18 @@ static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT byt
 
 static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
 {
-    (void)thread, (void)count;
+    (void)count;
     if (call == __NR_munmap && program_heap.bytes)
         sample_unseen_memory();
+    runtime_before_call(thread, call);
     process_before_call(call, arguments);
 }
 
 static void after_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count,
                               SysRes result)
 {
-    (void)thread, (void)arguments, (void)count, (void)result;
+    (void)thread, (void)count;
+    runtime_after_call(call, arguments, result);
     process_after_call(call);
 }
 
@@ -121,7 +132,7 @@ static void configure(void)
     VG_(basic_tool_funcs)(start, instrument, finish);
     VG_(needs_command_line_options)(read_option, print_usage, print_usage);
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
-    VG_(track_pre_thread_first_insn)(start_thread);
+    VG_(track_pre_thread_first_insn)(before_first_instruction);
     VG_(track_pre_thread_ll_exit)(exit_thread);
     VG_(track_start_client_code)(start_running);
     VG_(track_stop_client_code)(stop_running);

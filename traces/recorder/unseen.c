@@ -3,8 +3,6 @@
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
 
-enum { MOST_SEGMENTS = 1 << 16 }; /* more than Valgrind can follow */
-
 static SizeT most_static_bytes;
 static SizeT most_mapped_bytes;
 
@@ -23,12 +21,10 @@ static SizeT anonymous_static_bytes(void)
 
 void sample_unseen_memory(void)
 {
-    static Addr starts[MOST_SEGMENTS];
-    Int count = VG_(am_get_segment_starts)(SkAnonC | SkFileC | SkShmC, starts, MOST_SEGMENTS);
     Long static_bytes = (Long)anonymous_static_bytes();
     Long mapped_bytes = -static_bytes;
-    for (Int index = 0; index < count; index++) {
-        const NSegment *segment = VG_(am_find_nsegment)(starts[index]);
+    for (const Addr *start = program_segments(); *start; start++) {
+        const NSegment *segment = VG_(am_find_nsegment)(*start);
         Addr middle = segment->start + (segment->end - segment->start) / 2;
         if (!segment->hasW || in_heap(middle) || in_any_stack(middle))
             continue;

@@ -2,7 +2,6 @@
 #include "allocators/real/watcher/watcher.h"
 #include "traces/recorder/emit.h"
 
-#include <libvex_guest_offsets.h>
 #include <pub_tool_options.h>
 
 enum { MAIN_THREAD = 1 };
@@ -43,22 +42,6 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
     (void)rewriter, (void)swap, (void)swapped;
 }
 
-/* The block leaves by a side exit, before its system call, if that has been answered. */
-static void intercept_system_call(IRSB *block)
-{
-    IRTemp answered = newIRTemp(block->tyenv, Ity_I64);
-    IRDirty *call = unsafeIRDirty_1_N(answered, 0, "kernel_intercept", kernel_intercept,
-                                      mkIRExprVec_1(IRExpr_GSPTR()));
-    call->nFxState = 1;
-    call->fxState[0] = (typeof(*call->fxState)){
-        .fx = Ifx_Modify, .offset = OFFSET_amd64_RAX, .size = OFFSET_amd64_R15 - OFFSET_amd64_RAX};
-    addStmtToIRSB(block, IRStmt_Dirty(call));
-    IRExpr *leaves =
-        operate(&(struct rewriter){block}, Iop_CmpNE64, IRExpr_RdTmp(answered), constant(0));
-    addStmtToIRSB(block,
-                  IRStmt_Exit(leaves, Ijk_Boring, block->next->Iex.Const.con, OFFSET_amd64_RIP));
-}
-
 static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                      const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                      IRType host_word)
@@ -66,8 +49,7 @@ static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayo
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     if (grain && closure->readdr >= CALLER_LIMIT)
         block = instrument_block(block, closure->readdr);
-    if (block->jumpkind == Ijk_Sys_syscall)
-        intercept_system_call(block);
+    intercept_system_call(block, kernel_intercept);
     return block;
 }
 

@@ -127,7 +127,7 @@ SizeT translate_accesses(const struct access *access, const struct access *end)
 
 void runtime_read(Addr address, SizeT bytes)
 {
-    if (running_nursery)
+    if (running_nursery && in_heap(address))
         read_heap(address, bytes);
 }
 

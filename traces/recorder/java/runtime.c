@@ -16,7 +16,7 @@
 enum { SAMPLE_BYTES = 64 << 10 };
 
 static XArray *vm_roots;
-static bool has_ended;
+static bool has_ended, is_child;
 
 static void visit_vm_roots(void (*visit)(Addr object))
 {
@@ -116,9 +116,37 @@ void runtime_start(void)
 }
 
 /* Without the roots at the end, whatever was not used again would seem to have died early. */
-const HChar *runtime_finish(void)
+bool runtime_finish(void)
 {
-    if (!program_heap.bytes)
-        return "the Java VM ended before the measured call of a static main method";
-    return has_ended ? NULL : "the Java VM ended without shutting down";
+    if (is_child)
+        tell(MESSAGE_EMPTY, "the process is only the VM's way to start another");
+    else if (!program_heap.bytes)
+        tell(MESSAGE_FAILED, "the Java VM ended before the measured call of a static main method");
+    else if (!has_ended)
+        tell(MESSAGE_FAILED, "the Java VM ended without shutting down");
+    return has_ended && !is_child;
+}
+
+void runtime_fork(void)
+{
+    is_child = true;
+}
+
+/* A Java program has no window, and its trace holds nothing of the process around the heap. */
+void runtime_open_window(void)
+{
+}
+
+void runtime_resume(void)
+{
+}
+
+void runtime_before_call(ThreadId thread, UInt call)
+{
+    (void)thread, (void)call;
+}
+
+void runtime_after_call(UInt call, const UWord *arguments, SysRes result)
+{
+    (void)call, (void)arguments, (void)result;
 }

@@ -5,16 +5,21 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
+#include "traces/recorder/native/entry_points.h"
+#include "traces/recorder/native/last_roots.h"
 #include "traces/recorder/native/misuse.h"
 #include "traces/recorder/native/pointers.h"
 #include "traces/recorder/native/sites.h"
+#include "traces/recorder/process.h"
 
 #include <libvex_guest_offsets.h>
+#include <pub_tool_seqmatch.h>
 
 #define DECLINED (~(UWord)0)
 
 enum { DEFAULT_ALIGNMENT = 16, RETURN_OPCODE = 0xc3 };
 
+/* A function may change the arguments of a call that it declines. */
 struct call {
     UWord first;
     UWord second;
@@ -22,9 +27,8 @@ struct call {
     Addr stack_pointer;
 };
 
-typedef UWord allocator_function(const struct call *call);
-
 static bool has_declined_a_block; /* so that the real allocator may own one */
+static ULong unreplayed_calls;
 
 static uint32_t class_for(bool zeroed, SizeT alignment)
 {
@@ -50,9 +54,13 @@ static struct block *take_block(SizeT bytes, SizeT alignment)
 static Addr announce(const struct call *call, struct block *block, uint32_t class_number,
                      uint32_t old_object)
 {
-    block->site = calling_site(call->stack_pointer);
-    emit_work();
-    block->object = emit_allocation(block->bytes, block->site, class_number, old_object);
+    block->site = window_phase == AFTER_WINDOW ? 0 : calling_site(call->stack_pointer);
+    block->class_number = class_number;
+    block->thread = mutator.thread;
+    if (is_measuring()) {
+        emit_work();
+        block->object = emit_allocation(block->bytes, block->site, class_number, old_object);
+    }
     return block->start;
 }
 
@@ -74,68 +82,48 @@ static struct block *block_to_free(Addr address)
     return NULL;
 }
 
-static UWord serve_malloc(const struct call *call)
+/* A product that overflows becomes a size that nothing can allocate. */
+static SizeT product(SizeT count, SizeT bytes)
 {
-    return allocate(call, call->first, false, 0);
+    return __builtin_mul_overflow(count, bytes, &bytes) ? DECLINED : bytes;
 }
 
-static UWord serve_calloc(const struct call *call)
-{
-    SizeT bytes;
-    bool overflows = __builtin_mul_overflow(call->first, call->second, &bytes);
-    return overflows ? DECLINED : allocate(call, bytes, true, 0);
-}
-
-/* The real function is left to crash on a wild pointer, as it would unrecorded. */
-static UWord decline_to_free(Addr address)
-{
-    if (!has_declined_a_block)
-        report_bad_free(address);
-    return DECLINED;
-}
-
-static UWord serve_free(const struct call *call)
-{
-    if (!in_heap(call->first))
-        return call->first ? decline_to_free(call->first) : 0;
-    struct block *block = block_to_free(call->first);
-    if (block) {
-        bequeath_pointers(block, NULL);
-        forget_pointers_to(block);
-        EMIT(EVENT_FREE, .object = block->object);
-        heap_free(block);
-    }
-    return 0;
-}
-
-/* The block always moves, so that the program rewrites each pointer to it where the trace sees. */
-static UWord serve_realloc(const struct call *call)
-{
-    if (!call->first)
-        return allocate(call, call->second, false, 0);
-    if (!call->second || !in_heap(call->first))
-        return serve_free(call);
-    struct block *old = block_to_free(call->first);
-    struct block *block = old ? take_block(call->second, 0) : NULL;
-    if (!block)
-        return 0;
-    forget_pointers_to(old);
-    announce(call, block, 0, old->object);
-    heap_copy(block, old);
-    bequeath_pointers(old, block);
-    heap_free(old);
-    return block->start;
-}
-
-static UWord serve_memalign(const struct call *call)
+static SizeT valid_alignment(SizeT wanted)
 {
     SizeT alignment = DEFAULT_ALIGNMENT;
-    while (alignment < call->first && alignment <= MAX_ALIGNMENT)
+    while (alignment < wanted && alignment <= MAX_ALIGNMENT)
         alignment *= 2;
-    return allocate(call, call->second, false, alignment);
+    return alignment;
 }
 
-static UWord serve_posix_memalign(const struct call *call)
+/* Of jemalloc's flags. */
+static SizeT flagged_alignment(UWord flags)
+{
+    enum { ALIGNMENT_BITS = 0x3f };
+    return flags & ALIGNMENT_BITS ? UINT64_C(1) << (flags & ALIGNMENT_BITS) : 0;
+}
+
+#define ALLOCATOR(name, bytes, zeroed, alignment)                                                  \
+    static UWord serve_##name(struct call *call)                                                   \
+    {                                                                                              \
+        return allocate(call, bytes, zeroed, alignment);                                           \
+    }
+
+enum { FLAG_ZEROED = 0x40 };
+
+ALLOCATOR(malloc, call->first, false, 0)
+ALLOCATOR(zalloc, call->first, true, 0)
+ALLOCATOR(mallocn, product(call->first, call->second), false, 0)
+ALLOCATOR(calloc, product(call->first, call->second), true, 0)
+ALLOCATOR(memalign, call->second, false, valid_alignment(call->first))
+ALLOCATOR(malloc_aligned, call->first, false, valid_alignment(call->second))
+ALLOCATOR(zalloc_aligned, call->first, true, valid_alignment(call->second))
+ALLOCATOR(calloc_aligned, product(call->first, call->second), true, valid_alignment(call->third))
+ALLOCATOR(valloc, call->first, false, VKI_PAGE_SIZE)
+ALLOCATOR(pvalloc, LARGER(VG_PGROUNDUP(call->first), call->first), false, VKI_PAGE_SIZE)
+ALLOCATOR(mallocx, call->first, call->second &FLAG_ZEROED, flagged_alignment(call->second))
+
+static UWord serve_posix_memalign(struct call *call)
 {
     if (call->second < sizeof(Addr) || call->second & (call->second - 1) ||
         !VG_(am_is_valid_for_client)(call->first, sizeof(Addr), VKI_PROT_WRITE))
@@ -148,17 +136,87 @@ static UWord serve_posix_memalign(const struct call *call)
     return 0;
 }
 
-static UWord serve_valloc(const struct call *call)
+/* The real function is left to crash on a wild pointer, as it would unrecorded. Only glibc is known
+ * to have no other way of handing out blocks. */
+static UWord decline_to_free(Addr address)
 {
-    return allocate(call, call->first, false, VKI_PAGE_SIZE);
+    if (!has_declined_a_block && VG_STREQ(called_allocator(), "glibc"))
+        report_bad_free(address);
+    return DECLINED;
 }
 
-static UWord serve_pvalloc(const struct call *call)
+static UWord serve_free(struct call *call)
 {
-    return allocate(call, LARGER(VG_PGROUNDUP(call->first), call->first), false, VKI_PAGE_SIZE);
+    if (!in_heap(call->first))
+        return call->first ? decline_to_free(call->first) : 0;
+    struct block *block = block_to_free(call->first);
+    if (block && is_measuring()) {
+        bequeath_pointers(block, NULL);
+        forget_pointers_to(block);
+        EMIT(EVENT_FREE, .object = block->object);
+    }
+    if (block)
+        heap_free(block);
+    return 0;
 }
 
-static UWord serve_usable_size(const struct call *call)
+/* The block always moves, so that the program rewrites each pointer to it where the trace sees.
+ * Returns 0 if there is no room. */
+static Addr move_block(const struct call *call, struct block *old, SizeT bytes, SizeT alignment)
+{
+    struct block *block = take_block(bytes, alignment);
+    if (!block)
+        return 0;
+    if (is_measuring())
+        forget_pointers_to(old);
+    announce(call, block, 0, old->object);
+    heap_copy(block, old);
+    if (is_measuring())
+        bequeath_pointers(old, block);
+    heap_free(old);
+    return block->start;
+}
+
+static UWord resize(struct call *call, SizeT bytes, SizeT alignment)
+{
+    if (!call->first)
+        return allocate(call, bytes, false, alignment);
+    if (!bytes || !in_heap(call->first))
+        return serve_free(call);
+    struct block *old = block_to_free(call->first);
+    Addr start = old ? move_block(call, old, bytes, alignment) : 0;
+    if (start || !old)
+        return start;
+    call->first = 0; /* the real function fails on this too, and sets errno */
+    call->second = DECLINED;
+    return DECLINED;
+}
+
+static UWord serve_realloc(struct call *call)
+{
+    return resize(call, call->second, 0);
+}
+
+static UWord serve_reallocarray(struct call *call)
+{
+    return resize(call, product(call->second, call->third), 0);
+}
+
+static UWord serve_realloc_aligned(struct call *call)
+{
+    return resize(call, call->second, valid_alignment(call->third));
+}
+
+static UWord serve_rallocx(struct call *call)
+{
+    if (!in_heap(call->first))
+        return DECLINED;
+    struct block *old = block_to_free(call->first);
+    return old ? move_block(call, old, call->second, flagged_alignment(call->third)) : 0;
+}
+
+/* A block has exactly the size that was asked for, and never grows in place. */
+static UWord serve_usable_size(struct call *call)
 {
     const struct block *block = block_at(call->first);
     if (!in_heap(call->first))
@@ -166,43 +224,103 @@ static UWord serve_usable_size(const struct call *call)
     return block ? block->bytes : 0;
 }
 
-static UWord serve(allocator_function *function, UWord first, UWord second, UWord third,
-                   Addr stack_pointer)
+static UWord serve_good_size(struct call *call)
+{
+    return call->first;
+}
+
+static UWord observe_trim(struct call *call)
+{
+    if (is_measuring())
+        EMIT(EVENT_TRIM, .number = call->first);
+    return DECLINED;
+}
+
+/* Its effect lasts, so it counts before the window too. */
+static UWord observe_mallopt(struct call *call)
+{
+    EMIT(EVENT_MALLOPT, .offset = (uint32_t)call->first, .bytes = (uint32_t)call->second);
+    return DECLINED;
+}
+
+static UWord observe_unreplayed(struct call *call)
+{
+    (void)call;
+    unreplayed_calls++;
+    return DECLINED;
+}
+
+static UWord observe_exit(struct call *call)
+{
+    (void)call;
+    fix_frames_at_exit(mutator.thread);
+    return DECLINED;
+}
+
+allocator_function *function_named(const HChar *name)
+{
+    /* The first pattern that matches counts. _Zn and _Zd start C++'s new and delete. */
+    static const struct {
+        const HChar *patterns[8];
+        allocator_function *function;
+    } functions[] = {
+        {{"malloc_aligned", "new*_aligned*", "_Zn?mSt11align_val_t*"}, serve_malloc_aligned},
+        {{"malloc", "malloc_small", "malloc_skip_new_handler", "new", "newarray", "new*_nothrow",
+          "_Zn?m", "_Zn?mRKSt9nothrow_t"},
+         serve_malloc},
+        {{"free", "cfree", "free_size*", "free_aligned*", "*dallocx", "delete*", "_Zd?Pv*"},
+         serve_free},
+        {{"malloc_usable_size", "usable_size", "malloc_size", "sallocx", "xallocx"},
+         serve_usable_size},
+        {{"nallocx", "good_size", "malloc_good_size"}, serve_good_size},
+        {{"zalloc", "zalloc_small"}, serve_zalloc},
+        {{"mallocn", "new_n"}, serve_mallocn},
+        {{"calloc"}, serve_calloc},
+        {{"memalign", "aligned_alloc"}, serve_memalign},
+        {{"posix_memalign"}, serve_posix_memalign},
+        {{"zalloc_aligned"}, serve_zalloc_aligned},
+        {{"calloc_aligned"}, serve_calloc_aligned},
+        {{"valloc"}, serve_valloc},
+        {{"pvalloc"}, serve_pvalloc},
+        {{"mallocx"}, serve_mallocx},
+        {{"realloc", "reallocf"}, serve_realloc},
+        {{"reallocarray", "reallocn"}, serve_reallocarray},
+        {{"realloc_aligned"}, serve_realloc_aligned},
+        {{"rallocx"}, serve_rallocx},
+        {{"malloc_trim"}, observe_trim},
+        {{"mallopt"}, observe_mallopt},
+        {{"mallctl", "mallctlbymib", "mallinfo*", "collect", "option_set", "MallocExtension_*"},
+         observe_unreplayed},
+        {{"exit", "_exit"}, observe_exit},
+    };
+    for (SizeT row = 0; row < COUNT_OF(functions); row++)
+        for (SizeT index = 0; index < COUNT_OF(functions->patterns); index++)
+            if (functions[row].patterns[index] &&
+                VG_(string_match)(functions[row].patterns[index], name))
+                return functions[row].function;
+    return NULL;
+}
+
+/* Returns whether the call has been served. */
+static UWord serve(allocator_function *function, UWord return_is_counted,
+                   VexGuestAMD64State *registers)
 {
     catch_up();
     settle_pointers();
-    UWord result = function(&(struct call){first, second, third, stack_pointer});
-    if (result != DECLINED) { /* the return is the allocator's */
+    struct call call = {registers->guest_RDI, registers->guest_RSI, registers->guest_RDX,
+                        registers->guest_RSP};
+    UWord result = function(&call);
+    if (result == DECLINED) {
+        registers->guest_RDI = call.first;
+        registers->guest_RSI = call.second;
+        return false;
+    }
+    registers->guest_RAX = result;
+    if (return_is_counted) { /* the return is the allocator's */
         mutator.instructions--;
         mutator.accesses--;
     }
-    return result;
-}
-
-static allocator_function *function_at(Addr start)
-{
-    static const struct {
-        const HChar *name;
-        allocator_function *function;
-    } functions[] = {
-        {"malloc", serve_malloc},     {"calloc", serve_calloc},
-        {"realloc", serve_realloc},   {"free", serve_free},
-        {"cfree", serve_free},        {"aligned_alloc", serve_memalign},
-        {"memalign", serve_memalign}, {"posix_memalign", serve_posix_memalign},
-        {"valloc", serve_valloc},     {"malloc_usable_size", serve_usable_size},
-        {"pvalloc", serve_pvalloc},
-    };
-    DiEpoch epoch = VG_(current_DiEpoch)();
-    const DebugInfo *object = VG_(find_DebugInfo)(epoch, start);
-    const HChar *name;
-    if (!object || !VG_STREQN(7, VG_(DebugInfo_get_soname)(object), "libc.so") ||
-        !VG_(get_fnname_if_entry)(epoch, start, &name))
-        return NULL;
-    SizeT length = VG_(strcspn)(name, "@"); /* a symbol version may follow */
-    for (SizeT index = 0; index < COUNT_OF(functions); index++)
-        if (VG_STREQN(length, name, functions[index].name) && !functions[index].name[length])
-            return functions[index].function;
-    return NULL;
+    return true;
 }
 
 /* A side exit needs a fixed destination, and any byte that reads as `ret` will return. */
@@ -213,26 +331,23 @@ static Addr find_return(Addr code)
     return code;
 }
 
-static IRExpr *get_register(struct rewriter *rewriter, Int offset)
-{
-    return assign(rewriter, IRExpr_Get(offset, Ity_I64));
-}
-
 void intercept_allocator(struct rewriter *rewriter, Addr start)
 {
     allocator_function *function = function_at(start);
     if (!function)
         return;
-    IRSB *out = rewriter->out;
-    IRTemp result = newIRTemp(out->tyenv, Ity_I64);
-    IRExpr **arguments = mkIRExprVec_5(constant(function), get_register(rewriter, OFFSET_amd64_RDI),
-                                       get_register(rewriter, OFFSET_amd64_RSI),
-                                       get_register(rewriter, OFFSET_amd64_RDX),
-                                       get_register(rewriter, OFFSET_amd64_RSP));
-    addStmtToIRSB(out, IRStmt_Put(OFFSET_amd64_RIP, constant(start))); /* for the unwinder */
-    addStmtToIRSB(out, IRStmt_Dirty(unsafeIRDirty_1_N(result, 0, "serve", serve, arguments)));
-    addStmtToIRSB(out, IRStmt_Put(OFFSET_amd64_RAX, IRExpr_RdTmp(result)));
-    IRExpr *served = operate(rewriter, Iop_CmpNE64, IRExpr_RdTmp(result), constant(DECLINED));
-    addStmtToIRSB(
-        out, IRStmt_Exit(served, Ijk_Boring, IRConst_U64(find_return(start)), OFFSET_amd64_RIP));
+    addStmtToIRSB(rewriter->out,
+                  IRStmt_Put(OFFSET_amd64_RIP, constant(start))); /* to unwind from */
+    call_and_maybe_leave(
+        rewriter->out, serve,
+        mkIRExprVec_3(constant(function), constant(rewriter->counts), IRExpr_GSPTR()),
+        find_return(start));
+}
+
+void emit_allocator_notes(void)
+{
+    HChar note[40];
+    VG_(sprintf)(note, "allocator %s", called_allocator());
+    emit_text_note(note);
+    emit_note("unreplayed_calls", unreplayed_calls);
 }

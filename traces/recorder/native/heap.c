@@ -18,11 +18,12 @@ enum {
 typedef uint64_t grain __attribute__((vector_size(GRAIN)));
 
 struct chunk *chunks;
+Word allocated_blocks;
 
 static Addr unused = HEAP_START + CHUNK_BYTES;
 static struct block *free_lists[SIZE_CLASSES];
 static struct block *quarantine[QUARANTINE_BLOCKS];
-static SizeT frees;
+static SizeT births, frees;
 
 void heap_open(void)
 {
@@ -74,10 +75,12 @@ static bool refill(UInt size_class)
     return true;
 }
 
+/* Pages that were never written stay so, since a window's starting heap is judged by that. */
 static void clear(Addr start, SizeT bytes)
 {
     for (grain *next = (grain *)start; (Addr)next < start + bytes; next++)
-        *next = (grain){0};
+        if (bytes <= VKI_PAGE_SIZE || ((*next)[0] | (*next)[1]))
+            *next = (grain){0};
 }
 
 struct block *heap_allocate(SizeT bytes, SizeT alignment)
@@ -92,9 +95,23 @@ struct block *heap_allocate(SizeT bytes, SizeT alignment)
     struct block *block = free_lists[size_class];
     free_lists[size_class] = block->next_free;
     block->bytes = bytes;
-    if (block->object && spacing_of(size_class) <= LARGEST_CLEARED_BYTES)
+    if (block->was_used && spacing_of(size_class) <= LARGEST_CLEARED_BYTES)
         clear(block->start, bytes);
+    block->was_used = true;
+    block->holds_frames = false;
+    block->birth = births++;
+    allocated_blocks++;
     return block;
+}
+
+void visit_blocks(void (*visit)(struct block *block))
+{
+    for (Addr start = HEAP_START; start < unused; start += CHUNK_BYTES) {
+        struct block *block = chunks[(start - HEAP_START) >> CHUNK_BITS].blocks;
+        for (; block && block->start >= start; block++)
+            if (block->bytes)
+                visit(block);
+    }
 }
 
 void heap_copy(const struct block *to, const struct block *from)
@@ -115,6 +132,7 @@ void heap_free(struct block *block)
 {
     SizeT spacing = spacing_of(block->size_class);
     block->bytes = 0;
+    allocated_blocks--;
     if (spacing > LARGEST_CLEARED_BYTES)
         release_pages(block->start, spacing);
     /* A large block waits only for the next of its class, so that few of them are ever idle. */

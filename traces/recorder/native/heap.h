@@ -15,12 +15,18 @@ enum { CHUNK_BITS = 16, CHUNK_BYTES = 1 << CHUNK_BITS };
 struct block {
     Addr start;
     SizeT bytes;       /* as requested; 0 while the block is free */
-    uint32_t object;   /* 0 if the block was never allocated */
+    uint32_t object;   /* its number in the trace */
     uint32_t site;     /* kept after the free, for reports */
     uint32_t incoming; /* the first of the pointers to it */
     uint32_t outgoing; /* how many pointers it holds */
-    struct block *next_free;
-    uint32_t size_class;
+    union {
+        struct block *next_free;
+        uint64_t birth; /* how many blocks were allocated before it */
+    };
+    uint16_t thread; /* Valgrind's number of the one that allocated it */
+    uint8_t class_number, size_class;
+    bool was_used; /* it is allocated, or has been */
+    bool holds_frames, is_marked;
 };
 
 /* A chunk holds blocks of one size, or a part of one large block. */
@@ -30,12 +36,15 @@ struct chunk {
 };
 
 extern struct chunk *chunks;
+extern Word allocated_blocks;
 
 void heap_open(void);
 
 /* Returns null if there is no room. `alignment` is a power of two. */
 struct block *heap_allocate(SizeT bytes, SizeT alignment);
 void heap_free(struct block *block);
+
+void visit_blocks(void (*visit)(struct block *block));
 
 /* Copies what fits into a new block. Pages that were never written still cost no memory. */
 void heap_copy(const struct block *to, const struct block *from);
@@ -52,6 +61,23 @@ ALWAYS_INLINE struct block *block_at(Addr value)
 {
     struct block *block = value - HEAP_START < HEAP_BYTES ? block_near(value) : NULL;
     return block && value - block->start < block->bytes ? block : NULL;
+}
+
+/* How much of an access that starts in a block lies inside it. */
+ALWAYS_INLINE SizeT clipped(const struct block *block, Addr address, SizeT bytes)
+{
+    return SMALLER(bytes, block->start + block->bytes - address);
+}
+
+/* An address has 47 bits, and programs keep tags, counts and the bits of a NaN above them. */
+ALWAYS_INLINE Addr without_tag(Addr word)
+{
+    return word & ((UINT64_C(1) << 47) - 1);
+}
+
+ALWAYS_INLINE bool is_heap_address(Addr word)
+{
+    return without_tag(word) - HEAP_START < HEAP_BYTES;
 }
 
 #endif

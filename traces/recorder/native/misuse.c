@@ -2,6 +2,7 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
+#include "traces/recorder/native/frame_names.h"
 #include "traces/recorder/native/heap.h"
 #include "traces/recorder/native/sites.h"
 
@@ -11,7 +12,7 @@ static ULong errors;
 
 static bool is_freed(const struct block *block)
 {
-    return block && block->object && !block->bytes;
+    return block && block->was_used && !block->bytes;
 }
 
 /* Counts an error, and says whether it is one of the first few from different places. */

@@ -157,9 +157,9 @@ void settle_pointers(void)
     for (UInt index = 0; index < suspect_count; index++) {
         Addr place = suspects[index];
         struct block *holder = block_at(place + WORD_BYTES - 1);
-        if (!holder && (in_heap(place) || !VG_(am_is_valid_for_client)(place, 1, VKI_PROT_READ)))
+        if (!holder && (in_heap(place) || !is_readable(place, 1)))
             continue;
-        Addr value = *(Addr *)place;
+        Addr value = without_tag(*(Addr *)place);
         struct block *target = block_at(value);
         if (target && !*shadow_of(place))
             write_pointer(holder, place, value, target, false);
@@ -170,7 +170,7 @@ void settle_pointers(void)
 /* Memory is ahead of the log, so the word can only be judged once the log has been drained. */
 ALWAYS_INLINE void suspect(Addr place)
 {
-    if (UNLIKELY(in_heap(*(Addr *)place)) &&
+    if (UNLIKELY(is_heap_address(*(Addr *)place)) &&
         !(suspect_count && suspects[suspect_count - 1] == place))
         suspects[suspect_count++] = place;
 }
@@ -188,7 +188,7 @@ void write_memory(struct block *holder, Addr address, SizeT bytes, const void *d
             suspect(place);
             continue;
         }
-        Addr value = *(const Addr *)((const char *)data + (place - address));
+        Addr value = without_tag(*(const Addr *)((const char *)data + (place - address)));
         struct block *target = block_at(value);
         if (target) {
             write_data(holder, unwritten, place);
@@ -199,19 +199,30 @@ void write_memory(struct block *holder, Addr address, SizeT bytes, const void *d
     write_data(holder, unwritten, end);
 }
 
+static void forget_link(struct block *holder, Addr place)
+{
+    EMIT(EVENT_FORGET, .object = holder->object, .offset = place - holder->start);
+    remove_pointer(*shadow_of(place));
+    holder->outgoing--;
+}
+
 void forget_pointers_to(struct block *block)
 {
     for (; block->incoming; forgotten++) {
         Addr place = pointers[block->incoming].place;
         struct block *holder = block_at(place);
-        if (holder) {
-            EMIT(EVENT_FORGET, .object = holder->object, .offset = place - holder->start);
-            remove_pointer(block->incoming);
-            holder->outgoing--;
-        } else {
+        if (holder)
+            forget_link(holder, place);
+        else
             clear_root(block->incoming);
-        }
     }
+}
+
+void forget_pointers_in(struct block *block, Addr start, SizeT bytes)
+{
+    for (Addr place = start; block->outgoing && place < start + bytes; place += WORD_BYTES)
+        if (*shadow_of(place))
+            forget_link(block, place);
 }
 
 void bequeath_pointers(struct block *block, struct block *heir)
@@ -230,15 +241,64 @@ void bequeath_pointers(struct block *block, struct block *heir)
     }
 }
 
-void drop_roots(Addr start, SizeT bytes)
+/* Searches the range or the slots, whichever is shorter. */
+static void visit_roots_in(Addr start, SizeT bytes, void (*visit)(uint32_t index, Addr shift),
+                           Addr shift)
 {
     if (bytes / WORD_BYTES < slots_made && start + bytes <= MAPPED_LIMIT) {
-        write_data(NULL, start, start + bytes);
+        for (Addr place = VG_ROUNDDN(start, WORD_BYTES); place < start + bytes; place += WORD_BYTES)
+            if (*shadow_of(place))
+                visit(*shadow_of(place), shift);
         return;
     }
     for (uint32_t slot = 0; slot < slots_made; slot++)
         if (roots[slot] && pointers[roots[slot]].place - start < bytes)
-            clear_root(roots[slot]);
+            visit(roots[slot], shift);
+}
+
+static void drop_root(uint32_t index, Addr unused)
+{
+    (void)unused;
+    clear_root(index);
+}
+
+static void move_root(uint32_t index, Addr shift)
+{
+    *shadow_of(pointers[index].place) = 0;
+    *shadow_of(pointers[index].place += shift) = index;
+}
+
+void drop_roots(Addr start, SizeT bytes)
+{
+    visit_roots_in(start, bytes, drop_root, 0);
+}
+
+void move_roots(Addr from, Addr to, SizeT bytes)
+{
+    if (to + bytes <= MAPPED_LIMIT)
+        visit_roots_in(from, bytes, move_root, to - from);
+}
+
+uint32_t root_slots_made(void)
+{
+    return slots_made;
+}
+
+void visit_root_targets(void (*visit)(struct block *target))
+{
+    for (uint32_t slot = 0; slot < slots_made; slot++)
+        if (roots[slot])
+            visit(block_near(pointers[roots[slot]].value));
+}
+
+void visit_link_targets(const struct block *holder, void (*visit)(struct block *target))
+{
+    const uint32_t *index = shadow_of(holder->start);
+    for (uint32_t left = holder->outgoing; left; index++) {
+        if (*index)
+            visit(block_near(pointers[*index].value));
+        left -= *index != 0;
+    }
 }
 
 ULong forgotten_pointers(void)

@@ -23,7 +23,7 @@ ALWAYS_INLINE bool is_plain_store(const struct block *holder, Addr address, Size
 {
     Addr place = VG_ROUNDDN(address, WORD_BYTES);
     Addr value = bytes == WORD_BYTES ? *data : *(Addr *)place;
-    return address + bytes <= place + WORD_BYTES && value - HEAP_START >= HEAP_BYTES &&
+    return address + bytes <= place + WORD_BYTES && !is_heap_address(value) &&
            !(holder->outgoing && *shadow_of(place));
 }
 
@@ -40,11 +40,23 @@ void settle_pointers(void);
 /* Erases the pointers to a block that is about to be freed. */
 void forget_pointers_to(struct block *block);
 
+/* Erases the pointers in a part of a block. */
+void forget_pointers_in(struct block *block, Addr start, SizeT bytes);
+
 /* Drops the pointers in a freed block, passing to `heir`, if there is one, those that fit it. */
 void bequeath_pointers(struct block *block, struct block *heir);
 
 /* Clears the roots in memory that has been unmapped. */
 void drop_roots(Addr start, SizeT bytes);
+
+/* For memory that has moved to where there are no roots. */
+void move_roots(Addr from, Addr to, SizeT bytes);
+
+/* The slots from this one up are unused. */
+uint32_t root_slots_made(void);
+
+void visit_root_targets(void (*visit)(struct block *target));
+void visit_link_targets(const struct block *holder, void (*visit)(struct block *target));
 
 ULong forgotten_pointers(void);
 

@@ -4,50 +4,68 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
-#include "traces/recorder/native/allocator.h"
+#include "traces/recorder/native/entry_points.h"
+#include "traces/recorder/native/kernel.h"
+#include "traces/recorder/native/last_roots.h"
 #include "traces/recorder/native/misuse.h"
+#include "traces/recorder/native/outside.h"
 #include "traces/recorder/native/pointers.h"
 #include "traces/recorder/native/sites.h"
+#include "traces/recorder/process.h"
 
 void runtime_configure(void)
 {
-    VG_(track_die_mem_munmap)(drop_roots);
-    VG_(track_die_mem_brk)(drop_roots);
+    kernel_configure();
 }
 
 void runtime_start(void)
 {
     heap_open();
     pointers_open();
+    outside_open();
     program_heap = (struct range){HEAP_START, HEAP_BYTES};
     EMIT(EVENT_LAYOUT, .offset = 0, .bytes = WORD_BYTES);
 }
 
-const HChar *runtime_finish(void)
+void runtime_fork(void)
 {
+    release_file_pages();
+    EMIT(EVENT_FORK);
+}
+
+bool runtime_finish(void)
+{
+    if (!emitter.clock) {
+        tell(MESSAGE_EMPTY, "the program never called malloc");
+        return false;
+    }
     settle_pointers();
+    emit_last_roots();
+    emit_allocator_notes();
     emit_note("forgotten_pointers", forgotten_pointers());
     emit_note("memory_errors", memory_errors());
-    return emitter.clock ? NULL
-                         : "the program never called the C library's malloc: it allocates nothing, "
-                           "is linked statically, or has an allocator of its own";
+    return true;
+}
+
+void runtime_resume(void)
+{
+    withdraw_last_roots();
 }
 
 bool runtime_enter_thread(ThreadId thread)
 {
     (void)thread;
+    end_wait();
     settle_pointers();
-    return true;
+    return is_measuring();
 }
 
-void runtime_exit_thread(ThreadId thread)
-{
-    (void)thread;
-}
-
+/* What a malloc library still does for itself, such as starting up, is not the program's. */
 void runtime_enter_block(struct rewriter *rewriter, Addr start)
 {
-    rewriter->counts = !is_allocation_operator(start);
+    rewriter->logs = is_measuring() && !is_in_malloc_library(start);
+    rewriter->counts = rewriter->logs && !is_allocation_operator(start);
+    rewriter->pages = &outside_watch;
     intercept_allocator(rewriter, start);
 }
 
@@ -57,7 +75,10 @@ IRExpr *runtime_wants_store(struct rewriter *rewriter, IRExpr *address, UInt byt
     (void)bytes;
     IRExpr *offset =
         operate(rewriter, Iop_Sub64, address, load_word(rewriter, &mutator.stack.start));
-    return operate(rewriter, Iop_CmpLE64U, load_word(rewriter, &mutator.stack.bytes), offset);
+    return operate(
+        rewriter, Iop_Or1,
+        operate(rewriter, Iop_CmpLE64U, load_word(rewriter, &mutator.stack.bytes), offset),
+        page_is_not_recent(rewriter, address));
 }
 
 /* A reload from the stack is no use here: most are for the call of free, which a collected program
@@ -72,22 +93,43 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
     (void)rewriter, (void)swap, (void)swapped;
 }
 
-static SizeT clipped(const struct block *block, Addr address, SizeT bytes)
+static void read_block(const struct block *block, Addr address, SizeT bytes)
 {
-    return SMALLER(bytes, block->start + block->bytes - address);
+    EMIT(EVENT_LOAD, .object = block->object, .offset = address - block->start,
+         .bytes = clipped(block, address, bytes));
+}
+
+/* A stack's pages count as written however they are first used, as not every store there is logged.
+ */
+static void access_outside(Addr address, SizeT bytes, bool writes, const void *data)
+{
+    bool is_on_stack = in_range(mutator.stack, address);
+    if (writes || is_on_stack)
+        write_outside(address, bytes);
+    else
+        read_outside(address, bytes);
+    if (writes && !is_on_stack)
+        write_memory(NULL, address, bytes, data);
 }
 
 static bool translate(const struct access *access)
 {
-    struct block *block = block_at(access->address);
-    SizeT bytes = block ? clipped(block, access->address, access->tag.bytes) : access->tag.bytes;
-    if (!block && in_heap(access->address))
+    Addr address = access->address;
+    enum access_kind kind = access->tag.kind;
+    const void *data = kind == ACCESS_STORE ? access->data : NULL;
+    struct block *block = block_at(address);
+    if (block && kind == ACCESS_LOAD) {
+        read_block(block, address, access->tag.bytes);
+    } else if (block) {
+        block->holds_frames |= kind == ACCESS_CALL;
+        write_memory(block, address, clipped(block, address, access->tag.bytes), data);
+    } else if (in_heap(address)) {
         report_stray_access(access);
-    else if (access->tag.kind == ACCESS_LOAD)
-        runtime_read(access->address, bytes);
-    else
-        write_memory(block, access->address, bytes,
-                     access->tag.kind == ACCESS_STORE ? access->data : NULL);
+    } else {
+        if (kind == ACCESS_CALL && !in_range(mutator.stack, address))
+            note_frames_outside(address);
+        access_outside(address, access->tag.bytes, kind != ACCESS_LOAD, data);
+    }
     return block;
 }
 
@@ -123,27 +165,32 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
     SizeT traced = end - access;
     while ((access = translate_plain(access, end)) < end)
         traced -= !translate(access++);
+    report_outside();
     return traced;
 }
 
 void runtime_read(Addr address, SizeT bytes)
 {
     const struct block *block = block_at(address);
+    if (!is_measuring())
+        return;
     if (block)
-        EMIT(EVENT_LOAD, .object = block->object, .offset = address - block->start,
-             .bytes = clipped(block, address, bytes));
+        read_block(block, address, bytes);
     else if (in_heap(address))
         report_stray_buffer(address);
+    else if (is_readable(address, bytes))
+        access_outside(address, bytes, false, NULL);
 }
 
 void runtime_write(Addr address, SizeT bytes)
 {
     struct block *block = block_at(address);
+    if (!is_measuring())
+        return;
     if (block)
         write_memory(block, address, clipped(block, address, bytes), (const void *)address);
     else if (in_heap(address))
         report_stray_buffer(address);
-    else if (!in_range(mutator.stack, address) &&
-             VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_READ))
-        write_memory(NULL, address, bytes, (const void *)address);
+    else if (is_readable(address, bytes))
+        access_outside(address, bytes, true, (const void *)address);
 }

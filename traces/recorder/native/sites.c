@@ -5,10 +5,11 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/mutator.h"
+#include "traces/recorder/native/frame_names.h"
 
 #include <pub_tool_stacktrace.h>
 
-enum { SITE_FRAMES = 12, MOST_INLINED = 8, FRAME_TEXT_BYTES = 600, BUCKET_BITS = 18 };
+enum { SITE_FRAMES = 12, BUCKET_BITS = 18 };
 
 struct frame {
     Addr return_address;
@@ -27,60 +28,7 @@ struct call_stack {
 
 static struct frame allocator_frame; /* the root */
 static struct frame *buckets[1 << BUCKET_BITS];
-static HChar description[SITE_FRAMES * MOST_INLINED * (FRAME_TEXT_BYTES + sizeof " < ")];
-
-static HChar *describe_frame(HChar *text, Addr instruction)
-{
-    DiEpoch epoch = VG_(current_DiEpoch)();
-    const DebugInfo *object = VG_(find_DebugInfo)(epoch, instruction);
-    const HChar *name;
-    UInt line;
-    Addr offset = instruction - (object ? VG_(DebugInfo_get_text_bias)(object) : 0);
-    if (VG_(get_fnname)(epoch, instruction, &name))
-        VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, "%s", name);
-    else
-        VG_(sprintf)(text, "%#lx", offset);
-    text += VG_(strlen)(text);
-    if (VG_(get_filename_linenum)(epoch, instruction, &name, NULL, &line))
-        VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s:%u)", VG_(basename)(name), line);
-    else if (VG_(get_objname)(epoch, instruction, &name))
-        VG_(snprintf)(text, FRAME_TEXT_BYTES / 2, " (%s)", VG_(basename)(name));
-    return text + VG_(strlen)(text);
-}
-
-/* Valgrind shows a file's name as the compiler gave it, and an absolute one is private. */
-static void drop_absolute_folders(HChar *frame)
-{
-    HChar *path = VG_(strstr)(frame, " (/");
-    if (!path)
-        return;
-    const HChar *name = VG_(strrchr)(path, '/') + 1;
-    VG_(memmove)(path + VG_(strlen)(" ("), name, VG_(strlen)(name) + 1);
-}
-
-/* The functions that were inlined at the instruction are frames too. Valgrind tells of them only as
- * text, "ADDRESS: NAME (FILE:LINE)". */
-static HChar *describe_frames(HChar *text, Addr instruction)
-{
-    DiEpoch epoch = VG_(current_DiEpoch)();
-    InlIPCursor *cursor = VG_(new_IIPC)(epoch, instruction);
-    if (!cursor)
-        return describe_frame(text, instruction);
-    for (UInt count = 0; count < MOST_INLINED && (!count || VG_(next_IIPC)(cursor)); count++) {
-        const HChar *frame = VG_(strchr)(VG_(describe_IP)(epoch, instruction, cursor), ' ') + 1;
-        VG_(snprintf)(text, FRAME_TEXT_BYTES, "%s%s", count ? " < " : "", frame);
-        drop_absolute_folders(text);
-        text += VG_(strlen)(text);
-    }
-    VG_(delete_IIPC)(cursor);
-    return text;
-}
-
-const HChar *describe_instruction(Addr instruction)
-{
-    describe_frame(description, instruction);
-    return description;
-}
+static HChar description[SITE_FRAMES * (MESSAGE_TEXT_BYTES + sizeof " < ")];
 
 bool is_allocation_operator(Addr instruction)
 {
@@ -113,7 +61,7 @@ static const HChar *describe_stack(const struct call_stack *stack)
             end += VG_(sprintf)(end, " < ");
         else if (is_allocation_operator(stack->instructions[index]))
             continue;
-        end = describe_frames(end, stack->instructions[index]);
+        end += VG_(sprintf)(end, "%s", describe_instruction(stack->instructions[index]));
     }
     return end == description ? "unknown" : description;
 }

@@ -1,4 +1,4 @@
-/* Names for places in a native program. */
+/* The call stacks of a native program, as sites. */
 #ifndef TRACES_RECORDER_NATIVE_SITES_H
 #define TRACES_RECORDER_NATIVE_SITES_H
 
@@ -7,9 +7,8 @@
 /* The site of the call that the running thread, with this stack pointer, has just made. */
 uint32_t calling_site(Addr stack_pointer);
 
-/* Each result lasts until the next call of either. */
+/* The running thread's call stack. The result lasts until the next call. */
 const HChar *describe_callers(void);
-const HChar *describe_instruction(Addr instruction);
 
 /* Whether the code is in C++'s operator new or delete, which are the allocator's. */
 bool is_allocation_operator(Addr instruction);
