@@ -31,7 +31,8 @@ $(BUILD)/objects/%.o: %.c Makefile
 # The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
 # to them and not to the C library.
 NATIVE_SOURCES = $(wildcard $(addsuffix /*.c,$(MANAGER_FOLDERS) sim/native)) \
-    sim/replay/replay.c sim/replay/run.c sim/replay/timing.c sim/runs/managers.c sim/runs/variants.c
+    sim/replay/replay.c sim/replay/ranges.c sim/replay/run.c sim/replay/timing.c \
+    sim/runs/managers.c sim/runs/variants.c
 define native_copy
 NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 $(BUILD)/native-$1/%.o: %.c Makefile
@@ -54,7 +55,8 @@ $(BUILD)/report:
 	ln -sfnr scripts/report $@
 
 TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],$(TAPE_FOLDERS))) \
-    sim/interface/shape.h sim/interface/windows.h $(filter-out traces/record%,$(wildcard traces/*.[ch])))
+    $(addprefix sim/interface/,notice.h shape.h windows.h) \
+    $(filter-out traces/record%,$(wildcard traces/*.[ch])))
 SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,$(SIMULATOR_FOLDERS))))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 

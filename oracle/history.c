@@ -7,14 +7,13 @@
 #include "oracle/history.h"
 
 #include "oracle/merlin.h"
+#include "oracle/source.h"
 #include "support/fail.h"
-#include "support/number_map.h"
 #include "traces/binary_scan.h"
 
 struct pass {
     struct history history;
     struct number_map roots; /* slot to target, or NULL_LINK */
-    struct number_map threads;
     struct turns turns;
     uint32_t clock;
 };
@@ -92,11 +91,9 @@ static void follow_forget(struct pass *pass, uint32_t source, uint64_t offset)
     }
 }
 
-void history_copy_pointers(struct history *history, uint32_t object, uint32_t old)
+static void copy_pointers(struct history *history, uint32_t object, uint32_t old)
 {
-    uint64_t bytes = MIN(history->records.items[object].bytes, history->records.items[old].bytes);
-    struct field_cursor cursor = fields_in(&history->pool, history->states.items[old].fields, 0,
-                                           bytes & -history->totals.pointer_bytes);
+    struct field_cursor cursor = copied_fields(history, object, old);
     for (uint32_t *field; (field = next_field(&history->pool, &cursor));) {
         uint32_t target = *field;
         if (is_target(target))
@@ -115,7 +112,7 @@ static void follow_allocation(struct pass *pass, const struct event *event)
     if (event->kind == EVENT_REALLOC) {
         use(pass, event->target);
         history->records.items[event->target].program = clock;
-        history_copy_pointers(history, clock, event->target);
+        copy_pointers(history, clock, event->target);
     }
 }
 
@@ -141,6 +138,16 @@ static void follow_declaration(struct history *history, const struct event *even
         g_string_append_len(history->notes, event->data, (gssize)event->bytes);
         g_string_append_c(history->notes, '\n');
     }
+}
+
+static void follow_thread(struct history *history, uint64_t thread)
+{
+    if (!number_map_get(&history->threads, thread)) {
+        array_push(history->last_turns, 0);
+        number_map_set(&history->threads, thread, history->last_turns.count);
+    }
+    history->last_turns.items[number_map_get(&history->threads, thread) - 1] =
+        history->totals.events[EVENT_THREAD] + 1;
 }
 
 static void follow_other(struct pass *pass, const struct event *event)
@@ -171,13 +178,17 @@ static void follow_other(struct pass *pass, const struct event *event)
         follow_allocation(pass, event);
         break;
     case EVENT_THREAD:
-        if (!number_map_get(&pass->threads, event->number))
-            number_map_set(&pass->threads, event->number, 1);
+        follow_thread(history, event->number);
         break;
     case EVENT_WORK:
         history->totals.instructions += event->number;
         break;
+    case EVENT_TOUCH:
+        history->totals.outside_bytes =
+            MAX(history->totals.outside_bytes, event->offset + event->bytes);
+        break;
     case EVENT_BEGIN:
+    case EVENT_FORK:
         history->totals.objects_before_begin = pass->clock;
         history->totals.instructions_before_begin = history->totals.instructions;
         break;
@@ -210,6 +221,15 @@ static void close_holds(struct history *history)
     }
 }
 
+/* A program that calls malloc and never frees has leaked; it has not left that to a collector. */
+static bool frees_for_itself(const struct history *history)
+{
+    const char *notes = history->notes->str;
+    bool calls_malloc = source_of(notes) == SOURCE_NATIVE || notes_lack(notes, "pointers");
+    return history->totals.events[EVENT_FREE] || history->totals.events[EVENT_REALLOC] ||
+           (calls_malloc && !notes_lack(notes, "frees"));
+}
+
 struct history history_read(struct input *input)
 {
     struct pass pass = {
@@ -225,9 +245,9 @@ struct history history_read(struct input *input)
 
     read_binary_trace(input, follow, &pass);
     pass.history.totals.objects = pass.clock;
-    pass.history.totals.threads = MAX(pass.threads.insertions, 1);
+    pass.history.totals.threads = MAX(pass.history.last_turns.count, 1);
+    pass.history.totals.has_frees = frees_for_itself(&pass.history);
     number_map_free(&pass.roots);
-    number_map_free(&pass.threads);
     close_teardown(&pass.history.teardowns);
     close_holds(&pass.history);
     find_reach_times(&pass.history);
@@ -242,6 +262,8 @@ void history_free(struct history *history)
     array_free(history->forgotten);
     array_free(history->teardowns.found);
     array_free(history->pool.cells);
+    number_map_free(&history->threads);
+    array_free(history->last_turns);
     g_ptr_array_unref(history->classes);
     g_ptr_array_unref(history->sites);
     g_string_free(history->notes, TRUE);

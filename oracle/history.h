@@ -7,6 +7,7 @@
 #include "oracle/oracle.h"
 #include "oracle/teardowns.h"
 #include "support/input.h"
+#include "support/number_map.h"
 #include "traces/event.h"
 
 #include <glib.h>
@@ -16,12 +17,8 @@ struct object_state {
     uint32_t last_use;
     uint32_t left_root;    /* when it last left a root slot; NEVER if it ends in one */
     uint32_t lost_pointer; /* when a pointer to it was last overwritten */
-    union {
-        uint32_t held_since;
-        uint32_t last_need; /* set by the tape writer: the last use that is not its teardown */
-    };
+    uint32_t held_since;
     uint32_t root_count;
-    uint32_t slot; /* set by the tape writer */
     struct field_tree fields;
 };
 
@@ -50,7 +47,9 @@ struct trace_totals {
     uint64_t header_bytes, pointer_bytes;
     uint64_t lowest_pointer_offset;
     uint64_t instructions_before_begin;
+    uint64_t outside_bytes; /* the end of the highest `touch` */
     uint32_t objects, objects_before_begin;
+    bool has_frees; /* the program frees for itself, even if it never did */
 };
 
 static inline uint64_t total_events(const struct trace_totals *totals)
@@ -61,9 +60,10 @@ static inline uint64_t total_events(const struct trace_totals *totals)
     return sum;
 }
 
-static inline bool has_frees(const struct trace_totals *totals)
+/* Measurement starts at the last of these events, if there are any. */
+static inline uint64_t count_beginnings(const struct trace_totals *totals)
 {
-    return totals->events[EVENT_FREE] || totals->events[EVENT_REALLOC];
+    return totals->events[EVENT_BEGIN] + totals->events[EVENT_FORK];
 }
 
 struct history {
@@ -74,6 +74,8 @@ struct history {
     ARRAY(struct forgotten) forgotten;
     struct field_pool pool; /* as the fields are at the end */
     struct teardowns teardowns;
+    struct number_map threads;  /* from a thread's number to its place in `last_turns`, plus 1 */
+    ARRAY(uint64_t) last_turns; /* which `thread` event, counted from 1, names it last */
     struct trace_totals totals;
     GPtrArray *classes; /* of struct object_class, by number less one */
     GPtrArray *sites;   /* their names, likewise */
@@ -84,13 +86,19 @@ struct history {
 struct history history_read(struct input *input);
 void history_free(struct history *history);
 
-/* Gives a realloc's new object the pointers of the old one that fit. */
-void history_copy_pointers(struct history *history, uint32_t object, uint32_t old);
-
 static inline struct field_cursor all_fields(const struct history *history, uint32_t object)
 {
     return fields_in(&history->pool, history->states.items[object].fields, 0,
                      history->records.items[object].bytes);
+}
+
+/* The fields of a realloc's old object that fit the new one. */
+static inline struct field_cursor copied_fields(const struct history *history, uint32_t object,
+                                                uint32_t old)
+{
+    uint64_t bytes = MIN(history->records.items[object].bytes, history->records.items[old].bytes);
+    return fields_in(&history->pool, history->states.items[old].fields, 0,
+                     bytes & -history->totals.pointer_bytes);
 }
 
 static inline uint32_t *history_field(struct history *history, uint32_t object, uint64_t offset)

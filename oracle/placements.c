@@ -15,6 +15,8 @@ static void file_deaths(const struct byte_clock *timeline, enum oracle oracle,
             placement->never_freed_bytes += bytes;
         else
             timeline->freed[death] += bytes;
+        if (death == NEVER && death_time(history, object, ORACLE_REACH) != NEVER)
+            placement->leaked_bytes += bytes;
 
         uint32_t from = MAX(history->states.items[object].last_use, totals->objects_before_begin);
         uint32_t to = MIN(death, totals->objects);

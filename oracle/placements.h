@@ -12,7 +12,8 @@ struct placement {
     uint64_t peak_clock; /* the first at which it holds `peak_bytes` */
     uint64_t average_bytes;
     uint64_t never_freed_bytes;
-    double drag; /* sum over objects of bytes x bytes allocated from last use to free */
+    uint64_t leaked_bytes; /* those of them that are unreachable at the end */
+    double drag;           /* sum over objects of bytes x bytes allocated from last use to free */
     uint64_t curve[CURVE_POINTS]; /* the most held in each equal slice of time; 0 if no `new` ends
                                      in it */
 };

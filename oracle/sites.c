@@ -22,6 +22,7 @@ struct survey {
     const struct history *history;
     const struct byte_clock *timeline;
     const struct placements *placements;
+    const uint32_t *last_needs;
     enum oracle actual; /* how the program really frees */
     uint32_t *merged;
 };
@@ -38,7 +39,7 @@ static struct idleness idleness_of(const struct survey *survey, uint32_t object)
     const struct object_record *record = &history->records.items[object];
     enum fate unfreed = record->reach == NEVER ? UNUSED : LEAKED;
     struct idleness idle = {
-        .from = MAX(history->states.items[object].last_need, history->totals.objects_before_begin),
+        .from = MAX(survey->last_needs[object], history->totals.objects_before_begin),
         .to = MIN(death_time(history, object, survey->actual), history->totals.objects),
         .fate = survey->actual == ORACLE_REACH ? UNUSED
                 : record->program == NEVER     ? unfreed
@@ -144,12 +145,15 @@ static GArray **list_idle_objects(const struct survey *survey, const struct site
 }
 
 json_t *rank_sites(const struct byte_clock *timeline, const struct placements *placements,
-                   bool by_peak)
+                   const uint32_t *last_needs, bool by_peak)
 {
     const struct history *history = timeline->history;
     const struct trace_totals *totals = &history->totals;
-    struct survey survey = {history, timeline, placements,
-                            has_frees(totals) ? ORACLE_PROGRAM : ORACLE_REACH,
+    struct survey survey = {history,
+                            timeline,
+                            placements,
+                            last_needs,
+                            totals->has_frees ? ORACLE_PROGRAM : ORACLE_REACH,
                             g_new(uint32_t, history->sites->len + 1)};
     g_autoptr(GPtrArray) names = merge_sites(history, survey.merged);
     struct site *sites = g_new0(struct site, names->len);

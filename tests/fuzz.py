@@ -18,10 +18,14 @@ SITES = "note source native\nnew 1 8 xmalloc (a.c:1) < f (a.c:2)\nnew 2 8 [I\nli
 # new 32, new 16, link, load and free, as the words of a block
 WORDS = [0x2087, 0, 0x1087, 0, 0x200000882, 0x100000000, 0x200000807, 0x100000086]
 SEEDS = {
-    "text": [SITES, *(as_text(random_trace(seed, 25, begin=True)) for seed in range(4))],
+    "text": [
+        SITES,
+        (ROOT / "tests/data/every-event.txt").read_bytes(),
+        *(as_text(random_trace(seed, 25, begin=True)) for seed in range(4)),
+    ],
     "binary": [
         b"".join(word.to_bytes(8, "little") for word in WORDS),
-        (ROOT / "tests/data/version-1.hst").read_bytes(),
+        *(path.read_bytes() for path in sorted(ROOT.glob("tests/data/version-*.hst"))),
     ],
     "garcosim": [test_import.GARCOSIM],
     "et1": [test_import.ET1],

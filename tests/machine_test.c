@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <stdio.h>
 
-enum { PAGES = 96, STEPS = 20000, SEEDS = 150, SMALLEST_RAM = 3 };
+/* The pages from HEAP_PAGES on are outside the heap. */
+enum { PAGES = 96, HEAP_PAGES = 80, STEPS = 20000, SEEDS = 150, SMALLEST_RAM = 3 };
 
 /* Most recent first. */
 struct list {
@@ -39,7 +40,8 @@ struct plain_machine {
     struct list memories[PAGES + 1]; /* by size */
     uint64_t misses[CACHE_LEVELS + 1], faults[PAGES + 1];
     bool touched[PAGES];
-    uint64_t touched_pages, peak_pages;
+    bool heap_only;
+    uint64_t peak_pages, peak_resident, outside_at_peak;
 };
 
 static bool cache_hits(struct plain_machine *plain, int level, struct geometry geometry,
@@ -51,6 +53,23 @@ static bool cache_hits(struct plain_machine *plain, int level, struct geometry g
     return hit;
 }
 
+static void plain_use_page(struct plain_machine *plain, uint64_t page)
+{
+    bool is_paged = page < HEAP_PAGES || !plain->heap_only;
+    for (unsigned ram = SMALLEST_RAM; is_paged && ram <= PAGES; ram += ram / 3)
+        plain->faults[ram] += !list_hits(&plain->memories[ram], ram, page) && plain->touched[page];
+    if (plain->touched[page])
+        return;
+    plain->touched[page] = true;
+    uint64_t heap = 0, outside = 0;
+    for (unsigned each = 0; each < PAGES; each++)
+        *(each < HEAP_PAGES ? &heap : &outside) += plain->touched[each];
+    plain->peak_pages = MAX(plain->peak_pages, heap);
+    plain->outside_at_peak =
+        heap + outside > plain->peak_resident ? outside : plain->outside_at_peak;
+    plain->peak_resident = MAX(plain->peak_resident, heap + outside);
+}
+
 static void plain_touch(struct plain_machine *plain, const struct machine_spec *spec,
                         uint64_t address)
 {
@@ -59,19 +78,13 @@ static void plain_touch(struct plain_machine *plain, const struct machine_spec *
             break;
     if (spec->tlb.sets)
         cache_hits(plain, CACHE_LEVELS, spec->tlb, address);
-    uint64_t page = address / PAGE_BYTES;
-    for (unsigned ram = SMALLEST_RAM; ram <= PAGES; ram += ram / 3)
-        plain->faults[ram] += !list_hits(&plain->memories[ram], ram, page) && plain->touched[page];
-    plain->touched_pages += !plain->touched[page];
-    plain->peak_pages = MAX(plain->peak_pages, plain->touched_pages);
-    plain->touched[page] = true;
+    plain_use_page(plain, address / PAGE_BYTES);
 }
 
 static void plain_give_back(struct plain_machine *plain, uint64_t page)
 {
     for (unsigned ram = 0; ram <= PAGES; ram++)
         list_remove(&plain->memories[ram], page);
-    plain->touched_pages -= plain->touched[page];
     plain->touched[page] = false;
 }
 
@@ -92,6 +105,17 @@ static struct machine_spec random_spec(GRand *random)
     return spec;
 }
 
+static void change_page(struct machine *machine, struct plain_machine *plain, uint64_t page,
+                        bool uses)
+{
+    uint64_t start = page % HEAP_PAGES * PAGE_BYTES;
+    if (page < HEAP_PAGES)
+        (uses ? machine_use_pages : machine_give_back)(machine, start, PAGE_BYTES);
+    else
+        (uses ? machine_use_outside : machine_release_outside)(machine, start, PAGE_BYTES);
+    (uses ? plain_use_page : plain_give_back)(plain, page);
+}
+
 /* Mostly a few hot addresses, so that lines stay armed while their pages age. */
 static void drive(GRand *random, struct machine *machine, struct plain_machine *plain,
                   const struct machine_spec *spec)
@@ -101,14 +125,13 @@ static void drive(GRand *random, struct machine *machine, struct plain_machine *
     for (int step = 0; step < STEPS; step++) {
         uint64_t *address = &hot[g_rand_int_range(random, 0, g_rand_int_range(random, 1, 13))];
         if (g_rand_int_range(random, 0, 100) < cold_share)
-            *address = g_rand_int_range(random, 0, g_rand_int_range(random, 1, PAGES * PAGE_BYTES));
+            *address =
+                g_rand_int_range(random, 0, g_rand_int_range(random, 1, HEAP_PAGES * PAGE_BYTES));
         machine_touch(machine, *address);
         plain_touch(plain, spec, *address);
-        if (g_rand_int_range(random, 0, 60) == 0) {
-            uint64_t page = g_rand_int_range(random, 0, PAGES);
-            machine_give_back(machine, page * PAGE_BYTES, PAGE_BYTES);
-            plain_give_back(plain, page);
-        }
+        if (g_rand_int_range(random, 0, 20) == 0)
+            change_page(machine, plain, g_rand_int_range(random, 0, PAGES),
+                        g_rand_int_range(random, 0, 3));
     }
 }
 
@@ -121,9 +144,11 @@ static void compare(int seed)
     if (seed % 3)
         paging =
             (struct paging_options){.ram = 17, .smallest_ram = seed % 3 == 1 ? SMALLEST_RAM : 10};
+    paging.heap_only = plain->heap_only = seed % 2;
     struct miss_counts counts = {0};
     struct machine machine;
-    machine_start(&machine, &spec, PAGES * PAGE_BYTES, paging);
+    machine_start(&machine, &spec, HEAP_PAGES * PAGE_BYTES, (PAGES - HEAP_PAGES) * PAGE_BYTES,
+                  paging);
     machine.payer = &counts;
     drive(random, &machine, plain, &spec);
 
@@ -131,6 +156,8 @@ static void compare(int seed)
         g_assert_cmpuint(counts.caches[level], ==, plain->misses[level]);
     g_assert_cmpuint(counts.tlb, ==, plain->misses[CACHE_LEVELS]);
     g_assert_cmpuint(machine.peak_pages, ==, plain->peak_pages);
+    g_assert_cmpuint(machine.peak_resident, ==, plain->peak_resident);
+    g_assert_cmpuint(machine.outside_at_peak, ==, plain->outside_at_peak);
     g_assert_cmpuint(counts.faults, ==, plain->faults[paging.ram]);
     g_assert_cmpuint(plain->faults[17], >, 0);
     for (unsigned ram = SMALLEST_RAM; paging.ram && ram <= PAGES; ram += ram / 3)

@@ -20,6 +20,8 @@ class Generator:
         self.pool, self.sizes = pool, sizes
         self.size_of = {}
         self.recent = []
+        self.unfreed = {}  # used as an ordered set
+        self.process_random = random.Random(seed)
 
     def allocate(self, old=None):
         size = self.header + self.random.choice(self.sizes) + self.random.randrange(9)
@@ -29,6 +31,9 @@ class Generator:
         self.events.append(("realloc", name, size, old) if old else ("new", name, size))
         self.recent = [each for each in self.recent if each not in (old, name)] + [name]
         self.size_of[name] = size
+        self.unfreed.pop(old, None)
+        self.unfreed.pop(name, None)
+        self.unfreed[name] = None
         if len(self.recent) > self.pool:
             self.recent.pop(self.random.randrange(self.pool))
 
@@ -64,11 +69,31 @@ class Generator:
             self.events.append((kind, name))
             if kind == "free":
                 self.recent.remove(name)
+                del self.unfreed[name]
         elif kind in ("work", "thread"):
             self.events.append((kind, self.random.randrange(100)))
 
+    def step_process(self):
+        """An event around the heap, now and then. A discard may be of an object long dead."""
+        choose, below = self.process_random.choice, self.process_random.randrange
+        kind = choose([*PROCESS_KINDS, *[None] * 100])
+        if kind == "discard" and self.unfreed:
+            names = choose([self.recent or self.unfreed, self.unfreed])
+            name = max(self.process_random.choices(list(names), k=8), key=self.size_of.get)
+            offset = below(self.size_of[name] // 4 + 1)
+            self.events.append((kind, name, offset, self.size_of[name] - offset))
+        elif kind in ("touch", "release"):
+            self.events.append((kind, below(12 * 4096), choose([0, 1, 4096, 20_000])))
+        elif kind in ("wait", "trim"):
+            self.events.append((kind, choose([0, 5000, 10**9])))
+        elif kind == "mallopt":
+            self.events.append((kind, choose([-1, -2, -3]), choose([0, 20_000, 1 << 20])))
+        elif kind == "exit":
+            self.events.append((kind,))
+
 
 RARE_KINDS = ["root", "root", "use", "free", "free", "realloc", "forget", "work", "thread"]
+PROCESS_KINDS = ["discard", "discard", "touch", "release", "wait", "trim", "mallopt", "exit"]
 SMALL_SIZES = [0, 8, 16, 16, 24, 40, 64, 300]
 ALL_SIZES = SMALL_SIZES * 12 + [1000, 3000] * 4 + [8180, 9000, 40_000]
 
@@ -76,11 +101,19 @@ ALL_SIZES = SMALL_SIZES * 12 + [1000, 3000] * 4 + [8180, 9000, 40_000]
 def random_trace(seed, steps, pool=8, sizes=SMALL_SIZES, begin=False):
     generator = Generator(seed, pool, sizes)
     begin_at = generator.random.randrange(steps) if begin else None
+    forks = begin and generator.process_random.random() < 0.5
     for step in range(steps):
+        if forks and step == begin_at // 2:
+            generator.events.append(("begin",))  # the fork overrides it
         if step == begin_at:
-            generator.events.append(("begin",))
+            generator.events.append(("fork" if forks else "begin",))
         generator.step()
+        generator.step_process()
     return generator.events
+
+
+def start_of_measurement(events):
+    return max((at for at, each in enumerate(events) if each[0] in ("begin", "fork")), default=0)
 
 
 class Shuffler:

@@ -1,6 +1,6 @@
 import pytest
 from brute_force import death_times, held_after_each_allocation
-from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
+from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace, start_of_measurement
 
 EXAMPLE = "new 1 32\nroot 0 1\nnew 2 16\nlink 1 8 2\nnew 3 24\nlink 1 8 0\nnew 4 8\nfree 3\n"
 
@@ -29,7 +29,7 @@ def test_death_times_equal_brute_force(heapsim, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_peaks_and_averages_equal_brute_force(heapsim, seed):
     events = [*random_trace(seed, 300, begin=seed % 2), ("new", 1, 16)]
-    start = events.index(("begin",)) if seed % 2 else 0
+    start = start_of_measurement(events)
     skipped = sum(event[0] in ("new", "realloc") for event in events[:start])
     rows = death_times(events)
     sizes = [row[1] for row in rows[skipped:]]
@@ -40,6 +40,30 @@ def test_peaks_and_averages_equal_brute_force(heapsim, seed):
         assert placements[oracle]["peak_bytes"] == peaks[oracle] == max(held)
         weighted = sum(each * size for each, size in zip(held, sizes, strict=True))
         assert placements[oracle]["average_bytes"] == weighted // sum(sizes)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_leaked_bytes_equal_brute_force(heapsim, seed):
+    events = random_trace(seed, 300)
+    leaked = sum(size for _, size, _, reach, free in death_times(events) if reach and not free)
+    assert heapsim.json("oracle", "-", input=as_text(events))["program"]["leaked_bytes"] == leaked
+
+
+@pytest.mark.parametrize(
+    ("notes", "has_frees", "leaked"),
+    [
+        ("note source native", True, 3000),
+        ("note source native\nnote partial cut short", True, None),
+        ("note lacks pointers", True, None),
+        ("note source java", False, None),
+        ("", False, None),
+    ],
+)
+def test_a_program_that_never_frees_can_leak(heapsim, notes, has_frees, leaked):
+    text = f"{notes}\nnew 1 1000\nnew 2 2000\nlink 1 0 2\nnew 3 50\nroot 0 3\n"
+    assert heapsim.json("info", "-", input=text)["has_frees"] == has_frees
+    assert heapsim.json("oracle", "-", input=text)["program"]["leaked_bytes"] == leaked
+    assert ("leaked bytes" in heapsim("oracle", "-", input=text).stdout) == bool(leaked)
 
 
 def test_drag_is_bytes_times_bytes_allocated_since_the_last_use(heapsim):

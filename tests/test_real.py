@@ -67,7 +67,7 @@ def test_threaded_runs_pass_the_check_and_repeat(run, seed, manager):
 
 def test_the_footprint_has_the_metadata_and_not_what_is_unmapped(run, toy):
     library = toy()
-    base = run("new 1 8\nfree 1\nnew 2 8\n", library)
+    base = run("new 1 8\nload 1 0 0\nfree 1\nnew 2 8\n", library)
     kept = "".join(touched(name, 3 * PAGE) for name in range(1, 11))
     assert pages_more(run("new 99 8\nfree 99\n" + kept, library), base) == 10 * 4 - 1
     freed = "".join(touched(name, 3 * PAGE) + f"free {name}\n" for name in range(1, 11))
@@ -96,6 +96,7 @@ def test_the_clock_is_the_programs(run, toy):
     library = toy("ON_TRIGGER=leak_pages(time(NULL))")
     early, late = (run(f"work {work}\nnew 1 {TRIGGER}\n", library) for work in (0, 100 * 10**9))
     assert pages_more(late, early) == 50
+    assert pages_more(run(f"wait {70 * 10**9}\nnew 1 {TRIGGER}\n", library), early) == 70
 
 
 def test_each_free_is_made_by_the_thread_that_made_it(run, toy):
@@ -107,13 +108,48 @@ def test_each_free_is_made_by_the_thread_that_made_it(run, toy):
     assert [round(pages_more(each, base), -2) for each in (one_remote, all_remote)] == [100, 300]
 
 
-def test_threads_end_so_that_their_memory_is_used_again(run):
-    def threads(names):
-        calls = "".join(f"thread {name}\n{touched(name, 60_000)}free {name}\n" for name in names)
-        return calls + "".join(f"thread {name}\nwork 1\n" for name in names)
+@pytest.mark.parametrize(
+    ("ending", "later", "is_reused"),
+    [
+        ("exit\n", "", True),
+        ("", "", True),
+        ("", "thread {}\nwork 1\n", False),
+        ("", "thread {}\nexit\n", False),
+        ("touch 0 1\n", "", False),
+    ],
+    ids=["exit", "last turn", "a later turn", "a later exit", "never"],
+)
+def test_a_threads_memory_is_used_again_once_it_has_ended(run, ending, later, is_reused):
+    def threads(count):
+        turn = "thread {0}\nnew {0} 60000\nstore {0} 0 60000\nfree {0}\n" + ending
+        return "".join(each.format(name) for each in (turn, later) for name in range(1, count))
 
-    few, many = (run(threads(range(1, count)), "glibc") for count in (5, 100))
-    assert pages_more(many, few) < 30
+    more = pages_more(run(threads(45), "glibc"), run(threads(5), "glibc"))
+    assert more < 30 if is_reused else more >= 40 * 15
+
+
+def test_a_fork_leaves_one_thread_and_the_others_numbers_are_new_threads(run, toy):
+    library = toy("ON_FREE=leak_pages(header->owner == pthread_self() ? 0 : 100)")
+    start = f"touch 0 1\nthread 1\nnew 1 {TRIGGER}\nthread 2\nnew 2 {TRIGGER}\n"
+    end = "free 2\nthread 1\nfree 1\n"
+    forked, begun = (run(f"{start}{word}\n{end}", library) for word in ("fork", "begin"))
+    assert round(pages_more(forked, begun), -1) == 100
+
+
+def test_trim_and_mallopt_reach_the_library(run):
+    """The last small block pins the break, so only a trim gives the others' pages back."""
+    small = "".join(touched(name, 2000) for name in range(1, 10_002))
+    frees = "".join(f"free {name}\n" for name in range(1, 10_001))
+    large = touched(20_000, 20 * MB)
+    texts = [small + frees + large, small + frees + "trim 0\n" + large]
+    texts.append("mallopt -3 1024\n" + "".join(touched(name, 2000) for name in range(1, 1001)))
+    texts[2] = "mallopt -2 0\n" + texts[2]  # with no pad, each block gets a mapping of its own
+    assert [round(run(text, "glibc")["footprint_bytes"] / MB) for text in texts] == [39, 20, 4]
+
+
+def test_a_librarys_own_trim_comes_before_glibcs(run, toy):
+    library = toy()
+    assert pages_more(run("new 1 8\ntrim 30\n", library), run("new 1 8\ntrim 0\n", library)) == 30
 
 
 def test_a_trimmed_break_and_a_moved_mapping_leave_the_footprint(run):

@@ -39,7 +39,7 @@ def test_cycles_follow_from_the_machine_file(heapsim, tmp_path):
     # Ten pages, one line each, three times round: all hit L1 after the first, and all miss the TLB.
     text = (
         f"new 1 {MEGABYTE}\nwork 1000\n"
-        + "".join(f"load 1 {page * 4096} 8\n" for page in range(1, 11)) * 3
+        + "".join(f"store 1 {page * 4096} 8\n" for page in range(1, 11)) * 3
     )
     unpaged = run(heapsim, text, "lea", "--machine", machine)
     assert unpaged["mutator_cycles"] == 1000 * 2 + 10 * 100 + 30 * 10
@@ -52,7 +52,7 @@ def test_cycles_follow_from_the_machine_file(heapsim, tmp_path):
 
 def test_the_prefetcher_hides_a_stream_but_not_a_stride(heapsim):
     def misses(stride):
-        loads = "".join(f"load 1 {at} 8\n" for at in range(0, 1024 * stride, stride))
+        loads = "".join(f"store 1 {at} 8\n" for at in range(0, 1024 * stride, stride))
         return run(heapsim, f"new 1 {MEGABYTE}\nbegin\n{loads}", "lea", "--machine", "modern")[
             "misses"
         ]

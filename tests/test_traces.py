@@ -23,8 +23,19 @@ def test_dump_gives_back_every_kind_of_event(heapsim, tmp_path):
     assert heapsim("dump", tmp_path / "t.hst").stdout == SAMPLE.decode()
 
 
-def test_a_stored_version_1_trace_opens_whole(heapsim):
-    assert heapsim("dump", DATA / "version-1.hst").stdout == SAMPLE.decode()
+@pytest.mark.parametrize(("version", "text"), [(1, "version-1.txt"), (2, "every-event.txt")])
+def test_a_stored_trace_of_each_version_opens_whole(heapsim, version, text):
+    stored = DATA / f"version-{version}.hst"
+    assert stored.read_bytes()[8] == version
+    assert heapsim("dump", stored).stdout == (DATA / text).read_text()
+
+
+@pytest.mark.parametrize(("version", "other"), [(1, 2), (2, 1), (2, 0), (2, 3)])
+def test_one_version_cannot_pass_for_another(heapsim, tmp_path, version, other):
+    damaged = bytearray((DATA / f"version-{version}.hst").read_bytes())
+    damaged[8] = other
+    (tmp_path / "t.hst").write_bytes(damaged)
+    assert "damaged" in heapsim.error("info", tmp_path / "t.hst")
 
 
 def test_info_adds_up(heapsim):
@@ -132,6 +143,11 @@ def test_any_trace_name_stays_text_in_every_table(heapsim, tmp_path):
         ("free 2", "after its free"),
         ("root 0 2", "after its free"),
         ("realloc 3 8 2", "after its free"),
+        ("discard 2 0 8", "after its free"),
+        ("discard 1 8 9", "outside the object"),
+        ("touch 0x4000000000 1", "limit of 256 GB"),
+        ("release 1 0xffffffffffffffff", "limit of 256 GB"),
+        ("mallopt -1 2147483648", "does not fit an int"),
         ("layout 0 8", "must come first"),
         ("as 4", "unknown class 4"),
         ("class 1 align 24", "power of two"),

@@ -72,7 +72,8 @@ def test_every_call_writes_its_event(heapsim, calls, tmp_path):
         *("layout 12 4", "note source a test", "class 1 zeroed align 16 pointers 12 array 20"),
         *("as 1", "new 1 40 main", "root 9 1", "begin", "thread 7", "new 2 16", "link 1 12 2"),
         *("store 2 12 4", "load 1 20 8", "work 50", "realloc 3 24 2 main", "forget 1 12"),
-        *("use 3", "free 1"),
+        *("use 3", "discard 3 4 16", "touch 4096 8192", "release 8192 4096", "wait 1000"),
+        *("trim 64", "mallopt -1 -2", "exit", "free 1"),
     ]
 
 

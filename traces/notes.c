@@ -17,8 +17,8 @@ const struct lack known_lacks[] = {
      {"live"},
      .skews_runs = true},
     {"accesses",
-     "last uses are unknown, and mutator and total time mean nothing; misses, faults and footprint "
-     "leave out the program's use of its data",
+     "last uses are unknown, and mutator and total time mean nothing; each block counts as written "
+     "when it is allocated, and misses and faults leave out any later use",
      {"live"},
      .skews_runs = true},
     {"instructions", "mutator and total time mean nothing", .skews_runs = true},

@@ -3,7 +3,7 @@
 #include "allocators/real/libraries.h"
 #include "allocators/real/protocol.h"
 #include "allocators/real/script.h"
-#include "sim/tape/tape.h"
+#include "sim/replay/capacity.h"
 #include "support/fail.h"
 #include "traces/recorder/channel.h"
 
@@ -22,7 +22,8 @@
     "glibc.cpu.x86_non_temporal_threshold=0xffffffffffff:glibc.malloc.arena_max=64"
 
 struct process {
-    const struct manager_setup *setup;
+    const struct tape *tape;
+    const struct run_options *run;
     GPid id;
     int socket;             /* calls go out, and the log comes in */
     struct output messages; /* all that it prints */
@@ -40,7 +41,7 @@ static void add_word(GStrvBuilder *words, char *word)
     g_free(word);
 }
 
-static char **make_command(const struct manager_setup *setup, unsigned grain, const char *file)
+static char **make_command(const struct run_options *run, unsigned grain, const char *file)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     add_word(words, real_program_path("watcher"));
@@ -50,24 +51,25 @@ static char **make_command(const struct manager_setup *setup, unsigned grain, co
     add_word(words, g_strdup_printf(GRAIN_OPTION "=%u", grain));
     add_word(words, real_program_path("caller"));
     g_strv_builder_add(words, file);
-    if (setup->type->kind == COLLECTOR)
-        add_word(words, g_strdup_printf("%lu", setup->heap_bytes));
+    if (run->type->kind == COLLECTOR)
+        add_word(words, g_strdup_printf("%lu", run->heap_bytes));
     return g_strv_builder_end(words);
 }
 
 /* Nothing of the user's, which could tune the library unseen. */
-static char **make_environment(const struct manager_setup *setup, const char *file)
+static char **make_environment(const struct tape *tape, const struct run_options *run,
+                               const char *file)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "VALGRIND_LAUNCHER=heapsim", "LD_BIND_NOW=1", TUNABLES, NULL);
     if (strcmp(file, C_LIBRARY) != 0)
         add_word(words, g_strconcat("LD_PRELOAD=./", file, NULL));
-    if (setup->type->kind == COLLECTOR)
+    if (run->type->kind == COLLECTOR)
         g_strv_builder_add_many(words, "GC_MARKERS=1", "GC_NPROCS=1", NULL);
     /* It fills its first heap before it collects. The capacity is more than a trace can fill. */
-    if (setup->type->kind == COLLECTOR && !setup->type->chosen[BOEHM_GROWS])
+    if (run->type->kind == COLLECTOR && !run->type->chosen[BOEHM_GROWS])
         add_word(words, g_strdup_printf("GC_INITIAL_HEAP_SIZE=%lu",
-                                        MIN(setup->heap_bytes, setup->arena->capacity) &
+                                        MIN(run->heap_bytes, choose_capacity(tape, run)) &
                                             -(uint64_t)PAGE_BYTES));
     return g_strv_builder_end(words);
 }
@@ -80,25 +82,26 @@ static void confine_child(void *unused)
 }
 
 /* It runs in the library's folder, so that not even the length of that path moves an address. */
-static struct process start_process(const struct manager_setup *setup, unsigned grain)
+static struct process start_process(const struct tape *tape, const struct run_options *run,
+                                    unsigned grain)
 {
-    g_autofree char *path = library_path(setup->type);
+    g_autofree char *path = library_path(run->type);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *file = g_path_get_basename(path);
-    g_auto(GStrv) command = make_command(setup, grain, file);
-    g_auto(GStrv) environment = make_environment(setup, file);
+    g_auto(GStrv) command = make_command(run, grain, file);
+    g_auto(GStrv) environment = make_environment(tape, run, file);
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        fail("cannot open a socket for %s: %s", setup->type->name, g_strerror(errno));
+        fail("cannot open a socket for %s: %s", run->type->name, g_strerror(errno));
 
-    struct process process = {setup, .socket = sockets[0], .messages = output_open_scratch()};
+    struct process process = {tape, run, .socket = sockets[0], .messages = output_open_scratch()};
     int messages = fileno(process.messages.stream);
     GError *error = NULL;
     if (!g_spawn_async_with_pipes_and_fds(
             folder, (const char **)command, (const char **)environment, G_SPAWN_DO_NOT_REAP_CHILD,
             confine_child, NULL, -1, messages, messages, (int[]){sockets[1], sockets[1]},
             (int[]){CALL_DESCRIPTOR, LOG_DESCRIPTOR}, 2, &process.id, NULL, NULL, NULL, &error))
-        fail("cannot start %s: %s", setup->type->name, error->message);
+        fail("cannot start %s: %s", run->type->name, error->message);
     close(sockets[1]);
     return process;
 }
@@ -106,7 +109,7 @@ static struct process start_process(const struct manager_setup *setup, unsigned 
 static void *feed(void *context)
 {
     const struct process *process = context;
-    send_script(process->setup, process->socket);
+    send_script(process->tape, process->run, process->socket);
     shutdown(process->socket, SHUT_WR);
     return NULL;
 }
@@ -138,7 +141,7 @@ static bool copy_log(const struct process *process, struct chunk *chunk,
 /* The caller's own complaint comes last, and has no newline. */
 static _Noreturn void explain_failure(const struct process *process, int status)
 {
-    const char *name = process->setup->type->name;
+    const char *name = process->run->type->name;
     g_autoptr(GMappedFile) file =
         g_mapped_file_new_from_fd(fileno(process->messages.stream), FALSE, NULL);
     size_t bytes = g_mapped_file_get_length(file);
@@ -152,13 +155,14 @@ static _Noreturn void explain_failure(const struct process *process, int status)
                                   : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
     g_strchug(text)[strcspn(text, "\n")] = '\0';
     bool is_valgrinds = g_str_has_prefix(text, "==");
-    fail("%s %s on %s%s%s", name, ending, process->setup->tape->name,
-         *text && !is_valgrinds ? ": " : "", is_valgrinds ? "" : text);
+    fail("%s %s on %s%s%s", name, ending, process->tape->name, *text && !is_valgrinds ? ": " : "",
+         is_valgrinds ? "" : text);
 }
 
-uint64_t run_library(const struct manager_setup *setup, unsigned grain, struct frame_writer *frames)
+uint64_t run_library(const struct tape *tape, const struct run_options *run, unsigned grain,
+                     struct frame_writer *frames)
 {
-    struct process process = start_process(setup, grain);
+    struct process process = start_process(tape, run, grain);
     GThread *feeder = g_thread_new("script", feed, &process);
     g_autofree struct chunk *chunk = g_new(struct chunk, 1);
     bool is_whole = copy_log(&process, chunk, frames);

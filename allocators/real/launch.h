@@ -2,12 +2,12 @@
 #ifndef ALLOCATORS_REAL_LAUNCH_H
 #define ALLOCATORS_REAL_LAUNCH_H
 
-#include "sim/interface/manager.h"
+#include "sim/replay/replay.h"
 #include "support/frames.h"
 
 /* Writes the log, a frame for each chunk, and returns its address limit. With a grain of 0 it has
  * no accesses or instructions, and the same addresses. */
-uint64_t run_library(const struct manager_setup *setup, unsigned grain,
+uint64_t run_library(const struct tape *tape, const struct run_options *run, unsigned grain,
                      struct frame_writer *frames);
 
 /* Of the programs that this runs. The caller frees the path. */

@@ -2,7 +2,6 @@
 
 #include "allocators/real/launch.h"
 #include "sim/replay/key.h"
-#include "sim/replay/replay.h"
 #include "support/cache_folder.h"
 
 #include <fcntl.h>
@@ -10,13 +9,13 @@
 #include <unistd.h>
 
 /* A search's trials are not worth keeping. */
-static char *entry_path(const struct manager_setup *setup, unsigned grain)
+static char *entry_path(const struct tape *tape, const struct run_options *run, unsigned grain)
 {
-    if (!setup->tape->cache_path || !grain)
+    if (!tape->cache_path || !grain)
         return NULL;
     g_autofree char *details =
-        g_strdup_printf("log %d %lu %u", setup->oracle, setup->heap_bytes, grain);
-    g_autofree char *key = run_key(setup->tape, setup->type, NULL, details);
+        g_strdup_printf("log %d %lu %u", run_oracle(run), run->heap_bytes, grain);
+    g_autofree char *key = run_key(tape, run->type, NULL, details);
     return cache_entry_path(key);
 }
 
@@ -37,14 +36,15 @@ static bool find_log(struct library_log *log)
     return true;
 }
 
-static void make_log(struct library_log *log, const struct manager_setup *setup)
+static void make_log(struct library_log *log, const struct tape *tape,
+                     const struct run_options *run)
 {
     const char *path = log->file.cache_path;
     if (path)
         trim_cache_folder();
     struct output output = path ? output_open_optional(path) : output_open_scratch();
     struct frame_writer frames = {.output = &output, .codec = CODEC_FAST};
-    log->address_limit = run_library(setup, log->grain, &frames);
+    log->address_limit = run_library(tape, run, log->grain, &frames);
     uint64_t limits[] = {log->address_limit, ~log->address_limit};
     output_write(&output, limits, sizeof limits);
     log->file.descriptor = fcntl(fileno(output.stream), F_DUPFD_CLOEXEC, 0);
@@ -52,15 +52,17 @@ static void make_log(struct library_log *log, const struct manager_setup *setup)
     frame_writer_free(&frames);
 }
 
-void library_log_open(struct library_log *log, const struct manager_setup *setup)
+struct library_log *library_log_open(const struct tape *tape, const struct run_options *run)
 {
-    unsigned grain = setup->arena->spec ? grain_for(setup->arena->spec, setup->type) : 0;
+    unsigned grain = run->machine ? grain_for(run->machine, run->type) : 0;
+    struct library_log *log = g_new(struct library_log, 1);
     *log = (struct library_log){
         .grain = grain,
-        .file = {.name = setup->tape->name, .cache_path = entry_path(setup, grain)},
+        .file = {.name = tape->name, .cache_path = entry_path(tape, run, grain)},
         .cursor.tape = &log->file};
     if (!find_log(log))
-        make_log(log, setup);
+        make_log(log, tape, run);
+    return log;
 }
 
 void library_log_next_frame(struct library_log *log)
@@ -78,4 +80,5 @@ void library_log_close(struct library_log *log)
     g_free(log->file.cache_path);
     frame_cursor_free(&log->cursor);
     array_free(log->words);
+    g_free(log);
 }

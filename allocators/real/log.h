@@ -3,8 +3,7 @@
 #ifndef ALLOCATORS_REAL_LOG_H
 #define ALLOCATORS_REAL_LOG_H
 
-#include "sim/interface/manager.h"
-#include "sim/tape/tape.h"
+#include "sim/replay/replay.h"
 
 struct library_log {
     const uint32_t *next, *end; /* the rest of the present frame */
@@ -15,7 +14,7 @@ struct library_log {
     ARRAY(uint32_t) words;
 };
 
-void library_log_open(struct library_log *log, const struct manager_setup *setup);
+struct library_log *library_log_open(const struct tape *tape, const struct run_options *run);
 void library_log_next_frame(struct library_log *log);
 void library_log_close(struct library_log *log);
 

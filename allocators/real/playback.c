@@ -8,6 +8,8 @@
 #include "allocators/real/tenancy.h"
 #include "support/fail.h"
 
+#include <assert.h>
+
 struct standing_object {
     address start;
     uint64_t bytes, usable_bytes;
@@ -16,8 +18,7 @@ struct standing_object {
 struct playback {
     struct manager manager;
     const struct manager_type *type;
-    bool has_log;
-    struct library_log log;
+    struct library_log *log;
     struct tenancy tenancy;
 
     /* Of a collector. In a pause, the `kept` first objects are the survivors of those `judged`. */
@@ -81,7 +82,7 @@ static struct note play_until(struct playback *playback, enum note_kind wanted)
     struct arena *arena = playback->manager.arena;
     struct mutator *mutator = playback->manager.mutator;
     for (;;) {
-        struct note note = play_to_note(&playback->log, arena);
+        struct note note = play_to_note(playback->log, arena);
         const uint64_t *operands = note.operands;
         if (note.kind == wanted)
             return note;
@@ -116,7 +117,7 @@ static struct standing_object place(struct playback *playback, uint64_t bytes, a
 {
     struct note note = play_until(playback, NOTE_PLACED);
     struct standing_object object = {note.operands[0], bytes, note.operands[1]};
-    address limit = playback->log.address_limit;
+    address limit = playback->log->address_limit;
     if (!object.start)
         arena_exhausted(playback->manager.arena);
     if (object.start > limit || MAX(bytes, object.usable_bytes) > limit - object.start)
@@ -156,6 +157,14 @@ static address resize(struct manager *manager, address object, uint64_t bytes)
     return place((struct playback *)manager, bytes, object).start;
 }
 
+/* The other notices only change how later calls are made. */
+static void take_notice(struct manager *manager, enum notice notice, uint64_t value)
+{
+    (void)value;
+    if (notice == NOTICE_EXIT || notice == NOTICE_TRIM || notice == NOTICE_MALLOPT)
+        play_until((struct playback *)manager, NOTE_RETURNED);
+}
+
 static bool take_census(const struct manager *manager, struct census *census)
 {
     tenancy_census(&((const struct playback *)manager)->tenancy, census);
@@ -177,8 +186,6 @@ static uint64_t least_room(struct manager *manager, const struct shape *shape)
 static void destroy(struct manager *manager)
 {
     struct playback *playback = (struct playback *)manager;
-    if (playback->has_log)
-        library_log_close(&playback->log);
     tenancy_free(&playback->tenancy);
     array_free(playback->standing);
     g_free(playback);
@@ -202,25 +209,25 @@ struct manager *create_playback(const struct manager_setup *setup)
     bool collects = setup->type->kind == COLLECTOR;
     playback->type = setup->type;
     playback->heap_bytes = setup->heap_bytes;
-    playback->manager = collects ? (struct manager){.least_room = least_room, .begin = collect}
-                                 : (struct manager){.free = release, .resize = resize};
+    playback->manager =
+        collects ? (struct manager){.least_room = least_room, .begin = collect}
+                 : (struct manager){.free = release, .resize = resize, .notice = take_notice};
     playback->manager.arena = setup->arena;
     playback->manager.mutator = setup->mutator;
     playback->manager.allocate = allocate;
     playback->manager.take_census = take_census;
     playback->manager.destroy = destroy;
 
-    playback->has_log = !collects || setup->heap_bytes; /* else only `least_room` is wanted */
-    if (playback->has_log) {
-        library_log_open(&playback->log, setup);
-        arena_plan(setup->arena, playback->log.address_limit);
-    }
+    playback->log = setup->prepared;
+    assert(playback->log || (collects && !setup->heap_bytes)); /* then only for `least_room` */
+    if (playback->log)
+        arena_plan(setup->arena, playback->log->address_limit);
     arena_carve(setup->arena, 1);
     arena_open(setup->arena);
     g_autofree char *path = library_path(setup->type);
     bool has_size_tags = g_str_has_suffix(path, "/" C_LIBRARY);
     playback->tenancy = tenancy_start(setup->arena, has_size_tags ? WORD_BYTES : 0);
-    if (playback->has_log)
+    if (playback->log)
         play_start(playback);
     return &playback->manager;
 }

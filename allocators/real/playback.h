@@ -4,6 +4,7 @@
 
 #include "sim/interface/manager.h"
 
+/* What was prepared for it is a struct library_log of the same run. */
 struct manager *create_playback(const struct manager_setup *setup);
 
 #endif

@@ -18,6 +18,10 @@ enum call_kind {
     CALL_RESIZE,   /* `object` to `amount` bytes */
     CALL_FREE,     /* `object` */
     CALL_SWITCH,   /* to the thread `object`; if `other`, the present one ends */
+    CALL_CLOCK,    /* `value` nanoseconds of the program's time have passed in all */
+    CALL_TRIM,     /* malloc_trim(`value`) */
+    CALL_MALLOPT,  /* mallopt(`object`, `other`) */
+    CALL_SETTLE,   /* only returns, so that the log shows where a thread's end is complete */
     CALL_LINK,     /* write a pointer to `other` at offset `amount` of `object` */
     CALL_HOLD,     /* `object` becomes a root, once more */
     CALL_LET_GO,   /* and once less */
@@ -28,8 +32,12 @@ enum call_kind {
 /* Objects go by numbers that are used again; 0 is null. Threads count from 0, the main one. */
 struct call {
     uint64_t amount : 56, kind : 6, zeroed : 1, scanned : 1;
-    uint64_t nanoseconds; /* of the program's time; 0 leaves it as it is */
-    uint32_t object, other;
+    union {
+        struct {
+            uint32_t object, other;
+        };
+        uint64_t value;
+    };
 };
 
 /* Valgrind's client requests, with their arguments. */

@@ -5,22 +5,22 @@
 
 #include "allocators/real/libraries.h"
 #include "allocators/real/protocol.h"
-#include "allocators/real/timeline.h"
-#include "sim/replay/replay.h"
 #include "support/fail.h"
+#include "support/number_map.h"
 
+#include <assert.h>
 #include <sys/socket.h>
 
-/* The program's time is that of the default machine, were there no misses. */
-enum { INSTRUCTIONS_A_NANOSECOND = 2, BUFFERED_CALLS = 4096 };
+enum { MAIN_THREAD = 0, BUFFERED_CALLS = 4096 };
 
 struct scribe {
     struct manager manager;
     struct manager_type type;
     const struct tape *tape;
-    struct timeline timeline;
-    uint32_t thread, live_threads, highest_number;
-    ARRAY(bool) started;           /* by thread */
+    struct number_map threads; /* from the trace's number for a thread to the caller's, plus 1 */
+    uint64_t program_thread;
+    uint32_t caller_thread, started_threads, live_threads; /* the counts leave out the main one */
+    uint32_t highest_number;
     ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
     ARRAY(uint32_t) shapes;        /* by slot, for a collector */
     int socket;
@@ -49,34 +49,76 @@ static void add_call(struct scribe *scribe, struct call call)
         arena_exhausted(scribe->manager.arena);
 }
 
+/* Has the caller go on in the thread that the program is in. A thread is started only here, so one
+ * that never calls the library costs nothing. */
 static void follow_thread(struct scribe *scribe)
 {
-    uint32_t thread = scribe->timeline.thread;
-    if (thread == scribe->thread)
-        return;
-    array_reserve(scribe->started, (size_t)thread + 1);
-    scribe->live_threads += thread && !scribe->started.items[thread];
-    scribe->started.items[thread] = true;
-    if (scribe->live_threads > MOST_LIVE_THREADS)
-        fail("%s: the limit for a real library is %d threads at a time", scribe->tape->name,
-             MOST_LIVE_THREADS);
-    bool ends = has_ended(&scribe->timeline, scribe->thread);
-    scribe->live_threads -= ends;
-    scribe->thread = thread;
-    add_call(scribe, (struct call){.kind = CALL_SWITCH, .object = thread, .other = ends});
+    if (!number_map_get(&scribe->threads, scribe->program_thread)) {
+        if (++scribe->live_threads > MOST_LIVE_THREADS)
+            fail("%s: the limit for a real library is %d threads at a time", scribe->tape->name,
+                 MOST_LIVE_THREADS);
+        number_map_set(&scribe->threads, scribe->program_thread, ++scribe->started_threads + 1);
+    }
+    uint32_t thread = number_map_get(&scribe->threads, scribe->program_thread) - 1;
+    if (thread != scribe->caller_thread)
+        add_call(scribe, (struct call){.kind = CALL_SWITCH, .object = thread});
+    scribe->caller_thread = thread;
 }
 
 static address call_library(struct scribe *scribe, struct call call)
 {
-    call.nanoseconds = scribe->timeline.instructions / INSTRUCTIONS_A_NANOSECOND;
-    if (call.kind == CALL_FREE)
-        timeline_free(&scribe->timeline);
-    else
-        timeline_allocation(&scribe->timeline, call.kind == CALL_RESIZE);
-    if (scribe->type.kind == ALLOCATOR)
-        follow_thread(scribe);
+    follow_thread(scribe);
     add_call(scribe, call);
     return (address)call.object * WORD_BYTES;
+}
+
+/* The caller's main thread lasts, and takes over from each that ends. */
+static void end_thread(struct scribe *scribe)
+{
+    if (number_map_get(&scribe->threads, scribe->program_thread) > MAIN_THREAD + 1) {
+        follow_thread(scribe);
+        add_call(scribe, (struct call){.kind = CALL_SWITCH, .object = MAIN_THREAD, .other = true});
+        scribe->caller_thread = MAIN_THREAD;
+        scribe->live_threads--;
+    }
+    number_map_remove(&scribe->threads, scribe->program_thread);
+    add_call(scribe, (struct call){.kind = CALL_SETTLE});
+}
+
+/* They stay in the caller, waiting for a turn that never comes, and keep what they had cached. */
+static void abandon_other_threads(struct scribe *scribe)
+{
+    uint32_t survivor = number_map_get(&scribe->threads, scribe->program_thread);
+    number_map_free(&scribe->threads);
+    scribe->threads = (struct number_map){0};
+    if (survivor)
+        number_map_set(&scribe->threads, scribe->program_thread, survivor);
+}
+
+static void take_notice(struct manager *manager, enum notice notice, uint64_t value)
+{
+    struct scribe *scribe = (struct scribe *)manager;
+    switch (notice) {
+    case NOTICE_CLOCK:
+        add_call(scribe, (struct call){.kind = CALL_CLOCK, .value = value});
+        break;
+    case NOTICE_THREAD:
+        scribe->program_thread = value;
+        break;
+    case NOTICE_EXIT:
+        end_thread(scribe);
+        break;
+    case NOTICE_FORK:
+        abandon_other_threads(scribe);
+        break;
+    case NOTICE_TRIM:
+        call_library(scribe, (struct call){.kind = CALL_TRIM, .value = value});
+        break;
+    default:
+        assert(notice == NOTICE_MALLOPT);
+        call_library(scribe,
+                     (struct call){.kind = CALL_MALLOPT, .object = value >> 32, .other = value});
+    }
 }
 
 /* Nothing asks for 0 bytes, for which a library may return null, or free the object. */
@@ -176,10 +218,11 @@ static void keep(struct manager *manager)
 
 static struct manager *create(const struct manager_setup *setup)
 {
-    struct scribe *scribe = (void *)((char *)setup->type - offsetof(struct scribe, type));
-    const struct tape_summary *summary = setup->tape->summary;
+    struct scribe *scribe = setup->prepared;
+    const struct tape_summary *summary = scribe->tape->summary;
     if (setup->type->kind == ALLOCATOR) {
-        scribe->manager = (struct manager){.allocate = allocate, .free = release, .resize = resize};
+        scribe->manager = (struct manager){
+            .allocate = allocate, .free = release, .resize = resize, .notice = take_notice};
     } else {
         scribe->manager = (struct manager){.allocate = allocate_collected,
                                            .write = write_pointer,
@@ -200,23 +243,22 @@ static struct manager *create(const struct manager_setup *setup)
     return &scribe->manager;
 }
 
-void send_script(const struct manager_setup *setup, int socket)
+void send_script(const struct tape *tape, const struct run_options *run, int socket)
 {
     struct scribe *scribe = g_new0(struct scribe, 1);
-    scribe->type = *setup->type;
+    scribe->type = *run->type;
     scribe->type.create = create;
-    scribe->tape = setup->tape;
+    scribe->tape = tape;
     scribe->socket = socket;
-    scribe->timeline = timeline_open(setup->tape, setup->oracle, setup->type->chosen[OPTION_DELAY]);
+    number_map_set(&scribe->threads, 0, MAIN_THREAD + 1);
 
-    struct run_options options = {.type = &scribe->type, .oracle = setup->oracle};
+    struct run_options options = {.type = &scribe->type, .oracle = run->oracle, .prepared = scribe};
     struct run_result result;
-    replay_runs(setup->tape, &options, &result, 1);
+    replay_runs(tape, &options, &result, 1);
     scribe->calls[scribe->count++] = (struct call){.kind = CALL_END};
     send_calls(scribe);
 
-    timeline_close(&scribe->timeline);
-    array_free(scribe->started);
+    number_map_free(&scribe->threads);
     array_free(scribe->spare_numbers);
     array_free(scribe->shapes);
     g_free(scribe);

@@ -2,9 +2,9 @@
 #ifndef ALLOCATORS_REAL_SCRIPT_H
 #define ALLOCATORS_REAL_SCRIPT_H
 
-#include "sim/interface/manager.h"
+#include "sim/replay/replay.h"
 
 /* Sends them all, unless the other end of the socket closes first. */
-void send_script(const struct manager_setup *setup, int socket);
+void send_script(const struct tape *tape, const struct run_options *run, int socket);
 
 #endif

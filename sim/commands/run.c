@@ -3,11 +3,13 @@
 #include "sim/native/native.h"
 #include "sim/runs/applicability.h"
 #include "sim/runs/managers.h"
+#include "sim/runs/perform.h"
 #include "sim/runs/results.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
-static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *log_path;
+static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *paging_text,
+    *log_path;
 static gboolean checks, as_json, counts_operations, is_native, native_only;
 
 enum { NATIVE_REPEATS = 3 };
@@ -18,6 +20,14 @@ static uint64_t parse_ram_pages(const char *text)
     if (!parse_size(text, &bytes) || bytes < PAGE_BYTES)
         fail_usage("--ram '%s' is not a size of at least one page (4K); write 64M", text);
     return bytes / PAGE_BYTES;
+}
+
+static bool pages_heap_only(const char *text)
+{
+    bool is_heap = g_ascii_strcasecmp(text, "heap") == 0;
+    if (!is_heap && g_ascii_strcasecmp(text, "process") != 0)
+        fail_usage("--paging is process or heap, not '%s'", text);
+    return is_heap;
 }
 
 static double best_seconds(const struct tape *tape, const struct run_options *options, bool idle)
@@ -43,7 +53,7 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
     if (native_only)
         result = replay_natively(tape, options, false);
     else
-        replay_runs(tape, options, &result, 1);
+        perform_runs(tape, options, &result, 1);
     if (!result.fits)
         fail_to_fit(tape, options, &result);
 
@@ -76,6 +86,7 @@ static int run(char **operands)
                                   .oracle = find_oracle(oracle_name ? oracle_name : "reach"),
                                   .machine = &machine,
                                   .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
+                                  .paging.heap_only = paging_text && pages_heap_only(paging_text),
                                   .checks = checks};
     if (is_real(options.type) && (is_native || native_only || counts_operations))
         fail_usage("%s is a real library, which has no --native, --native-only or --operations",
@@ -116,6 +127,8 @@ const struct command run_command = {
                         "A collector's heap: 64M, 2.5live, or times its minimum (default 2x)"),
             MACHINE_OPTION(&machine_name),
             TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
+            TEXT_OPTION("paging", 0, &paging_text, "WHAT",
+                        "What that memory holds: process (default) or heap"),
             TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
             FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
             FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),

@@ -29,7 +29,7 @@ address arena_carve(struct arena *arena, unsigned capacities)
 
 void arena_open(struct arena *arena)
 {
-    machine_start(&arena->machine, arena->spec, arena->bytes, arena->paging);
+    machine_start(&arena->machine, arena->spec, arena->bytes, arena->outside_bytes, arena->paging);
     arena->machine.payer = arena->payer;
     arena->memory = memory_reserve(arena->bytes);
 }

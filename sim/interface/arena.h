@@ -44,12 +44,13 @@ struct arena {
     uint64_t bytes;
     const struct machine_spec *spec;
     struct paging_options paging;
+    uint64_t outside_bytes; /* the extent of the program's memory outside the heap */
     struct miss_counts *payer, *program_payer;
     bool poisons; /* released pages are overwritten, so that a lost object shows at once */
     jmp_buf exhausted;
 };
 
-/* The caller has set pointer_bytes, spec, paging, the payers and poisons. */
+/* The caller has set pointer_bytes, spec, paging, outside_bytes, the payers and poisons. */
 void arena_plan(struct arena *arena, uint64_t capacity);
 
 /* Sets aside address space, `capacities` times the capacity, starting on a granule. */

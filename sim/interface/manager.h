@@ -2,9 +2,9 @@
 #ifndef SIM_INTERFACE_MANAGER_H
 #define SIM_INTERFACE_MANAGER_H
 
-#include "oracle/oracle.h"
 #include "sim/interface/census.h"
 #include "sim/interface/mutator.h"
+#include "sim/interface/notice.h"
 
 struct manager;
 
@@ -14,10 +14,7 @@ struct manager_setup {
     const struct manager_type *type;
     struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
     uint64_t heap_bytes;
-
-    /* For a real library, which is run ahead of the replay. */
-    const struct tape *tape;
-    enum oracle oracle;
+    void *prepared; /* null, or what was made for it before the replay: a real library's log */
 };
 
 /* From a byte of an object, as far as the object is contiguous. It may run past its end. */
@@ -57,6 +54,9 @@ struct manager {
      * copied. */
     void (*free)(struct manager *manager, address object);
     address (*resize)(struct manager *manager, address object, uint64_t bytes);
+
+    /* Allocators only, and may be null. It is called in order with the allocations and frees. */
+    void (*notice)(struct manager *manager, enum notice notice, uint64_t value);
 
     /* The write barrier, if not null. It runs before the write, when its test passes. */
     void (*write)(struct manager *manager, address object, address field, address target);

@@ -2,6 +2,7 @@
 
 #include "support/fail.h"
 
+#include <assert.h>
 #include <glib.h>
 #include <stdlib.h>
 
@@ -11,6 +12,13 @@ struct recent_page {
 };
 
 enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
+
+enum { MOST_CODE_PAGES = 1 << 16 };
+
+static uint64_t all_pages(const struct machine *machine)
+{
+    return machine->page_count ? machine->page_count + machine->outside_count + MOST_CODE_PAGES : 0;
+}
 
 static size_t entries_bytes(const struct machine *machine)
 {
@@ -24,7 +32,7 @@ static uint64_t *create_stamps(const struct cache *cache)
 }
 
 void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
-                   struct paging_options paging)
+                   uint64_t outside_bytes, struct paging_options paging)
 {
     static const struct machine_spec ignoring = {.caches = {{1, 1, 1}}};
     bool ignores = !spec;
@@ -33,6 +41,8 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
                                 .counts_depths = true,
                                 .prefetch_lines = (int64_t)spec->prefetch_lines,
                                 .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
+                                .outside_count = ignores ? 0 : divide_up(outside_bytes, PAGE_BYTES),
+                                .pages_heap_only = paging.heap_only,
                                 .ram_pages = paging.ram ? paging.ram : UINT64_MAX};
     if (machine->page_count >> 31)
         fail("the run needs more than the limit of 8 TB of simulated addresses");
@@ -46,8 +56,8 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
     machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
     machine->entries = memory_reserve(entries_bytes(machine));
     machine->entries[0] = ignores;
-    machine->pages = memory_reserve(machine->page_count * sizeof *machine->pages);
-    machine->stack.places = memory_reserve(machine->page_count * sizeof(uint32_t));
+    machine->pages = memory_reserve(all_pages(machine) * sizeof *machine->pages);
+    machine->stack.places = memory_reserve(all_pages(machine) * sizeof(uint32_t));
 }
 
 void machine_free(struct machine *machine)
@@ -58,8 +68,8 @@ void machine_free(struct machine *machine)
     g_free(machine->stamps);
     g_free(machine->tlb_stamps);
     memory_release(machine->entries, entries_bytes(machine));
-    memory_release(machine->pages, machine->page_count * sizeof *machine->pages);
-    memory_release(machine->stack.places, machine->page_count * sizeof(uint32_t));
+    memory_release(machine->pages, all_pages(machine) * sizeof *machine->pages);
+    memory_release(machine->stack.places, all_pages(machine) * sizeof(uint32_t));
     page_stack_free(&machine->stack);
     array_free(machine->recent);
     array_free(machine->touches_by_depth);
@@ -151,13 +161,36 @@ static void count_depth(struct machine *machine, uint64_t number)
     array_push(machine->recent, (struct recent_page){.page = number});
 }
 
+static bool is_paged(const struct machine *machine, uint64_t number)
+{
+    return machine->most_recent_pages &&
+           (number < machine->page_count || !machine->pages_heap_only);
+}
+
+/* The count of resident pages that this one is in. */
+static uint64_t *tally_of(struct machine *machine, uint64_t number)
+{
+    return number < machine->page_count ? &machine->touched_pages : &machine->touched_outside;
+}
+
+static void raise_peaks(struct machine *machine)
+{
+    machine->peak_pages = MAX(machine->peak_pages, machine->touched_pages);
+    if (machine->touched_pages + machine->touched_outside > machine->peak_resident) {
+        machine->peak_resident = machine->touched_pages + machine->touched_outside;
+        machine->outside_at_peak = machine->touched_outside;
+    }
+}
+
 static __attribute__((noinline)) void make_recent(struct machine *machine, uint64_t number)
 {
     struct page *page = &machine->pages[number];
-    if (machine->most_recent_pages)
+    if (is_paged(machine, number))
         count_depth(machine, number);
-    machine->touched_pages += !page->touched;
-    machine->peak_pages = MAX(machine->peak_pages, machine->touched_pages);
+    if (!page->touched) {
+        ++*tally_of(machine, number);
+        raise_peaks(machine);
+    }
     page->touched = page->recent = true;
 }
 
@@ -219,22 +252,76 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address)
     page->armed_lines++;
 }
 
-void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes)
+void machine_read_resident(struct machine *machine, uint64_t address, uint64_t bytes)
 {
-    uint64_t end = MIN((address + bytes) >> PAGE_SHIFT, machine->page_count);
-    for (uint64_t number = address >> PAGE_SHIFT; number < end; number++) {
+    for (uint64_t end = address + bytes, next; machine->page_count && address < end;
+         address = next) {
+        next = MIN(align_up(address + 1, PAGE_BYTES), end);
+        if (machine->pages[address >> PAGE_SHIFT].touched)
+            machine_touch_range(machine, address, next - address);
+    }
+}
+
+/* A page is disarmed first, or its new stamp would pass to its TLB entry. */
+static void use_pages(struct machine *machine, uint64_t first, uint64_t end)
+{
+    assert(end <= all_pages(machine));
+    for (uint64_t number = first; number < end; number++) {
+        disarm_page(machine, number);
+        if (!machine->pages[number].recent)
+            make_recent(machine, number);
+        machine->pages[number].stamp = ++machine->now;
+    }
+}
+
+void machine_use_pages(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    if (machine->page_count && bytes)
+        use_pages(machine, address >> PAGE_SHIFT, divide_up(address + bytes, PAGE_BYTES));
+}
+
+void machine_use_outside(struct machine *machine, uint64_t offset, uint64_t bytes)
+{
+    machine_use_pages(machine, machine->page_count * PAGE_BYTES + offset, bytes);
+}
+
+void machine_add_code(struct machine *machine, uint64_t pages)
+{
+    if (pages > MOST_CODE_PAGES - machine->code_count)
+        fail("a manager's resident code exceeds the limit of %d pages", MOST_CODE_PAGES);
+    machine_use_outside(machine, (machine->outside_count + machine->code_count) * PAGE_BYTES,
+                        pages * PAGE_BYTES);
+    machine->code_count += pages;
+}
+
+static void give_back_pages(struct machine *machine, uint64_t first, uint64_t end)
+{
+    for (uint64_t number = first; number < end; number++) {
         struct page *page = &machine->pages[number];
         if (!page->touched)
             continue;
         disarm_page(machine, number);
-        if (machine->most_recent_pages) {
+        if (is_paged(machine, number)) {
             if (page->recent)
                 stack_recent_pages(machine);
             page_stack_give_back(&machine->stack, number);
         }
         page->touched = page->recent = false;
-        machine->touched_pages--;
+        --*tally_of(machine, number);
     }
+}
+
+void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes)
+{
+    give_back_pages(machine, address >> PAGE_SHIFT,
+                    MIN((address + bytes) >> PAGE_SHIFT, machine->page_count));
+}
+
+void machine_release_outside(struct machine *machine, uint64_t offset, uint64_t bytes)
+{
+    uint64_t end = MIN((offset + bytes) >> PAGE_SHIFT, machine->outside_count);
+    give_back_pages(machine, machine->page_count + divide_up(offset, PAGE_BYTES),
+                    machine->page_count + end);
 }
 
 void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes)
@@ -242,8 +329,7 @@ void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uin
     for (uint64_t offset = 0; machine->page_count && offset < bytes; offset += PAGE_BYTES) {
         if (machine->pages[(from + offset) >> PAGE_SHIFT].touched) {
             machine_give_back(machine, from + offset, PAGE_BYTES);
-            make_recent(machine, (to + offset) >> PAGE_SHIFT);
-            machine->pages[(to + offset) >> PAGE_SHIFT].stamp = ++machine->now;
+            machine_use_pages(machine, to + offset, 1);
         }
     }
 }
@@ -251,6 +337,12 @@ void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uin
 void machine_forget_faults(struct machine *machine)
 {
     array_free(machine->touches_by_depth);
+}
+
+void machine_forget_peaks(struct machine *machine)
+{
+    machine->peak_pages = machine->peak_resident = machine->outside_at_peak = 0;
+    raise_peaks(machine);
 }
 
 uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages)

@@ -34,10 +34,11 @@ struct prefetch_stream {
     int64_t ahead; /* lines fetched beyond the last, signed by direction */
 };
 
-/* All in pages. */
+/* The sizes are in pages. */
 struct paging_options {
     uint64_t ram;          /* faults at this size are charged; 0 for none */
     uint64_t smallest_ram; /* faults are counted at all sizes from this up; 0 for none */
+    bool heap_only;        /* the pages outside the heap take none of that memory */
 };
 
 struct machine {
@@ -52,9 +53,12 @@ struct machine {
     int64_t prefetch_lines;
     struct prefetch_stream streams[PREFETCH_STREAMS];
 
-    struct page *pages;
-    uint64_t page_count;
-    uint64_t touched_pages, peak_pages;
+    struct page *pages; /* the heap's, then the program's others, then those of a manager's code */
+    uint64_t page_count, outside_count, code_count; /* of each kind */
+    uint64_t touched_pages, peak_pages;             /* of the heap */
+    uint64_t touched_outside;                       /* of both other kinds */
+    uint64_t peak_resident, outside_at_peak;        /* of all kinds; and those outside just then */
+    bool pages_heap_only;
     uint64_t ram_pages;
     uint64_t most_recent_pages; /* fewer than this many cannot fault; 0 without paging */
     ARRAY(struct recent_page) recent;
@@ -65,7 +69,7 @@ struct machine {
 
 /* With a null spec the machine ignores every access, at next to no cost. */
 void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
-                   struct paging_options paging);
+                   uint64_t outside_bytes, struct paging_options paging);
 void machine_free(struct machine *machine);
 
 void machine_touch_unarmed(struct machine *machine, uint64_t address);
@@ -97,13 +101,32 @@ static inline void machine_touch_range(struct machine *machine, uint64_t address
     } while (address < end);
 }
 
-/* Returns whole pages to the operating system. */
+/* Touches the lines of a range that lie on resident pages. The others read as the system's one page
+ * of zeroes, which costs nothing. */
+void machine_read_resident(struct machine *machine, uint64_t address, uint64_t bytes);
+
+/* Uses each page of a range, with no effect on the caches or the TLB. */
+void machine_use_pages(struct machine *machine, uint64_t address, uint64_t bytes);
+
+/* The same for a range outside the heap, which lies within the machine's `outside_bytes`. */
+void machine_use_outside(struct machine *machine, uint64_t offset, uint64_t bytes);
+
+/* Returns the whole pages in a range outside the heap to the operating system. */
+void machine_release_outside(struct machine *machine, uint64_t offset, uint64_t bytes);
+
+/* Makes so many more pages of the manager's own code resident. They are outside the heap. */
+void machine_add_code(struct machine *machine, uint64_t pages);
+
+/* Returns whole pages of the heap to the operating system. */
 void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes);
 
 /* Gives back the touched pages of one range, and puts their counterparts in another in memory. */
 void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes);
 
 void machine_forget_faults(struct machine *machine);
+
+/* The peaks count from what is resident now. */
+void machine_forget_peaks(struct machine *machine);
 
 /* For any memory no smaller than the paging options' smallest. */
 uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages);

@@ -2,17 +2,21 @@
  * up just before the manager touches anything, so they run in long loops and in the true order. */
 #include "sim/interface/accesses.h"
 #include "sim/interface/barrier.h"
-#include "sim/replay/run.h"
+#include "sim/replay/ranges.h"
 
 struct position {
     const probe *played; /* the first probe that the machine has not seen */
     const struct pointer_write *write;
     const uint32_t *free;
+    const struct tape_call *call;
+    size_t call_step; /* the index of the step that `call` leads up to */
 };
 
 /* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
 struct mode {
     bool touches, frees, writes, checks, watches, cards, walks;
+    bool calls;     /* it reads the stream of calls */
+    bool own_frees; /* and frees as those say, not before allocations */
 };
 
 INLINE void play_probes(struct run *run, struct position *position, const probe *end,
@@ -56,46 +60,6 @@ INLINE void play_probes(struct run *run, struct position *position, const probe 
         }
     }
     machine->now = now;
-}
-
-INLINE const struct shape *shape_at(const struct run *run, uint32_t slot)
-{
-    return &run->mutator.shapes[run->mutator.owners[slot].shape];
-}
-
-/* Charges the walk to it. */
-static struct piece find_piece(struct run *run, uint32_t slot, uint64_t offset)
-{
-    struct manager *manager = run->manager;
-    address payload = payload_of(&run->mutator, slot);
-    if (!manager->layout)
-        return (struct piece){payload + offset, UINT64_MAX};
-    return manager->layout->walk(manager, payload - manager->payload_offset, shape_at(run, slot),
-                                 offset);
-}
-
-static void play_range(struct run *run, uint32_t slot, uint64_t offset, uint64_t bytes)
-{
-    enum { NATIVE_STRIDE = 64 };
-    for (uint64_t end = offset + bytes; offset < end; offset += bytes) {
-        struct piece piece = find_piece(run, slot, offset);
-        bytes = MIN(piece.bytes, end - offset);
-        run->arena.machine.payer = run->arena.program_payer;
-        touch_range(&run->arena, piece.start, bytes);
-        run->arena.machine.payer = run->arena.payer;
-        for (uint64_t done = 0; !SIMULATED && done < bytes; done += NATIVE_STRIDE)
-            touch_natively(run->arena.memory, (piece.start + done) & run->options.address_mask);
-    }
-}
-
-static void play_copy(struct run *run, uint32_t to, uint32_t from, uint64_t end)
-{
-    for (uint64_t offset = 0, bytes; offset < end; offset += bytes) {
-        struct piece source = find_piece(run, from, offset);
-        struct piece destination = find_piece(run, to, offset);
-        bytes = MIN(MIN(source.bytes, destination.bytes), end - offset);
-        arena_mimic_copy(&run->arena, destination.start, source.start, bytes);
-    }
 }
 
 /* It costs nothing, but a manager that counts references has to hear of it. */
@@ -177,16 +141,41 @@ INLINE void object_dies(struct run *run, uint32_t slot, struct mode mode)
         free_object(run, object, bytes);
 }
 
+/* Plays the calls that lead up to the present step, each after the probes and writes before it.
+ * Returns how many of the step's writes it has played. */
+INLINE uint32_t play_calls(struct run *run, struct position *position, struct mode mode)
+{
+    const probe *first = position->played;
+    uint32_t written = 0;
+    do {
+        const struct tape_call *call = position->call++;
+        bool is_free = call->kind == PROGRAM_FREE;
+        if (is_free ? !mode.own_frees : !run->manager->notice)
+            continue;
+        if (mode.writes)
+            play_writes(run, position, call->writes - written, mode);
+        written = call->writes;
+        play_probes(run, position, first + call->probes, mode);
+        run_watch_footprint(run);
+        if (is_free)
+            object_dies(run, call->value, mode);
+        else
+            run->manager->notice(run->manager, call->kind, call->value);
+    } while (!position->call->steps);
+    position->call_step += position->call->steps;
+    return written;
+}
+
 /* What comes just before an allocation. */
 INLINE void play_deaths(struct run *run, struct position *position, struct mode mode)
 {
     bool begins = unlikely(run->mutator.phase == BEGINNING);
     if (begins)
         run_stop_accounts(run);
-    else if (SIMULATED && mode.touches &&
-             unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
-        footprint_grew(&run->footprint);
-    for (uint32_t slot; (mode.frees || mode.checks) && (slot = *position->free++);)
+    else if (mode.touches)
+        run_watch_footprint(run);
+    for (uint32_t slot;
+         (mode.frees || mode.checks) && !mode.own_frees && (slot = *position->free++);)
         object_dies(run, slot, mode);
     for (const struct delayed_free *due;
          mode.frees && (due = next_due_free(&run->delayed, run->mutator.born.bytes));)
@@ -205,7 +194,9 @@ INLINE void note_owner(struct run *run, const union step *step, address object)
         run->mutator.owners[step->slot + window] = owner;
 }
 
-INLINE void note_birth(struct run *run, const union step *step, address object, struct mode mode)
+/* The object's first `kept_bytes` are those of one that was resized. */
+INLINE void note_birth(struct run *run, const union step *step, address object, uint64_t kept_bytes,
+                       struct mode mode)
 {
     uint64_t bytes = run->mutator.shapes[step->shape].bytes;
     place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, bytes);
@@ -215,6 +206,8 @@ INLINE void note_birth(struct run *run, const union step *step, address object, 
         run->mutator.owners[step->slot].shape = step->shape;
     run->mutator.born.objects++;
     run->mutator.born.bytes += bytes;
+    if (SIMULATED && mode.touches && unlikely(run->writes_at_birth))
+        count_as_written(run, step->slot, kept_bytes, bytes);
     if (mode.checks)
         check_birth(run->checker, step->slot, step->shape);
 }
@@ -223,7 +216,7 @@ INLINE void play_new(struct run *run, const union step *step, struct mode mode)
 {
     address object = run->manager->allocate(run->manager, &run->mutator.shapes[step->shape],
                                             make_identity(step->slot, step->shape));
-    note_birth(run, step, object, mode);
+    note_birth(run, step, object, 0, mode);
 }
 
 /* The pointers that it copies follow on the tape as writes. */
@@ -242,7 +235,7 @@ static void play_realloc(struct run *run, const union step *step, struct mode mo
             if (mode.checks)
                 check_vacated(run->checker, old.slot);
             note_reclaimed(&run->mutator, old.bytes);
-            note_birth(run, step, object, mode);
+            note_birth(run, step, object, old.bytes, mode);
             return;
         }
     }
@@ -258,14 +251,14 @@ static OUT_OF_LINE void play_rare_step(struct run *run, const union step *step, 
     case STEP_REALLOC:
         play_realloc(run, step, mode);
         break;
-    case STEP_RANGE:
-        play_range(run, step->slot, step[1].operands[0], step[1].operands[1]);
-        break;
     case STEP_WORK:
         run->result.ledger.mutator_instructions += step[1].operands[0];
         break;
-    default:
+    case STEP_BEGIN:
         run_begin(run);
+        break;
+    default:
+        play_range_step(run, step);
     }
 }
 
@@ -274,11 +267,16 @@ INLINE void play_steps(struct run *run, struct mode mode)
     const struct tape_reader *reader = run->reader;
     struct position position = {tape_stream(reader, STREAM_PROBES),
                                 tape_stream(reader, STREAM_WRITES),
-                                tape_stream(reader, STREAM_FREES + run_oracle(&run->options))};
-    for (const union step *step = tape_stream(reader, STREAM_STEPS);;) {
+                                tape_stream(reader, stream_of_frees(run_oracle(&run->options))),
+                                tape_stream(reader, STREAM_CALLS)};
+    const union step *first = tape_stream(reader, STREAM_STEPS);
+    position.call_step = mode.calls ? position.call->steps : 0;
+    for (const union step *step = first;;) {
         const probe *end = position.played + step->probes;
+        bool has_calls = mode.calls && (size_t)(step - first) == position.call_step;
+        uint32_t written = has_calls ? play_calls(run, &position, mode) : 0;
         if (mode.writes)
-            play_writes(run, &position, step->writes, mode);
+            play_writes(run, &position, step->writes - written, mode);
         play_probes(run, &position, end, mode);
         run->result.ledger.mutator_instructions += step->work;
         if (likely(step->kind <= STEP_REALLOC))
@@ -301,6 +299,11 @@ static bool needs_probes(const struct run_options *options)
     return !SIMULATED || options->machine;
 }
 
+static bool needs_calls(const struct run *run)
+{
+    return run_oracle(&run->options) == ORACLE_PROGRAM || run->manager->notice;
+}
+
 /* Its own function, so that setjmp does not hold back the compiler in the loops. */
 static OUT_OF_LINE void play_block(struct run *run)
 {
@@ -309,9 +312,13 @@ static OUT_OF_LINE void play_block(struct run *run)
     bool watches = run->manager->watches_headers;
     bool cards = run->manager->cards;
     bool walks = run->manager->layout;
+    bool calls = needs_calls(run);
+    bool own_frees = run_oracle(&run->options) == ORACLE_PROGRAM;
     if (run->checker)
         play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches,
-                                      cards, walks});
+                                      cards, walks, calls, own_frees});
+    else if (calls)
+        play_steps(run, (struct mode){touches, .frees = true, .calls = true, own_frees});
     else if (walks)
         play_steps(run, (struct mode){touches, .writes = true, .walks = true});
     else if (cards)
@@ -337,14 +344,17 @@ static void advance(struct run *run)
     run->result.seconds += native_seconds();
 }
 
-static unsigned streams_for(const struct run_options *options, const struct layout *layout)
+static unsigned streams_for(const struct run *run)
 {
+    const struct run_options *options = &run->options;
+    const struct layout *layout = run->manager->layout;
     bool collects = options->type->kind == COLLECTOR;
     return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
            (unsigned)(collects || options->checks) << STREAM_WRITES |
            (unsigned)collects << STREAM_HOLDS |
            (unsigned)(needs_probes(options) && layout && layout->sees_loads) << STREAM_LOADED |
-           (unsigned)run_follows_deaths(options) << (STREAM_FREES + run_oracle(options));
+           (unsigned)needs_calls(run) << STREAM_CALLS |
+           (unsigned)run_follows_deaths(options) << stream_of_frees(run_oracle(options));
 }
 
 void replay_runs(const struct tape *tape, const struct run_options *options,
@@ -356,7 +366,7 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
         g_assert(tape->grain == WORD_BYTES || !options[index].type->has_layout ||
                  !needs_probes(&options[index]));
         runs[index] = run_start(&reader, &options[index]);
-        reader.wanted |= streams_for(&options[index], runs[index]->manager->layout);
+        reader.wanted |= streams_for(runs[index]);
     }
     for (bool any_fits = true; any_fits && tape_reader_next(&reader);) {
         any_fits = false;

@@ -18,6 +18,7 @@ struct run_options {
     uint64_t address_mask;               /* in a native build, applied to the program's accesses */
     struct count_statistics *statistics; /* may be null */
     FILE *collection_log;                /* may be null */
+    void *prepared;                      /* handed to the manager as it is created */
 };
 
 /* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
@@ -42,6 +43,8 @@ struct run_result {
     struct ledger ledger;
     uint64_t all_operations[OPERATION_COUNT]; /* those before `begin` too */
     uint64_t footprint_bytes, footprint_parts[FOOTPRINT_PARTS];
+    bool has_resident_bytes; /* the trace covers the whole process */
+    uint64_t resident_bytes, unmanaged_bytes;
     uint64_t collections, full_collections;
     struct pause_summary pauses;
     uint64_t missed_deadlines, traced_bytes;
@@ -51,7 +54,8 @@ struct run_result {
 
 uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step);
 
-/* Unpacks the tape once for all the runs. Each gives the same result as it would alone. */
+/* Unpacks the tape once for all the runs. Each gives the same result as it would alone. A real
+ * library has to be prepared first, which perform_runs does. */
 void replay_runs(const struct tape *tape, const struct run_options *options,
                  struct run_result *results, size_t count);
 

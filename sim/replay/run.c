@@ -4,6 +4,8 @@
 #include "collectors/count_statistics.h"
 #include "sim/replay/capacity.h"
 
+#include <assert.h>
+
 uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step)
 {
     static const uint64_t thousandths[] = {1000, 1189, 1414, 1682};
@@ -66,13 +68,14 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->tape = tape;
     run->reader = reader;
     run->result.fits = true;
+    run->writes_at_birth = tape->summary->writes_at_birth;
     run->root_slots = memory_reserve((slots + 1) * sizeof(uint32_t));
     run->mutator =
         (struct mutator){.shapes = tape->shapes,
                          .runs = tape->runs,
                          .objects_have_header =
                              MIN(totals->header_bytes, totals->lowest_pointer_offset) >= WORD_BYTES,
-                         .phase = totals->events[EVENT_BEGIN] ? WARMING_UP : MEASURING,
+                         .phase = count_beginnings(totals) ? WARMING_UP : MEASURING,
                          .windows = memory_reserve(slots * sizeof(uint64_t)),
                          .owners = memory_reserve(slots * sizeof(struct owner)),
                          .find_roots = find_roots,
@@ -86,6 +89,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->arena.pointer_bytes = totals->pointer_bytes;
     run->arena.spec = options->machine;
     run->arena.paging = options->paging;
+    run->arena.outside_bytes = totals->outside_bytes;
     run->arena.poisons = options->checks;
     run->arena.payer = &run->result.ledger.manager;
     run->arena.program_payer = &run->result.ledger.mutator;
@@ -96,9 +100,9 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                                                       .mutator = &run->mutator,
                                                       .type = options->type,
                                                       .statistics = options->statistics,
-                                                      .tape = tape,
-                                                      .oracle = run_oracle(options),
+                                                      .prepared = options->prepared,
                                                       .heap_bytes = options->heap_bytes});
+    assert(options->type->kind == ALLOCATOR || !run->manager->notice);
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */
     run->footprint = watch_footprint(run->manager, tape);
     if (options->checks)
@@ -109,10 +113,15 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
 
 void run_begin(struct run *run)
 {
+    assert(run->mutator.phase == WARMING_UP);
     run->mutator.phase = BEGINNING;
     run->result.ledger = (struct ledger){0};
     memcpy(run->unmeasured_operations, run->arena.operations, sizeof run->unmeasured_operations);
     machine_forget_faults(&run->arena.machine);
+    if (run_oracle(&run->options) == ORACLE_PROGRAM) {
+        run_stop_accounts(run);
+        run_make_starting_heap(run);
+    }
 }
 
 /* A counting collector comes here for each forgotten pointer, so these copy little. */
@@ -138,7 +147,7 @@ void run_make_starting_heap(struct run *run)
 {
     if (run->manager->begin)
         run->manager->begin(run->manager);
-    run->arena.machine.peak_pages = run->arena.machine.touched_pages;
+    machine_forget_peaks(&run->arena.machine);
     run->footprint = watch_footprint(run->manager, run->tape);
     run->mutator.traced_bytes = 0;
     run_resume_accounts(run);
@@ -156,6 +165,10 @@ struct run_result run_finish(struct run *run)
     result.clock = clock_of(&run->mutator);
     memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);
     result.footprint_bytes = machine->peak_pages * PAGE_BYTES;
+    result.has_resident_bytes = !why_no_resident_bytes(run->tape);
+    result.resident_bytes = machine->peak_resident * PAGE_BYTES;
+    result.unmanaged_bytes = machine->outside_at_peak * PAGE_BYTES;
+    assert(result.resident_bytes >= result.footprint_bytes);
     result.traced_bytes = run->mutator.traced_bytes;
     result.missed_deadlines = run->mutator.missed_deadlines;
     if (SIMULATED && run->options.machine && result.fits) {

@@ -20,6 +20,7 @@ struct run {
     uint32_t *root_slots;
     struct hold_follower holds;
     struct footprint_watch footprint;
+    bool writes_at_birth; /* a copy of the tape's */
     uint64_t delay_bytes;
     struct delay_queue delayed;
     struct run_timing timing;
@@ -30,6 +31,7 @@ struct run {
 struct run *run_start(const struct tape_reader *reader, const struct run_options *options);
 struct run_result run_finish(struct run *run);
 
+/* Measurement starts. Under `program` no free is owed, so it also makes the starting heap. */
 void run_begin(struct run *run);
 
 /* Brings it up to date. */
@@ -42,6 +44,19 @@ void run_resume_accounts(struct run *run);
 /* At the allocation or the end that follows `begin`. The accounts have been stopped; it resumes
  * them. */
 void run_make_starting_heap(struct run *run);
+
+/* Comes before anything that may shrink the heap, so that a new peak gets its census. */
+INLINE void run_watch_footprint(struct run *run)
+{
+    if (SIMULATED && unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
+        footprint_grew(&run->footprint);
+}
+
+/* Only for a run whose manager is an allocator, or has a layout. */
+INLINE const struct shape *shape_at(const struct run *run, uint32_t slot)
+{
+    return &run->mutator.shapes[run->mutator.owners[slot].shape];
+}
 
 static inline bool run_follows_deaths(const struct run_options *options)
 {

@@ -2,6 +2,7 @@
 
 #include "sim/replay/key.h"
 #include "sim/replay/run.h"
+#include "sim/runs/perform.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
 
@@ -26,7 +27,7 @@ static struct bound find_lower_bound(const struct tape *tape, const struct manag
     uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
     struct bound bound = {.is_tight = run->manager->never_fragments};
     uint64_t held = 0;
-    bool keeps_dead = run->manager->never_collects && !tape->summary->totals.events[EVENT_BEGIN];
+    bool keeps_dead = run->manager->never_collects && !count_beginnings(&tape->summary->totals);
     bool has_begun = false;
     while (tape_reader_next(&reader)) {
         const uint32_t *dead = tape_stream(&reader, deaths);
@@ -63,7 +64,7 @@ static bool fits(const struct tape *tape, struct run_options options, uint64_t s
 {
     struct run_result result;
     options.heap_bytes = heap_at(tape, step);
-    replay_runs(tape, &options, &result, 1);
+    perform_runs(tape, &options, &result, 1);
     return result.fits;
 }
 

@@ -52,6 +52,10 @@ static void put_figures(json_t *run, const struct machine_spec *machine,
     for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++)
         put(parts, part_names[part],
             result->fits ? json_count(result->footprint_parts[part]) : json_null());
+
+    bool is_whole = result->fits && result->has_resident_bytes;
+    put(run, "resident_bytes", is_whole ? json_count(result->resident_bytes) : json_null());
+    put(run, "unmanaged_bytes", is_whole ? json_count(result->unmanaged_bytes) : json_null());
 }
 
 static void put_pauses(json_t *run, const struct pause_summary *pauses)

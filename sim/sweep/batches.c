@@ -1,6 +1,7 @@
 #include "sim/sweep/batches.h"
 
 #include "sim/runs/minimum_heap.h"
+#include "sim/runs/perform.h"
 #include "sim/sweep/points.h"
 
 /* A search takes about so many replays, in heaps of up to so many times the reachable bytes. */
@@ -104,7 +105,7 @@ static void run_points(const struct batch *batch)
     struct run_result results[MOST_POINTS_IN_BATCH];
     for (size_t index = 0; index < batch->count; index++)
         options[index] = batch->points[index]->options;
-    replay_runs(batch->curve->trace->tape, options, results, batch->count);
+    perform_runs(batch->curve->trace->tape, options, results, batch->count);
     for (size_t index = 0; index < batch->count; index++) {
         struct sweep_point *point = batch->points[index];
         point->result = describe_point(batch->curve, point, &results[index]);

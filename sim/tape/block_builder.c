@@ -1,9 +1,12 @@
 #include "sim/tape/block_builder.h"
 
+#include <assert.h>
+
 static void restart_counts(struct block_builder *block)
 {
     block->step_probe = block->write_probe = block->next_probe;
     block->step_writes = block->writes.count;
+    block->step_calls = block->calls.count;
     block->run_slot = 0;
 }
 
@@ -27,6 +30,10 @@ static void append_step(struct block_builder *block, union step step)
         array_push(block->steps, (union step){.operands = {block->work}});
         block->work = 0;
     }
+    if (block->calls.count > block->step_calls) {
+        block->calls.items[block->step_calls].steps = block->steps.count - block->call_step;
+        block->call_step = block->steps.count;
+    }
     step.probes = block->next_probe - block->step_probe;
     step.writes = block->writes.count - block->step_writes;
     step.work = block->work;
@@ -42,6 +49,7 @@ static void flush(struct block_builder *block)
 {
     append_step(block, (union step){.kind = STEP_END});
     size_t probes = block->next_probe - block->probes;
+    assert(block->steps.count < NO_MORE_CALLS);
     write_stream(block, block->steps);
     write_stream(block, block->writes);
     frame_write(block->frames, block->probes, probes * sizeof(probe));
@@ -51,8 +59,10 @@ static void flush(struct block_builder *block)
     write_stream(block, block->reachable);
     block->last_reachable = 0;
     write_stream(block, block->holds);
-    write_stream(block, block->switches);
-    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+    array_push(block->calls, (struct tape_call){.steps = NO_MORE_CALLS});
+    write_stream(block, block->calls);
+    block->call_step = block->read_end = 0;
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         write_stream(block, block->frees[oracle]);
     block->summary->blocks++;
     block->summary->probes += probes;
@@ -95,13 +105,43 @@ void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset
         flush(block);
 }
 
+void block_add_call(struct block_builder *block, unsigned kind, uint64_t value)
+{
+    array_push(block->calls, (struct tape_call){.kind = kind,
+                                                .probes = block->next_probe - block->step_probe,
+                                                .writes = block->writes.count - block->step_writes,
+                                                .value = value});
+    block->run_slot = 0;
+    if (block->calls.count >= BLOCK_CALLS)
+        flush(block);
+}
+
+static bool follows_read(const struct block_builder *block)
+{
+    return block->read_end && block->read_end == block->steps.count &&
+           block->next_probe == block->step_probe && block->writes.count == block->step_writes &&
+           block->calls.count == block->step_calls;
+}
+
+void block_add_read(struct block_builder *block, uint32_t slot, uint64_t offset, uint64_t bytes)
+{
+    if (follows_read(block)) {
+        union step *last = &block->steps.items[block->read_end - 2];
+        if (last->slot == slot && last[1].operands[0] + last[1].operands[1] == offset) {
+            last[1].operands[1] += bytes;
+            return;
+        }
+    }
+    block_add_range(block, (union step){.kind = STEP_READ, .slot = slot}, offset, bytes);
+    block->read_end = block->steps.count;
+}
+
 void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
                               uint64_t bytes)
 {
     flush_if_full(block);
     if (bytes > MAX_PROBE_ACCESS_BYTES || offset + bytes > (uint64_t)MAX_WINDOWS * WINDOW_BYTES) {
-        block_add_long_step(block, (union step){.kind = STEP_RANGE, .slot = slot},
-                            (union step){.operands = {offset, bytes}});
+        block_add_range(block, (union step){.kind = STEP_RANGE, .slot = slot}, offset, bytes);
     } else if (bytes) {
         uint32_t last = (offset + bytes - 1) / WORD_BYTES;
         for (uint32_t word = offset / WORD_BYTES; word < last; word += block->grain_words)
@@ -118,8 +158,8 @@ void block_builder_finish(struct block_builder *block)
     array_free(block->loaded);
     array_free(block->reachable);
     array_free(block->holds);
-    array_free(block->switches);
-    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+    array_free(block->calls);
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         array_free(block->frees[oracle]);
     g_free(block);
 }

@@ -3,7 +3,7 @@
  * A touch of the line that was touched just before changes nothing in any LRU structure. That is so
  * under every placement for a repeated word, and for the middle one of three words of one object
  * that go one way and span at most `grain` bytes, since it shares a line with a neighbour. A
- * manager may touch memory at any step or write, so neither rule looks back past one. */
+ * manager may touch memory at any step, write or call, so neither rule looks back past one. */
 #ifndef SIM_TAPE_BLOCK_BUILDER_H
 #define SIM_TAPE_BLOCK_BUILDER_H
 
@@ -15,7 +15,8 @@ enum {
     BLOCK_PROBES = (1 << STEP_PROBE_BITS) - 64,
     NO_STRIDE = 1 << 30, /* longer than any object's probes span */
     BLOCK_STEPS = 1 << 15,
-    BLOCK_WRITES = 1 << 16
+    BLOCK_WRITES = 1 << 16,
+    BLOCK_CALLS = 1 << 20
 };
 
 struct block_builder {
@@ -34,8 +35,11 @@ struct block_builder {
     ARRAY(int64_t) reachable;
     uint64_t last_reachable;
     ARRAY(struct tape_hold) holds;
-    ARRAY(struct thread_switch) switches;
-    ARRAY(uint32_t) frees[ORACLE_COUNT];
+    ARRAY(struct tape_call) calls;
+    size_t step_calls; /* calls.count at the last step */
+    size_t call_step;  /* the step that the last of those calls leads up to */
+    size_t read_end;   /* steps.count just after the last STEP_READ, or 0 */
+    ARRAY(uint32_t) frees[ORACLE_PROGRAM];
     struct frame_writer *frames;
     struct tape_summary *summary;
     probe probes[1 << STEP_PROBE_BITS];
@@ -52,6 +56,16 @@ void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset
                      bool forgotten);
 void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
                               uint64_t bytes);
+void block_add_call(struct block_builder *block, unsigned kind, uint64_t value);
+
+/* A STEP_READ, or more of the last one if this load follows straight on from it. */
+void block_add_read(struct block_builder *block, uint32_t slot, uint64_t offset, uint64_t bytes);
+
+static inline void block_add_range(struct block_builder *block, union step step, uint64_t offset,
+                                   uint64_t bytes)
+{
+    block_add_long_step(block, step, (union step){.operands = {offset, bytes}});
+}
 
 static inline void block_add_hold(struct block_builder *block, uint32_t slot, uint32_t from,
                                   uint32_t until)

@@ -86,6 +86,13 @@ json_t *describe_trace(const struct tape *tape)
     return trace;
 }
 
+static bool shows_leaks(const struct tape *tape)
+{
+    g_autofree char *damage = find_note(tape->notes, "partial");
+    return tape_has_frees(tape) && has_oracle(tape, ORACLE_PROGRAM) &&
+           has_oracle(tape, ORACLE_REACH) && !notes_lack(tape->notes, "roots") && !damage;
+}
+
 json_t *describe_placements(const struct tape *tape)
 {
     json_t *placements = json_object();
@@ -98,6 +105,8 @@ json_t *describe_placements(const struct tape *tape)
         put_if_known(described, "never_freed_bytes", placement->never_freed_bytes, is_known);
         bool has_drag = is_known && has_oracle(tape, ORACLE_LIVE); /* it runs from the last use */
         put(described, "drag", has_drag ? json_real(placement->drag) : json_null());
+        if (oracle == ORACLE_PROGRAM)
+            put_if_known(described, "leaked_bytes", placement->leaked_bytes, shows_leaks(tape));
     }
     return placements;
 }

@@ -7,7 +7,7 @@
 
 json_t *describe_trace(const struct tape *tape);
 
-/* Peak, average and drag under each oracle. */
+/* Peak, average and drag under each oracle, and what the program leaks. */
 json_t *describe_placements(const struct tape *tape);
 
 /* The ranked allocation sites, with null for each figure that the trace cannot give. */

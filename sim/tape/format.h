@@ -8,6 +8,7 @@
 #define SIM_TAPE_FORMAT_H
 
 #include "oracle/placements.h"
+#include "sim/interface/notice.h"
 #include "sim/interface/windows.h"
 
 enum stream {
@@ -19,15 +20,24 @@ enum stream {
     STREAM_REACHABLE, /* int64_t by allocation: the reachable bytes just after it, less those after
                          the one before in its block */
     STREAM_HOLDS,     /* struct tape_hold */
-    STREAM_THREADS,   /* struct thread_switch */
-    STREAM_FREES,     /* one an oracle: for each allocation, the slots to free first, then 0 */
-    STREAM_COUNT = STREAM_FREES + ORACLE_COUNT
+    STREAM_CALLS,     /* struct tape_call */
+    STREAM_FREES,     /* for `live`, then `reach`: by allocation, the slots to free first, then 0 */
+    STREAM_COUNT = STREAM_FREES + ORACLE_PROGRAM
 };
+
+static inline enum stream stream_of_frees(enum oracle oracle)
+{
+    return oracle == ORACLE_PROGRAM ? STREAM_CALLS : STREAM_FREES + oracle;
+}
 
 enum step_kind {
     STEP_NEW,
     STEP_REALLOC, /* then a reallocation */
     STEP_RANGE,   /* an access too long or far for probes; then operands: offset, bytes */
+    STEP_READ,    /* likewise, a load of bytes that may never have been written */
+    STEP_DISCARD, /* likewise; its `shape` has a bit for each oracle that still keeps the object */
+    STEP_TOUCH,   /* likewise, outside the heap */
+    STEP_RELEASE, /* likewise */
     STEP_WORK,    /* then operands: instructions, which did not fit `work` */
     STEP_BEGIN,
     STEP_END /* of the block */
@@ -72,11 +82,19 @@ struct tape_hold {
     uint32_t slot, from, until;
 };
 
-/* Calls of the allocator are this thread's after `clock` allocations and, under `program`, the
- * `frees` frees that follow the last of them. */
-struct thread_switch {
-    uint32_t clock, frees;
-    uint64_t thread;
+/* A call's kind is an enum notice, or this, with a slot for its value. */
+enum { PROGRAM_FREE = NOTICE_KINDS };
+
+/* More steps than any block has, which marks the end of its calls. */
+enum { NO_MORE_CALLS = UINT16_MAX };
+
+/* One of the program's own frees, or a notice. They are not steps, so that the replays that ignore
+ * them pay nothing. Each lies among the probes and writes that lead up to some step. */
+struct tape_call {
+    uint16_t steps; /* from the step of the call before, or the block's start, to this one's */
+    uint16_t kind;
+    uint32_t probes : STEP_PROBE_BITS, writes : STEP_WRITE_BITS; /* of that step's, before it */
+    uint64_t value;
 };
 
 struct tape_summary {
@@ -85,6 +103,7 @@ struct tape_summary {
     uint64_t padded_bytes;    /* of all objects */
     uint64_t alignment_bytes; /* the most of them that is there for alignment */
     uint64_t slots, blocks, probes;
+    bool writes_at_birth; /* the trace shows no accesses, so each object counts as written */
 };
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/tape/tape.h"
 
+#include "oracle/source.h"
 #include "sim/tape/writer.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
@@ -105,6 +106,16 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
     read_summary(tape);
     warn_if_partial(tape->name, tape->notes);
     return tape;
+}
+
+const char *why_no_resident_bytes(const struct tape *tape)
+{
+    enum trace_source source = source_of(tape->notes);
+    if (source == SOURCE_OTHER || tape->summary->totals.events[EVENT_TOUCH])
+        return NULL;
+    return source == SOURCE_JAVA
+               ? "A Java trace holds the heap alone, without the VM's own memory."
+               : "This trace holds the heap alone; record the program again for the rest.";
 }
 
 void tape_close(struct tape *tape)

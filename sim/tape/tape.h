@@ -26,9 +26,13 @@ struct tape {
 struct tape *tape_open(const char *trace_path, unsigned grain);
 void tape_close(struct tape *tape);
 
+/* Null if the trace covers the whole process, so that its resident memory can be told; else why it
+ * does not, as a sentence. */
+const char *why_no_resident_bytes(const struct tape *tape);
+
 static inline bool tape_has_frees(const struct tape *tape)
 {
-    return has_frees(&tape->summary->totals);
+    return tape->summary->totals.has_frees;
 }
 
 static inline uint64_t tape_peak(const struct tape *tape, enum oracle oracle)

@@ -1,28 +1,44 @@
-/* The second pass: turns events into steps, writes and probes, and adds the holds and frees. */
+/* The second pass: turns events into steps, writes, probes and calls, and adds the holds and the
+ * oracles' frees. It only reads the history. */
 #include "sim/tape/writer.h"
 
 #include "oracle/clock_lists.h"
+#include "oracle/needs.h"
 #include "oracle/sites.h"
-#include "sim/tape/block_builder.h"
+#include "oracle/source.h"
+#include "sim/tape/blanks.h"
+#include "sim/tape/calls.h"
 #include "sim/tape/shape_table.h"
 #include "sim/tape/slots.h"
 #include "support/fail.h"
 #include "traces/binary_scan.h"
 #include "traces/notes.h"
 
+#include <assert.h>
+
 #define INLINE static inline __attribute__((always_inline))
 
+/* All that an access needs to know of its object, in one cache line. */
+struct taped_object {
+    uint32_t slot : 31, has_blanks : 1;
+    uint32_t last_need;
+    struct field_tree fields; /* a copy of the history's */
+};
+
 struct pass {
-    struct history *history;
+    const struct history *history;
     struct block_builder *block;
+    struct taped_object *objects;
+    uint32_t *targets; /* by cell of the history's pool: what that field points to now, or 0 */
     struct shape_table shapes;
     struct slots slots;
+    struct blanks blanks;
+    bool follows_blanks;
     struct clock_lists deaths[ORACLE_PROGRAM];
     ARRAY(uint32_t) freed; /* by the program since the last allocation, in its order */
-    struct turns turns;
-    struct teardown teardown; /* the one under way, or the next */
-    size_t teardowns_seen;
-    uint64_t reachable_bytes;
+    struct need_judge needs;
+    struct call_writer calls;
+    uint64_t reachable_bytes, beginnings;
     uint32_t clock;
     uint32_t reallocated; /* the old object, if the last allocation was a realloc */
     struct tape_summary summary;
@@ -30,32 +46,28 @@ struct pass {
 
 INLINE uint32_t slot_of(const struct pass *pass, uint32_t object)
 {
-    return pass->history->states.items[object].slot;
+    return pass->objects[object].slot;
 }
 
-static void expect_next_teardown(struct pass *pass)
+/* Where the target of the cursor's next field is kept, or null after the last field. */
+INLINE uint32_t *next_target(const struct pass *pass, struct field_cursor *cursor)
 {
-    const struct teardowns *teardowns = &pass->history->teardowns;
-    pass->teardown = pass->teardowns_seen < teardowns->found.count
-                         ? teardowns->found.items[pass->teardowns_seen++]
-                         : (struct teardown){.first_turn = UINT64_MAX};
+    const uint32_t *field = next_field(&pass->history->pool, cursor);
+    return field ? pass->targets + (field - pass->history->pool.cells.items) : NULL;
 }
 
-static __attribute__((noinline)) bool is_torn_down(struct pass *pass, uint32_t object)
+/* Null if no pointer is ever written there. */
+INLINE uint32_t *target_at(const struct pass *pass, uint32_t object, uint64_t offset)
 {
-    while (
-        pass->turns.count >= pass->teardown.first_turn &&
-        (pass->turns.count > pass->teardown.last_turn || pass->clock > pass->teardown.last_clock))
-        expect_next_teardown(pass);
-    return pass->turns.count >= pass->teardown.first_turn &&
-           pass->clock >= pass->teardown.first_clock &&
-           pass->history->records.items[object].program <= pass->teardown.last_clock;
+    struct field_cursor cursor =
+        fields_in(&pass->history->pool, pass->objects[object].fields, offset, 1);
+    return next_target(pass, &cursor);
 }
 
 INLINE void note_use(struct pass *pass, uint32_t object)
 {
-    if (pass->turns.count < pass->teardown.first_turn || !is_torn_down(pass, object))
-        pass->history->states.items[object].last_need = pass->clock;
+    if (is_need(&pass->needs, object, pass->clock))
+        pass->objects[object].last_need = pass->clock;
 }
 
 static void add_holds(struct pass *pass)
@@ -68,56 +80,79 @@ static void add_holds(struct pass *pass)
     }
 }
 
-static void add_free(struct pass *pass, enum oracle oracle, uint32_t object)
+/* An object that the program never frees needs no slot once it is unreachable. */
+static void note_death(struct pass *pass, enum oracle oracle, uint32_t object)
 {
-    if (object != pass->reallocated)
-        block_add_free(pass->block, oracle, slot_of(pass, object));
-
-    /* An object that the program never frees needs no slot once it is unreachable. */
     const struct object_record *record = &pass->history->records.items[object];
     pass->reachable_bytes -= oracle == ORACLE_REACH ? record->bytes : 0;
     bool program_is_last = record->program != NEVER && record->program >= record->reach;
-    if (oracle == (program_is_last ? ORACLE_PROGRAM : ORACLE_REACH))
-        slots_return(&pass->slots, slot_of(pass, object), record->bytes);
+    if (oracle != (program_is_last ? ORACLE_PROGRAM : ORACLE_REACH))
+        return;
+    slots_return(&pass->slots, slot_of(pass, object), record->bytes);
+    if (pass->objects[object].has_blanks)
+        blanks_remove(&pass->blanks, slot_of(pass, object));
 }
 
-static void add_frees(struct pass *pass)
+static void add_deaths(struct pass *pass)
 {
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++) {
         const struct clock_lists *deaths = &pass->deaths[oracle];
-        for (uint32_t object = deaths->first[pass->clock]; object; object = deaths->next[object])
-            add_free(pass, oracle, object);
+        for (uint32_t object = deaths->first[pass->clock]; object; object = deaths->next[object]) {
+            if (object != pass->reallocated)
+                block_add_free(pass->block, oracle, slot_of(pass, object));
+            note_death(pass, oracle, object);
+        }
+        block_add_free(pass->block, oracle, 0);
     }
     for (size_t index = 0; index < pass->freed.count; index++)
-        add_free(pass, ORACLE_PROGRAM, pass->freed.items[index]);
+        note_death(pass, ORACLE_PROGRAM, pass->freed.items[index]);
     pass->freed.count = 0;
-    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
-        block_add_free(pass->block, oracle, 0);
+}
+
+static void make_blank(struct pass *pass, uint32_t object, uint64_t offset, uint64_t bytes)
+{
+    uint64_t object_bytes = pass->history->records.items[object].bytes;
+    if (object_bytes >= SMALLEST_BLANK_OBJECT && bytes && pass->follows_blanks) {
+        blanks_add(&pass->blanks, slot_of(pass, object), object_bytes, offset, bytes);
+        pass->objects[object].has_blanks = true;
+    }
+}
+
+static void add_link(struct pass *pass, uint32_t object, uint64_t offset, uint32_t target)
+{
+    uint32_t *kept = target_at(pass, object, offset);
+    assert(kept); /* the first pass made this field, at the same event */
+    *kept = target;
+    block_add_write(pass->block, slot_of(pass, object), offset, slot_of(pass, target), false);
 }
 
 static void finish_realloc(struct pass *pass, union step step, uint32_t old)
 {
-    struct history *history = pass->history;
+    const struct history *history = pass->history;
     struct reallocation reallocation = {slot_of(pass, old), 0, history->records.items[old].bytes};
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         reallocation.dies_under |= (death_time(history, old, oracle) == pass->clock) << oracle;
-    history->states.items[old].last_need = pass->clock;
+    pass->objects[old].last_need = pass->clock;
     step.kind = STEP_REALLOC;
     block_add_long_step(pass->block, step, (union step){.reallocation = reallocation});
     array_push(pass->freed, old);
 
-    history_copy_pointers(history, pass->clock, old);
-    struct field_cursor cursor = all_fields(history, pass->clock);
-    for (uint32_t *field; (field = next_field(&history->pool, &cursor));)
-        if (is_target(*field))
-            block_add_write(pass->block, step.slot, cursor.offset, slot_of(pass, *field), false);
+    struct taped_object *new = &pass->objects[pass->clock];
+    uint64_t copied = MIN(reallocation.bytes, history->records.items[pass->clock].bytes);
+    if (new->has_blanks && copied)
+        new->has_blanks = blanks_inherit(&pass->blanks, step.slot, reallocation.slot, copied);
+    struct field_cursor cursor = copied_fields(history, pass->clock, old);
+    for (const uint32_t *target; (target = next_target(pass, &cursor));)
+        if (*target)
+            add_link(pass, pass->clock, cursor.offset, *target);
 }
 
 static void add_allocation(struct pass *pass, const struct event *event)
 {
-    struct history *history = pass->history;
+    const struct history *history = pass->history;
+    tell_time(&pass->calls);
     add_holds(pass);
-    add_frees(pass);
+    add_deaths(pass);
     uint32_t object = ++pass->clock;
     union step step = {.kind = STEP_NEW,
                        .slot = slots_take(&pass->slots, event->bytes),
@@ -128,17 +163,13 @@ static void add_allocation(struct pass *pass, const struct event *event)
             "%s: allocation %u exceeds the limit of 2^%d live objects; a large one counts once for "
             "each %d bytes, rounded up to a power of two",
             history->trace_name, object, SLOT_BITS, WINDOW_BYTES);
-    history->states.items[object].slot = step.slot;
-    history->states.items[object].last_need = object;
+    pass->objects[object] = (struct taped_object){
+        .slot = step.slot, .last_need = object, .fields = history->states.items[object].fields};
+    make_blank(pass, object, 0, event->bytes);
     const struct shape *shape = &pass->shapes.shapes.items[step.shape];
     block_add_reachable(pass->block, pass->reachable_bytes += event->bytes);
     pass->summary.padded_bytes += shape->padded_bytes;
     pass->summary.alignment_bytes += shape->alignment;
-
-    /* The fields still hold what the first pass left in them. */
-    struct field_cursor cursor = all_fields(history, object);
-    for (uint32_t *field; (field = next_field(&history->pool, &cursor));)
-        *field = NULL_LINK;
 
     pass->reallocated = event->kind == EVENT_REALLOC ? event->target : 0;
     if (pass->reallocated)
@@ -147,21 +178,57 @@ static void add_allocation(struct pass *pass, const struct event *event)
         block_add_step(pass->block, step);
 }
 
-INLINE void erase_pointers(struct pass *pass, const struct object_state *state, uint64_t offset,
+INLINE void erase_pointers(struct pass *pass, const struct taped_object *object, uint64_t offset,
                            uint64_t bytes, bool forgotten)
 {
-    struct field_pool *pool = &pass->history->pool;
-    struct field_cursor cursor = fields_in(pool, state->fields, offset, bytes);
-    for (uint32_t *field; (field = next_field(pool, &cursor));) {
-        if (*field != NULL_LINK)
-            block_add_write(pass->block, state->slot, cursor.offset, 0, forgotten);
-        *field = NULL_LINK;
+    struct field_cursor cursor = fields_in(&pass->history->pool, object->fields, offset, bytes);
+    for (uint32_t *target; (target = next_target(pass, &cursor));) {
+        if (*target)
+            block_add_write(pass->block, object->slot, cursor.offset, 0, forgotten);
+        *target = 0;
     }
+}
+
+INLINE void add_store(struct pass *pass, struct taped_object *object, uint64_t offset,
+                      uint64_t bytes)
+{
+    if (G_UNLIKELY(object->has_blanks) && bytes)
+        object->has_blanks = blanks_write(&pass->blanks, object->slot, offset, bytes);
+    block_add_access(pass->block, object->slot, offset, bytes);
+}
+
+INLINE void add_load(struct pass *pass, uint32_t object, uint64_t offset, uint64_t bytes)
+{
+    uint32_t slot = slot_of(pass, object);
+    if (G_UNLIKELY(pass->objects[object].has_blanks) && bytes &&
+        blanks_overlap(&pass->blanks, slot, offset, bytes)) {
+        block_add_read(pass->block, slot, offset, bytes);
+        return;
+    }
+    block_add_access(pass->block, slot, offset, bytes);
+    if (pass->block->grain_words == 1 && bytes == pass->history->totals.pointer_bytes) {
+        const uint32_t *target = target_at(pass, object, offset);
+        if (target && *target)
+            block_add_loaded(pass->block, slot_of(pass, *target));
+    }
+}
+
+/* A discard is no use, so an oracle may have freed its object, and the slot may be another's. */
+static void add_discard(struct pass *pass, const struct event *event)
+{
+    const struct object_record *record = &pass->history->records.items[event->object];
+    if (record->program == NEVER && record->reach < pass->clock)
+        return;
+    union step step = {.kind = STEP_DISCARD, .slot = slot_of(pass, event->object)};
+    for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
+        step.shape |= (death_time(pass->history, event->object, oracle) >= pass->clock) << oracle;
+    block_add_range(pass->block, step, event->offset, event->bytes);
+    make_blank(pass, event->object, event->offset, event->bytes);
 }
 
 static void add_other(struct pass *pass, const struct event *event)
 {
-    struct history *history = pass->history;
+    const struct history *history = pass->history;
     switch (event->kind) {
     case EVENT_ROOT:
         note_use(pass, event->target);
@@ -172,47 +239,44 @@ static void add_other(struct pass *pass, const struct event *event)
     case EVENT_LINK:
         note_use(pass, event->object);
         note_use(pass, event->target);
-        *history_field(history, event->object, event->offset) =
-            event->target ? event->target : NULL_LINK;
-        block_add_access(pass->block, slot_of(pass, event->object), event->offset,
-                         history->totals.pointer_bytes);
-        block_add_write(pass->block, slot_of(pass, event->object), event->offset,
-                        slot_of(pass, event->target), false);
+        add_store(pass, &pass->objects[event->object], event->offset,
+                  history->totals.pointer_bytes);
+        add_link(pass, event->object, event->offset, event->target);
         break;
     case EVENT_FORGET: /* a dead source's slot may be another object's by now */
         if (death_time(history, event->object, ORACLE_REACH) >= pass->clock)
-            erase_pointers(pass, &history->states.items[event->object], event->offset, 1, true);
+            erase_pointers(pass, &pass->objects[event->object], event->offset, 1, true);
         break;
     case EVENT_FREE:
         array_push(pass->freed, event->object);
+        add_call(&pass->calls, PROGRAM_FREE, slot_of(pass, event->object));
         break;
     case EVENT_NEW:
     case EVENT_REALLOC:
         add_allocation(pass, event);
         break;
-    case EVENT_THREAD:
-        array_push(pass->block->switches,
-                   (struct thread_switch){pass->clock, pass->freed.count - !!pass->reallocated,
-                                          event->number});
-        break;
     case EVENT_WORK:
         pass->block->work += event->number;
+        pass->calls.instructions += event->number;
+        break;
+    case EVENT_DISCARD:
+        add_discard(pass, event);
+        break;
+    case EVENT_TOUCH:
+    case EVENT_RELEASE:
+        block_add_range(
+            pass->block,
+            (union step){.kind = event->kind == EVENT_TOUCH ? STEP_TOUCH : STEP_RELEASE},
+            event->offset, event->bytes);
         break;
     case EVENT_BEGIN:
-        block_add_step(pass->block, (union step){.kind = STEP_BEGIN});
-        break;
+    case EVENT_FORK:
+        if (++pass->beginnings == count_beginnings(&history->totals))
+            block_add_step(pass->block, (union step){.kind = STEP_BEGIN});
+        /* fall through */
     default:
-        break;
+        add_notice(&pass->calls, event);
     }
-}
-
-static void note_loaded_pointer(struct pass *pass, const struct object_state *state,
-                                uint64_t offset)
-{
-    struct field_cursor cursor = fields_in(&pass->history->pool, state->fields, offset, 1);
-    const uint32_t *field = next_field(&pass->history->pool, &cursor);
-    if (field && is_target(*field))
-        block_add_loaded(pass->block, slot_of(pass, *field));
 }
 
 INLINE void add_event(void *context, const struct event *event)
@@ -222,14 +286,14 @@ INLINE void add_event(void *context, const struct event *event)
         add_other(pass, event);
         return;
     }
-    const struct object_state *state = &pass->history->states.items[event->object];
-    count_turn(&pass->turns, event->object);
+    count_turn(&pass->needs.turns, event->object);
     note_use(pass, event->object);
-    block_add_access(pass->block, state->slot, event->offset, event->bytes);
-    if (event->kind == EVENT_STORE)
-        erase_pointers(pass, state, event->offset, event->bytes, false);
-    else if (pass->block->grain_words == 1 && event->bytes == pass->history->totals.pointer_bytes)
-        note_loaded_pointer(pass, state, event->offset);
+    if (event->kind == EVENT_LOAD) {
+        add_load(pass, event->object, event->offset, event->bytes);
+    } else {
+        add_store(pass, &pass->objects[event->object], event->offset, event->bytes);
+        erase_pointers(pass, &pass->objects[event->object], event->offset, event->bytes, false);
+    }
 }
 
 static struct clock_lists sort_by_death(const struct history *history, enum oracle oracle)
@@ -241,11 +305,43 @@ static struct clock_lists sort_by_death(const struct history *history, enum orac
     return deaths;
 }
 
-static void write_summary(struct pass *pass, const struct byte_clock *timeline,
+/* Returns each object's last need, for the caller to free. The pass's large tables go before the
+ * summary's come, so that they never add up. */
+static uint32_t *write_blocks(struct pass *pass, struct input *trace)
+{
+    const struct history *history = pass->history;
+    size_t count = (size_t)history->totals.objects + 1;
+    pass->objects = memory_reserve(count * sizeof *pass->objects);
+    pass->targets = memory_reserve(array_bytes(history->pool.cells));
+    memory_prefer_huge_pages(pass->objects, count * sizeof *pass->objects);
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
+        pass->deaths[oracle] = sort_by_death(history, oracle);
+
+    input_rewind(trace);
+    scan_binary_trace(trace, NULL, add_event, pass);
+    assert(pass->clock == history->totals.objects);
+    add_holds(pass); /* for a `begin` that no allocation follows */
+    add_deaths(pass);
+    block_builder_finish(pass->block);
+
+    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
+        clock_lists_free(&pass->deaths[oracle]);
+    memory_release(pass->targets, array_bytes(history->pool.cells));
+    uint32_t *last_needs = g_new(uint32_t, count);
+    for (size_t object = 0; object < count; object++)
+        last_needs[object] = pass->objects[object].last_need;
+    memory_release(pass->objects, count * sizeof *pass->objects);
+    return last_needs;
+}
+
+static void write_summary(struct pass *pass, const uint32_t *last_needs,
                           struct frame_writer *frames)
 {
+    struct byte_clock timeline = byte_clock_start(pass->history);
+    measure_placements(&timeline, &pass->summary.placements);
     bool by_peak = lack_that_voids(pass->history->notes->str, oracle_names[ORACLE_LIVE]);
-    json_auto_t *ranked = rank_sites(timeline, &pass->summary.placements, by_peak);
+    json_auto_t *ranked = rank_sites(&timeline, &pass->summary.placements, last_needs, by_peak);
+    byte_clock_free(&timeline);
     g_autofree char *sites = json_dumps(ranked, JSON_COMPACT);
     uint64_t position = frames->position;
     pass->summary.slots = pass->slots.highest + 1;
@@ -258,29 +354,32 @@ static void write_summary(struct pass *pass, const struct byte_clock *timeline,
     output_flush(frames->output);
 }
 
-void write_tape(struct history *history, struct input *trace, unsigned grain, struct output *output)
+static bool shows_accesses(const struct history *history)
+{
+    const uint64_t *events = history->totals.events;
+    return !notes_lack(history->notes->str, "accesses") &&
+           (events[EVENT_LOAD] || events[EVENT_STORE] ||
+            source_of(history->notes->str) != SOURCE_OTHER);
+}
+
+void write_tape(const struct history *history, struct input *trace, unsigned grain,
+                struct output *output)
 {
     struct frame_writer frames = {.output = output, .codec = CODEC_FAST};
-    struct pass pass = {.history = history, .summary.totals = history->totals};
-    struct byte_clock timeline = byte_clock_start(history);
-    expect_next_teardown(&pass);
-    measure_placements(&timeline, &pass.summary.placements);
+    bool is_zeroed = source_of(history->notes->str) == SOURCE_JAVA; /* the VM writes each object */
+    struct pass pass = {
+        .history = history,
+        .needs = need_judge_start(history),
+        .follows_blanks = shows_accesses(history) && !is_zeroed,
+        .summary = {.totals = history->totals, .writes_at_birth = !shows_accesses(history)}};
     pass.block = block_builder_start(&frames, &pass.summary, grain);
-    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
-        pass.deaths[oracle] = sort_by_death(history, oracle);
+    pass.calls = (struct call_writer){history, pass.block};
+    g_autofree uint32_t *last_needs = write_blocks(&pass, trace);
+    write_summary(&pass, last_needs, &frames);
 
-    input_rewind(trace);
-    scan_binary_trace(trace, NULL, add_event, &pass);
-    add_holds(&pass); /* for a `begin` that no allocation follows */
-    add_frees(&pass);
-    block_builder_finish(pass.block);
-    write_summary(&pass, &timeline, &frames);
-
-    for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
-        clock_lists_free(&pass.deaths[oracle]);
-    byte_clock_free(&timeline);
     frame_writer_free(&frames);
     shape_table_free(&pass.shapes);
     slots_free(&pass.slots);
+    blanks_free(&pass.blanks);
     array_free(pass.freed);
 }

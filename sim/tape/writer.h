@@ -4,10 +4,10 @@
 #include "oracle/history.h"
 #include "support/files.h"
 
-/* Reads the trace a second time and writes its tape, using up the history's pointer fields. The
+/* Reads the trace a second time and writes its tape. The
  * tape gives exact results on any machine whose cache lines have at least `grain` bytes. With a
  * grain of one word, every word of every access is on it. */
-void write_tape(struct history *history, struct input *trace, unsigned grain,
+void write_tape(const struct history *history, struct input *trace, unsigned grain,
                 struct output *output);
 
 #endif

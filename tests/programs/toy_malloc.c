@@ -22,6 +22,12 @@ void leak_pages(size_t count)
         *(char *)map(PAGE) = 1;
 }
 
+int malloc_trim(size_t pad)
+{
+    leak_pages(pad);
+    return 0;
+}
+
 struct header {
     size_t bytes;
     pthread_t owner;

@@ -26,6 +26,13 @@ static void write_every_event(struct heapsim_writer *trace)
     heapsim_realloc(trace, 0xa0, 24, 0xa0, heapsim_site(trace, "main"));
     heapsim_forget(trace, UINT64_MAX, 12);
     heapsim_use(trace, 0xa0);
+    heapsim_discard(trace, 0xa0, 4, 16);
+    heapsim_touch(trace, 4096, 8192);
+    heapsim_release(trace, 8192, 4096);
+    heapsim_wait(trace, 1000);
+    heapsim_trim(trace, 64);
+    heapsim_mallopt(trace, -1, -2);
+    heapsim_exit(trace);
     heapsim_free(trace, UINT64_MAX);
 }
 

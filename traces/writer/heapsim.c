@@ -329,3 +329,39 @@ int heapsim_begin(struct heapsim_writer *writer)
 {
     return PERFORM(.event = {EVENT_BEGIN});
 }
+
+int heapsim_exit(struct heapsim_writer *writer)
+{
+    return PERFORM(.event = {EVENT_EXIT});
+}
+
+int heapsim_wait(struct heapsim_writer *writer, uint64_t nanoseconds)
+{
+    return PERFORM(.event = {EVENT_WAIT, .number = nanoseconds});
+}
+
+int heapsim_trim(struct heapsim_writer *writer, uint64_t pad)
+{
+    return PERFORM(.event = {EVENT_TRIM, .number = pad});
+}
+
+int heapsim_mallopt(struct heapsim_writer *writer, int parameter, int value)
+{
+    return PERFORM(.event = {EVENT_MALLOPT, .offset = (uint32_t)parameter,
+                             .bytes = (uint32_t)value});
+}
+
+int heapsim_discard(struct heapsim_writer *writer, uint64_t id, uint64_t offset, uint64_t bytes)
+{
+    return PERFORM(.id = id, .event = {EVENT_DISCARD, .offset = offset, .bytes = bytes});
+}
+
+int heapsim_touch(struct heapsim_writer *writer, uint64_t offset, uint64_t bytes)
+{
+    return PERFORM(.event = {EVENT_TOUCH, .offset = offset, .bytes = bytes});
+}
+
+int heapsim_release(struct heapsim_writer *writer, uint64_t offset, uint64_t bytes)
+{
+    return PERFORM(.event = {EVENT_RELEASE, .offset = offset, .bytes = bytes});
+}

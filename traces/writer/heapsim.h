@@ -82,6 +82,24 @@ int heapsim_thread(struct heapsim_writer *writer, uint64_t thread);
 int heapsim_work(struct heapsim_writer *writer, uint64_t instructions);
 int heapsim_begin(struct heapsim_writer *writer);
 
+/* The present thread ends. */
+int heapsim_exit(struct heapsim_writer *writer);
+
+/* Time passes in which no thread runs. */
+int heapsim_wait(struct heapsim_writer *writer, uint64_t nanoseconds);
+
+/* The runtime's own calls of malloc_trim and mallopt. */
+int heapsim_trim(struct heapsim_writer *writer, uint64_t pad);
+int heapsim_mallopt(struct heapsim_writer *writer, int parameter, int value);
+
+/* Gives back the whole pages in a range of an object, as madvise does. */
+int heapsim_discard(struct heapsim_writer *writer, uint64_t id, uint64_t offset, uint64_t bytes);
+
+/* Memory outside the heap is used, or given back. The offsets are the runtime's to choose, below
+ * 256 GB, and cost least if they are dense. */
+int heapsim_touch(struct heapsim_writer *writer, uint64_t offset, uint64_t bytes);
+int heapsim_release(struct heapsim_writer *writer, uint64_t offset, uint64_t bytes);
+
 #ifdef __cplusplus
 }
 #endif

@@ -75,10 +75,11 @@ void make_calls(void)
 {
     for (;;) {
         const struct call *call = next_call();
-        nanoseconds = call->nanoseconds ? call->nanoseconds : nanoseconds;
         if (call->kind == CALL_END)
             finish();
-        if (call->kind != CALL_SWITCH)
+        if (call->kind == CALL_CLOCK)
+            nanoseconds = call->value;
+        else if (call->kind != CALL_SWITCH)
             perform(call);
         else if (!switch_thread(call->object, call->other))
             return;

@@ -1,6 +1,7 @@
 /* The calls of a malloc library. */
 #include "allocators/real/caller/caller.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static void *(*allocate)(size_t bytes);
@@ -34,7 +35,7 @@ static void *create(const struct call *call)
     return allocate_zeroed(1, call->amount);
 }
 
-static void perform(const struct call *call)
+static void change_object(const struct call *call)
 {
     char **object = &objects[call->object];
     size_t *usable = &usable_bytes[call->object];
@@ -51,6 +52,25 @@ static void perform(const struct call *call)
     request(REQUEST_LOOK_AWAY, 0);
     *usable = usable_size ? usable_size(*object) : call->amount;
     note(NOTE_PLACED, (uintptr_t)*object, *usable, freed);
+}
+
+/* The dynamic loader binds malloc_trim and mallopt to the library's own, or else to glibc's. */
+static void perform(const struct call *call)
+{
+    switch (call->kind) {
+    case CALL_TRIM:
+        malloc_trim(call->value);
+        break;
+    case CALL_MALLOPT:
+        mallopt((int)call->object, (int)call->other);
+        break;
+    case CALL_SETTLE:
+        break;
+    default:
+        change_object(call);
+        return;
+    }
+    note(NOTE_RETURNED, 0, 0, 0);
 }
 
 performer *start_malloc(void)

@@ -1,0 +1,89 @@
+#include "sim/replay/ranges.h"
+
+#include "sim/interface/native_touch.h"
+
+#include <assert.h>
+
+/* Returns the piece that holds `offset`, and if `is_charged`, charges the loads that reach it. */
+static struct piece find_piece(struct run *run, uint32_t slot, uint64_t offset, bool is_charged)
+{
+    struct manager *manager = run->manager;
+    if (!manager->layout)
+        return (struct piece){payload_of(&run->mutator, slot) + offset, UINT64_MAX};
+    return (is_charged ? manager->layout->walk : manager->layout->locate)(
+        manager, reference_to(manager, slot), shape_at(run, slot), offset);
+}
+
+static void play_access(struct run *run, const union step *step, uint64_t offset, uint64_t bytes)
+{
+    enum { NATIVE_STRIDE = 64 };
+    struct arena *arena = &run->arena;
+    for (uint64_t end = offset + bytes; offset < end; offset += bytes) {
+        struct piece piece = find_piece(run, step->slot, offset, true);
+        bytes = MIN(piece.bytes, end - offset);
+        arena->machine.payer = arena->program_payer;
+        if (SIMULATED && step->kind == STEP_READ)
+            machine_read_resident(&arena->machine, piece.start, bytes);
+        else
+            touch_range(arena, piece.start, bytes);
+        arena->machine.payer = arena->payer;
+        for (uint64_t done = 0; !SIMULATED && done < bytes; done += NATIVE_STRIDE)
+            touch_natively(arena->memory, (piece.start + done) & run->options.address_mask);
+    }
+}
+
+/* The pages of an object in pieces hold other objects too, so it gives none back. */
+static void play_discard(struct run *run, const union step *step, uint64_t offset, uint64_t bytes)
+{
+    if (run->manager->layout || !(step->shape >> run_oracle(&run->options) & 1))
+        return;
+    address start = payload_of(&run->mutator, step->slot) + offset;
+    address first_page = align_up(start, PAGE_BYTES);
+    run_watch_footprint(run);
+    if (first_page < start + bytes)
+        arena_give_back(&run->arena, first_page, start + bytes - first_page);
+}
+
+void play_range_step(struct run *run, const union step *step)
+{
+    struct machine *machine = &run->arena.machine;
+    uint64_t offset = step[1].operands[0], bytes = step[1].operands[1];
+    switch (step->kind) {
+    case STEP_DISCARD:
+        play_discard(run, step, offset, bytes);
+        break;
+    case STEP_TOUCH:
+        machine->payer = run->arena.program_payer;
+        machine_use_outside(machine, offset, bytes);
+        machine->payer = run->arena.payer;
+        break;
+    case STEP_RELEASE:
+        machine_release_outside(machine, offset, bytes);
+        break;
+    default:
+        assert(step->kind == STEP_RANGE || step->kind == STEP_READ);
+        play_access(run, step, offset, bytes);
+    }
+}
+
+void play_copy(struct run *run, uint32_t to, uint32_t from, uint64_t bytes)
+{
+    for (uint64_t offset = 0, length; offset < bytes; offset += length) {
+        struct piece source = find_piece(run, from, offset, true);
+        struct piece destination = find_piece(run, to, offset, true);
+        length = MIN(MIN(source.bytes, destination.bytes), bytes - offset);
+        arena_mimic_copy(&run->arena, destination.start, source.start, length);
+    }
+}
+
+void count_as_written(struct run *run, uint32_t slot, uint64_t offset, uint64_t end)
+{
+    struct machine *machine = &run->arena.machine;
+    machine->payer = run->arena.program_payer;
+    for (uint64_t bytes; offset < end; offset += bytes) {
+        struct piece piece = find_piece(run, slot, offset, false);
+        bytes = MIN(piece.bytes, end - offset);
+        machine_use_pages(machine, piece.start, bytes);
+    }
+    machine->payer = run->arena.payer;
+}
