@@ -1,4 +1,4 @@
-"""Tables and a figure that set our study beside the 2005 paper. Sweeps come keyed by machine."""
+"""Tables and a figure that set our study beside the 2005 paper."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from report.scales import tick_log_axis
 from report.sheet import SETTINGS, Captions, Panel, Sheet
 from report.statistics import LEA_LIVE, LEA_REACH, Point, best_paged_seconds, mean_points
-from report.style import BLACK, BLUE, VERMILION
+from report.style import BLACK, VERMILION
 from report.sweep import Series, Setting, Sweep, Trace
 
 from . import paper
@@ -63,26 +63,17 @@ def paging_slowdowns(study: Sweep, trace: Trace) -> tuple[float, float]:
     return genms[snug] / lea[snug], max(genms[ram] / lea[ram] for ram in lea)
 
 
-def paging_table(studies: dict[str, Sweep]) -> str:
-    header = [
-        f"`{name}`, {where}" for name in studies for where in ("where Lea just fits", "worst")
-    ]
+def paging_table(study: Sweep) -> str:
+    header = [f"`{study.machine}`, {where}" for where in ("where Lea just fits", "worst")]
     rows = [
-        [
-            traces[0].name,
-            *(
-                f"{each:.1f}"
-                for study, trace in zip(studies.values(), traces, strict=True)
-                for each in paging_slowdowns(study, trace)
-            ),
-        ]
-        for traces in zip(*(study.traces for study in studies.values()), strict=True)
+        [trace.name, *(f"{each:.1f}" for each in paging_slowdowns(study, trace))]
+        for trace in study.traces
     ]
     return table(["Program", *header], rows)
 
 
-def claims_table(studies: dict[str, Sweep]) -> str:
-    def verdict(study: Sweep, footprint: int) -> str:
+def claims_table(study: Sweep) -> str:
+    def verdict(footprint: int) -> str:
         points = list(genms_curve(study).values())
         reached = min(footprint, points[-1].footprint)
         time = time_at(points, reached)
@@ -92,63 +83,50 @@ def claims_table(studies: dict[str, Sweep]) -> str:
         where = f" at {reached:.1f}x" if reached < footprint else ""
         return f"{percent(time)}{where}: {'holds' if holds else 'does not hold'}"
 
-    def paging(study: Sweep) -> str:
-        worst = [paging_slowdowns(study, trace)[1] for trace in study.traces]
-        holding = sum(each >= paper.PAGING_SLOWDOWN for each in worst)
-        return f"{geometric_mean(worst):.1f}x: holds on {holding} of {len(worst)} programs"
-
     rows = [
-        [
-            f"Time at {footprint}x Lea's footprint, %",
-            percent(time),
-            *(verdict(each, footprint) for each in studies.values()),
-        ]
+        [f"Time at {footprint}x Lea's footprint, %", percent(time), verdict(footprint)]
         for footprint, time in paper.CLAIMS.items()
     ]
-    rows.append(
-        ["Worst slowdown under paging", f"{paper.PAGING_SLOWDOWN}x", *map(paging, studies.values())]
-    )
-    return table(["GenMS against Lea", "Paper", *(f"`{name}`" for name in studies)], rows, 4)
+    worst = [paging_slowdowns(study, trace)[1] for trace in study.traces]
+    holding = sum(each >= paper.PAGING_SLOWDOWN for each in worst)
+    paging = f"{geometric_mean(worst):.1f}x: holds on {holding} of {len(worst)} programs"
+    rows.append(["Worst slowdown under paging", f"{paper.PAGING_SLOWDOWN}x", paging])
+    return table(["GenMS against Lea", "Paper", f"`{study.machine}`"], rows, 3)
 
 
-def genms_table(studies: dict[str, Sweep], oracle: str) -> str:
-    curves = {name: genms_curve(each, Series("lea", oracle)) for name, each in studies.items()}
+def genms_table(study: Sweep, oracle: str) -> str:
+    points = genms_curve(study, Series("lea", oracle))
 
-    def row(title: str, machine: str, field: str) -> list[object]:
-        points = curves[machine]
+    def ours(field: str) -> list[str]:
         return [
-            title,
-            *(
-                percent(getattr(points[heap], field)) if heap in points else ""
-                for heap in paper.HEAPS
-            ),
+            percent(getattr(points[heap], field)) if heap in points else "" for heap in paper.HEAPS
         ]
 
-    rows = [
+    rows: list[list[object]] = [
         ["Footprint, paper", *paper.GENMS_FOOTPRINT[oracle]],
-        row("Footprint, ours", "g5", "footprint"),
+        ["Footprint, ours", *ours("footprint")],
         ["Time, paper", *paper.GENMS_TIME[oracle]],
-        *(row(f"Time, `{name}`", name, "time") for name in studies),
+        [f"Time, `{study.machine}`", *ours("time")],
     ]
     return table(["Heap", *paper.HEAPS], rows)
 
 
-def allocator_table(studies: dict[str, Sweep]) -> str:
-    def ours(series: Series, baseline: Series) -> list[str]:
-        points = [mean_points(each, baseline)[Setting(series, "")] for each in studies.values()]
-        return [f"{percent(point.footprint)} / {percent(point.time)}" for point in points]
+def allocator_table(study: Sweep) -> str:
+    def ours(series: Series, baseline: Series) -> str:
+        point = mean_points(study, baseline)[Setting(series, "")]
+        return f"{percent(point.footprint)} / {percent(point.time)}"
 
     rows = [
         [
             f"MSExplicit against Lea, `{oracle}`",
             f"{footprint} / {time}",
-            *ours(Series("msexplicit", oracle), Series("lea", oracle)),
+            ours(Series("msexplicit", oracle), Series("lea", oracle)),
         ]
         for oracle, (footprint, time) in paper.MSEXPLICIT.items()
     ]
     saved = percent(1 - paper.LEA_FOOTPRINT_SAVED_BY_LIVE)
-    rows.append(["Lea, `live` against `reach`", f"{saved} / about 100", *ours(LEA_LIVE, LEA_REACH)])
-    return table(["Footprint / time, %", "Paper", *(f"`{name}`" for name in studies)], rows)
+    rows.append(["Lea, `live` against `reach`", f"{saved} / about 100", ours(LEA_LIVE, LEA_REACH)])
+    return table(["Footprint / time, %", "Paper", f"`{study.machine}`"], rows)
 
 
 def sensitivity_table(cases: dict[str, Sweep]) -> str:
@@ -166,22 +144,21 @@ def sensitivity_table(cases: dict[str, Sweep]) -> str:
     return table(["GenMS's time, %", *header], rows)
 
 
-def draw_beside_paper(studies: dict[str, Sweep], path: Path) -> None:
+def draw_beside_paper(study: Sweep, path: Path) -> None:
     curves = {
         "paper": [
             (footprint / 100, time / 100)
             for footprint, time in zip(
                 paper.GENMS_FOOTPRINT["reach"], paper.GENMS_TIME["reach"], strict=True
             )
-        ]
-    }
-    for name, study in studies.items():
-        curves[f"ours, {name}"] = [
+        ],
+        f"ours, {study.machine}": [
             (each.footprint, each.time) for each in genms_curve(study).values()
-        ]
+        ],
+    }
     looks = {
         name: {"color": colour, "marker": marker}
-        for name, colour, marker in zip(curves, (BLACK, VERMILION, BLUE), "so^", strict=True)
+        for name, colour, marker in zip(curves, (BLACK, VERMILION), "so", strict=True)
     }
     captions = Captions(
         "GenMS against Lea",

@@ -12,7 +12,8 @@ from PIL import Image
 from .tools import BUILD, HEAPSIM, output_of
 
 STUDY = BUILD / "study"
-MACHINES = ["g5", "modern"]
+# The 2005 study's machine, and the default of `sweep`.
+MACHINE = "g5"
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from report.sweep import Run, Setting, Sweep
 
 from . import causes, comparison, paper
 from .headline import GENMS, repriced
-from .studies import MACHINES, STUDY, keep_report, sole_study
+from .studies import MACHINE, STUDY, keep_report, sole_study
 from .tools import (
     RESULTS,
     heapsim_json,
@@ -67,22 +67,20 @@ def sensitivity_cases(study: Sweep) -> dict[str, Sweep]:
 
 def main() -> None:
     traces = [trace_of(name) for name in workloads("java")]
-    headlines, wholes = {}, {}
-    for machine in MACHINES:
-        headlines[machine] = sweep(traces, STUDY / machine, "--machine", machine, *HEADLINE)
-        wholes[machine] = sweep(traces, STUDY / machine, "--machine", machine)
-        keep_report(STUDY / machine, RESULTS / machine)
-    comparison.draw_beside_paper(headlines, RESULTS / "beside-the-paper.png")
+    headline = sweep(traces, STUDY / MACHINE, *HEADLINE)
+    whole = sweep(traces, STUDY / MACHINE)
+    keep_report(STUDY / MACHINE, RESULTS / MACHINE)
+    comparison.draw_beside_paper(whole, RESULTS / "beside-the-paper.png")
     infos = [heapsim_json("info", each) for each in traces]
-    publish(PAGE, "suite", comparison.suite_table(wholes["g5"], infos))
-    publish(PAGE, "claims", comparison.claims_table(headlines))
-    publish(PAGE, "reach", comparison.genms_table(headlines, "reach"))
-    publish(PAGE, "live", comparison.genms_table(headlines, "live"))
-    publish(PAGE, "allocators", comparison.allocator_table(wholes))
-    publish(PAGE, "paging", comparison.paging_table(wholes))
-    publish(PAGE, "causes", causes.time_table(wholes["g5"]))
-    publish(PAGE, "lea", causes.lea_table(wholes["g5"]))
-    publish(PAGE, "sensitivity", comparison.sensitivity_table(sensitivity_cases(headlines["g5"])))
+    publish(PAGE, "suite", comparison.suite_table(whole, infos))
+    publish(PAGE, "claims", comparison.claims_table(headline))
+    publish(PAGE, "reach", comparison.genms_table(headline, "reach"))
+    publish(PAGE, "live", comparison.genms_table(headline, "live"))
+    publish(PAGE, "allocators", comparison.allocator_table(whole))
+    publish(PAGE, "paging", comparison.paging_table(whole))
+    publish(PAGE, "causes", causes.time_table(whole))
+    publish(PAGE, "lea", causes.lea_table(whole))
+    publish(PAGE, "sensitivity", comparison.sensitivity_table(sensitivity_cases(headline)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Rewrites results/counting.md from the Java suite.
 
 It repeats "Down for the Count?" (Shahriyar, Blackburn and Frampton, ISMM 2012), and asks how much
-memory the modern collectors need to match malloc.
+memory the generational and Immix collectors need to match malloc.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from report.statistics import LEA_REACH, Point, curve, mean_points
 from report.sweep import Run, Series, Sweep, Trace
 
 from .headline import footprint_at
-from .studies import MACHINES, STUDY, keep_report, sole_study
+from .studies import MACHINE, STUDY, keep_report, sole_study
 from .tools import RESULTS, heapsim_json, in_parallel, publish, sweep, table, trace_of, workloads
 
 PAGE = RESULTS / "counting.md"
@@ -36,7 +36,7 @@ RATIOS = [
     ("RC Immix against `rc` (2013)", "rcimmix", "rc", 0.88),
     ("against GenImmix (2013)", "rcimmix", "genimmix", 0.97),
 ]
-MODERN_COLLECTORS = ["genms", "genimmix", "stickyimmix", "rcimmix"]
+MATCHED_COLLECTORS = ["genms", "genimmix", "stickyimmix", "rcimmix"]
 HEAPS = "2live,2.5live,3.5live,5live,7live"
 
 
@@ -46,53 +46,35 @@ def only_run(trace: Trace, manager: str) -> Run | None:
     )
 
 
-def at_common_heap(machine: str, baseline: Sweep, multiple: int) -> list[Trace]:
-    """All collectors get the same heap: a multiple of mark-sweep's minimum."""
+def at_common_heap(baseline: Sweep) -> list[Trace]:
+    """All collectors get the same heap: twice mark-sweep's minimum."""
     names = ",".join(
         dict.fromkeys(name for _, first, second, _ in RATIOS for name in (first, second))
     )
 
     def run(trace: Trace) -> Trace:
-        heap = multiple * trace.minimum_heaps["marksweep"]
-        options = ["--managers", names, "--heaps", heap, "--machine", machine, "-j", 1]
+        heap = 2 * trace.minimum_heaps["marksweep"]
+        options = ["--managers", names, "--heaps", heap, "-j", 1]
         return sweep([trace_of(trace.name)], STUDY / "counting" / trace.name, *options).traces[0]
 
     return in_parallel(run, baseline.traces)
 
 
-def mean_ratio(traces: list[Trace], first: str, second: str, cost: Callable[[Run], int]) -> str:
+def mean_ratio(traces: list[Trace], first: str, second: str) -> str:
     pairs = [(only_run(trace, first), only_run(trace, second)) for trace in traces]
-    ratios = [cost(one) / cost(other) for one, other in pairs if one and other]
+    ratios = [one.cycles / other.cycles for one, other in pairs if one and other]
     return f"{geometric_mean(ratios):.2f}" + (
         f" ({len(ratios)} fit)" if len(ratios) < len(pairs) else ""
     )
 
 
 def ratio_table(baseline: Sweep) -> str:
-    def whole(run: Run) -> int:
-        return run.cycles
-
-    def without_misses(run: Run) -> int:
-        return run.cycles - run.mutator_stall_cycles - run.manager_stall_cycles
-
-    def with_cheaper_managers(run: Run) -> int:
-        return run.cycles - (run.manager_cycles - run.manager_stall_cycles) // 2
-
-    runs = {machine: at_common_heap(machine, baseline, 2) for machine in MACHINES}
-    columns = {f"`{machine}`": (runs[machine], whole) for machine in MACHINES}
-    columns["`modern`, instructions alone"] = (runs["modern"], without_misses)
-    columns["`modern`, managers' instructions halved"] = (runs["modern"], with_cheaper_managers)
-    columns["`modern`, at 4x"] = (at_common_heap("modern", baseline, 4), whole)
+    traces = at_common_heap(baseline)
     rows = [
-        [
-            title,
-            f"`{first}` / `{second}`",
-            f"{published:.2f}",
-            *(mean_ratio(traces, first, second, cost) for traces, cost in columns.values()),
-        ]
+        [title, f"`{first}` / `{second}`", f"{published:.2f}", mean_ratio(traces, first, second)]
         for title, first, second, published in RATIOS
     ]
-    return table(["", "Time of", "Paper", *columns], rows, 2)
+    return table(["", "Time of", "Paper", f"`{baseline.machine}`"], rows, 2)
 
 
 def analysis_table(names: list[str]) -> str:
@@ -123,45 +105,33 @@ def analysis_table(names: list[str]) -> str:
     return table(["%", *columns], rows)
 
 
-def matching_table(studies: dict[str, Sweep]) -> str:
+def matching_table(study: Sweep) -> str:
     def cell(points: list[Point], time: float) -> str:
         if points[0].time <= time:
             return f"{points[0].footprint:.1f}x or less"
         footprint = footprint_at(points, time)
         return f"over {points[-1].footprint:.1f}x" if footprint is None else f"{footprint:.1f}x"
 
+    means = mean_points(study, LEA_REACH)
+    (msexplicit,) = curve(means, Series("msexplicit", "reach")).values()
     rows = []
-    for name in MODERN_COLLECTORS:
-        row = [f"`{name}`"]
-        for study in studies.values():
-            means = mean_points(study, LEA_REACH)
-            points = list(curve(means, Series(name, "")).values())
-            (msexplicit,) = curve(means, Series("msexplicit", "reach")).values()
-            row += [cell(points, 1), cell(points, msexplicit.time)]
-        rows.append(row)
-    header = [
-        f"`{machine}`, to match {rival}" for machine in studies for rival in ("Lea", "MSExplicit")
-    ]
+    for name in MATCHED_COLLECTORS:
+        points = list(curve(means, Series(name, "")).values())
+        rows.append([f"`{name}`", cell(points, 1), cell(points, msexplicit.time)])
+    header = [f"`{study.machine}`, to match {rival}" for rival in ("Lea", "MSExplicit")]
     return table(["Footprint over Lea's", *header], rows)
 
 
 def main() -> None:
     names = workloads("java")
     traces = [trace_of(name) for name in names]
-    baseline = sweep(traces, STUDY / "g5", "--managers", "marksweep", "--heaps", "2x")
+    baseline = sweep(traces, STUDY / MACHINE, "--managers", "marksweep", "--heaps", "2x")
     publish(PAGE, "ratios", ratio_table(baseline))
     publish(PAGE, "analyses", analysis_table(names))
-    studies = {}
-    for machine in MACHINES:
-        options = [
-            "--managers",
-            ",".join(["lea", "msexplicit", *MODERN_COLLECTORS]),
-            "--heaps",
-            HEAPS,
-        ]
-        studies[machine] = sweep(traces, STUDY / machine, *options, "--machine", machine)
-        keep_report(STUDY / machine, RESULTS / f"immix-{machine}")
-    publish(PAGE, "matching", matching_table(studies))
+    managers = ",".join(["lea", "msexplicit", *MATCHED_COLLECTORS])
+    study = sweep(traces, STUDY / MACHINE, "--managers", managers, "--heaps", HEAPS)
+    keep_report(STUDY / MACHINE, RESULTS / f"immix-{MACHINE}")
+    publish(PAGE, "matching", matching_table(study))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from report.sweep import FOOTPRINT_PARTS, Series, Setting, Sweep, Trace
 
 from .calibrate import read_costs
 from .resizing import compare_resizing
-from .studies import STUDY, sole_study
+from .studies import MACHINE, STUDY, sole_study
 from .tools import (
     HEAPSIM,
     RESULTS,
@@ -29,7 +29,7 @@ from .tools import (
 
 PAGE = RESULTS / "space.md"
 # The other studies sweep here too, and have some of the same points.
-SUITE_FOLDER = STUDY / "g5"
+SUITE_FOLDER = STUDY / MACHINE
 COMMON_HEAP = "3.5live"
 METRONOME_HEAPS = ["1.4live", "1.6live", "2live", "2.5live", "3live", COMMON_HEAP, "5live", "8live"]
 BLOCK_SIZES = ["fixedblock:words=4", "fixedblock:words=16"]
