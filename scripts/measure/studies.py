@@ -25,14 +25,31 @@ def sole_study() -> Iterator[None]:
         yield
 
 
-def keep_report(folder: Path, target: Path) -> None:
-    """Replaces the target with the Markdown report and the files that it links to."""
-    output_of(HEAPSIM, "report", folder)
-    linked = re.findall(r"(?<!\\)\]\(([^)]+)\)", (folder / "report.md").read_text())
+def shrink_figure(source: Path, target: Path) -> None:
+    """A palette makes it a third of the size."""
+    Image.open(source).convert("RGB").quantize().save(target, optimize=True)
+
+
+def copy_report(folder: Path, target: Path) -> None:
+    """Replaces the target with the Markdown report, its figures and results.csv.
+
+    The other tables are too large to keep, so the page names them without a link.
+    """
+    page = (folder / "report.md").read_text()
+    linked = re.findall(r"(?<!\\)\]\(([^)]+)\)", page)
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()
-    for name in ["report.md", *linked]:
-        if name.endswith(".png"):  # a palette makes it a third of the size
-            Image.open(folder / name).convert("RGB").quantize().save(target / name, optimize=True)
-        else:
+    for name in linked:
+        if name.endswith(".png"):
+            shrink_figure(folder / name, target / name)
+        elif name == "results.csv":
             shutil.copy(folder / name, target)
+        else:
+            page = page.replace(f"[{name}]({name})", f"`{name}`")
+    note = "The study's make target writes the files that have no link, under `build/study`."
+    (target / "report.md").write_text(f"{page}\n{note}\n")
+
+
+def keep_report(folder: Path, target: Path) -> None:
+    output_of(HEAPSIM, "report", folder)
+    copy_report(folder, target)

@@ -1,7 +1,6 @@
 """Rewrites results/space.md: compaction and resizing, the real-time collectors, and what every
 manager's footprint is made of."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean, mean, median
@@ -12,7 +11,7 @@ from report.sweep import FOOTPRINT_PARTS, Series, Setting, Sweep, Trace
 
 from .calibrate import read_costs
 from .resizing import compare_resizing
-from .studies import MACHINE, STUDY, sole_study
+from .studies import MACHINE, STUDY, shrink_figure, sole_study
 from .tools import (
     HEAPSIM,
     RESULTS,
@@ -224,7 +223,7 @@ def main() -> None:
     options = ["--heaps", COMMON_HEAP, "--oracles", "reach"]
     sweep(traces, SUITE_FOLDER, "--managers", UTILISATION_MANAGERS, *options)
     output_of(HEAPSIM, "report", SUITE_FOLDER)
-    shutil.copy(SUITE_FOLDER / "utilisation.png", RESULTS)
+    shrink_figure(SUITE_FOLDER / "utilisation.png", RESULTS / "utilisation.png")
 
     study = sweep(traces, SUITE_FOLDER, "--managers", ",".join(names + VARIANTS), *options)
     publish(PAGE, "accesses", access_table(study))
