@@ -12,6 +12,9 @@
 
 enum { PIECE_BYTES = 1 << 17, PREVIEW_LINES = 1000 };
 
+/* That of `zstd --long=31`. Unasked, the library refuses windows above 2^27 bytes. */
+enum { LARGEST_WINDOW_LOG = 31 };
+
 struct unpacker {
     ZSTD_DStream *stream;
     ZSTD_inBuffer packed;
@@ -53,15 +56,19 @@ static size_t read_file(struct input *input, void *data, size_t bytes)
     return count;
 }
 
+/* pzstd starts its files with a skippable frame. */
 static bool starts_like_zstd(struct input *input)
 {
-    unsigned char magic[4];
+    unsigned char magic[4] = {0};
     int count = gzread(input->file, magic, sizeof magic);
     if (count < 0) /* a truncation waits until it is known whether to salvage */
         check_stream(input);
     for (int index = count; index > 0; index--)
         gzungetc(magic[index - 1], input->file);
-    return count == sizeof magic && memcmp(magic, &(uint32_t){ZSTD_MAGICNUMBER}, count) == 0;
+    uint32_t number;
+    memcpy(&number, magic, sizeof number);
+    return number == ZSTD_MAGICNUMBER ||
+           (number & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
 static size_t unpack(struct input *input, void *data, size_t bytes)
@@ -103,6 +110,7 @@ struct input input_attach(int descriptor, const char *name)
     if (starts_like_zstd(&input)) {
         input.unpacker = g_new0(struct unpacker, 1);
         input.unpacker->stream = ZSTD_createDStream();
+        ZSTD_DCtx_setParameter(input.unpacker->stream, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
     }
     return input;
 }

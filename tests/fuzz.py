@@ -41,7 +41,8 @@ def fuzz(build, seconds, parser):
         data = seed if isinstance(seed, bytes) else seed.encode()
         (corpus / f"seed-{index}").write_bytes(data)
     options = [f"-max_total_time={seconds}", "-max_len=2048", "-timeout=10", "-detect_leaks=0"]
-    options += ["-rss_limit_mb=8000", "-malloc_limit_mb=500", f"-artifact_prefix={corpus.parent}/"]
+    # A zstd frame may ask for a window of 2 GiB.
+    options += ["-rss_limit_mb=8000", "-malloc_limit_mb=2100", f"-artifact_prefix={corpus.parent}/"]
     # Lengths are free from the start, and the sanitizer keeps the shadows of the large buffers.
     options += ["-len_control=0"]
     sanitizer = "detect_leaks=0:clear_shadow_mmap_threshold=1000000000:quarantine_size_mb=32"

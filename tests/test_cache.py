@@ -99,7 +99,33 @@ def test_references_as_people_save_them(heapsim, tmp_path, text):
         assert result == {"references": 3, "misses": {"l1": 3, "l2": 2, "l3": 0}}
 
 
-@pytest.mark.parametrize("line", ["L 40", "L zz,8", "0", "7 40", "L 40,0", "4 0", "hello"])
+@pytest.mark.parametrize(
+    "record, first_level, second_level",
+    [
+        ("4 0", 5, 4),
+        ("v 0 0", 5, 4),
+        ("5 104", 4, 3),
+        ("v 100 400", 4, 3),
+        ("5 140", 3, 3),  # only the second level's longer line holds it; see the last reference
+        ("5 900", 3, 2),
+        ("c 0 0", 3, 2),
+    ],
+)
+def test_din_flushes_and_invalidations(heapsim, record, first_level, second_level):
+    caches = ["--l1", "256,4,64", "--l2", "1K,2,128"]
+    text = f"0 100\n0 200\n{record}\n0 100\n0 200\n0 140\n"
+    assert heapsim.json("cache", "-", *caches, input=text) == {
+        "references": 5,
+        "misses": {"l1": first_level, "l2": second_level, "l3": 0},
+    }
+
+
+def test_an_invalidated_way_is_filled_before_any_line_is_evicted(heapsim):
+    text = "0 0\n0 40\n5 40\n0 80\n0 0\n"
+    assert heapsim.json("cache", "-", "--l1", "128,2,64", input=text)["misses"]["l1"] == 3
+
+
+@pytest.mark.parametrize("line", ["L 40", "L zz,8", "0", "7 40", "L 40,0", "4", "v 40", "hello"])
 def test_a_bad_reference_is_named(heapsim, line):
     assert "line 2" in heapsim.error("cache", "-", "--l1", "1K,1,64", input=f"0 40\n{line}\n")
 

@@ -200,8 +200,51 @@ def test_et1_keeps_the_graph_of_a_random_program(heapsim, has_fields):
         assert sorted(fields.get(source, {}).values()) == sorted(filter(None, targets))
 
 
-@pytest.mark.parametrize("deaths", ["", "D 1 9 0\nD 2 9 1\n"], ids=["none", "appended"])
-def test_et3_without_deaths_in_place_cannot_be_replayed(heapsim, deaths):
+@pytest.mark.parametrize("seed", range(3))
+def test_et3_deaths_mean_the_same_appended_or_sorted_in(heapsim, seed):
+    generator = random.Random(seed)
+    lines, living = [], []
+    for time in range(1, 3000):
+        lines.append(generator.choice(["M 1 0 9", "E 1 9"]))
+        for born in range(3 * time, 3 * time + generator.randrange(3)):
+            living.append(born)
+            lines += [f"N {born} 24 2 5 0 9", f"U {born} {generator.choice(living)} 0 9"]
+        if living and generator.random() < 0.8:
+            lines.append(f"D {living.pop(generator.randrange(len(living)))} 9 {time}")
+    deaths = [line for line in lines if line[0] == "D"]
+    generator.shuffle(deaths)
+    appended = "\n".join([line for line in lines if line[0] != "D"] + deaths)
+    assert column(heapsim, appended, "reach") == column(heapsim, "\n".join(lines), "reach")
+    assert "irregular" not in notes(heapsim, appended)
+
+
+def test_et3_appended_deaths_are_used_and_errors_keep_their_lines(heapsim):
+    text = "".join(f"M 1 0 9\nN {id} 24 2 5 0 9\nE 1 9\n" for id in (11, 12, 13))
+    text += "D 13 9 6\nD 11 9 2\nD 12 9 4\n"
+    assert heapsim.json("info", "-", input=text)["peak_bytes"]["reach"] == 24
+    assert "line 5:" in heapsim.error("info", "-", input=text.replace("N 12 24", "N 12 -1"))
+    assert "line 14:" in heapsim.error("info", "-", input=text + "N 14 24 2 5 0 9\nN 15\n")
+
+
+@pytest.mark.parametrize(
+    "packer", [["pzstd", "-p2"], ["zstd", "--long=28"], ["zstd", "--long=31"]], ids=" ".join
+)
+def test_zstd_files_with_skippable_frames_or_long_windows(heapsim, tmp_path, packer):
+    def pack(data):  # from a pipe, since a known size would shrink the window
+        return subprocess.run([*packer, "-c"], input=data, capture_output=True, check=True).stdout
+
+    heapsim("import", "-", "-o", tmp_path / "plain.hst", input=ET3)
+    expected = heapsim("dump", tmp_path / "plain.hst").stdout
+    for data in (ET3.encode(), (tmp_path / "plain.hst").read_bytes()):
+        (tmp_path / "packed").write_bytes(pack(data[:30]) + pack(data[30:]))
+        assert heapsim("dump", tmp_path / "packed").stdout == expected
+        assert heapsim.json("info", tmp_path / "packed")["objects"] == 4
+    (tmp_path / "packed").write_bytes(pack(ET3.encode())[:10])
+    assert "truncated" in heapsim.error("info", tmp_path / "packed")
+
+
+@pytest.mark.parametrize("deaths", ["", "D 1 9 174837450676400\n"], ids=["none", "nanoseconds"])
+def test_et3_without_deaths_on_its_clock_cannot_be_replayed(heapsim, deaths):
     text = "N 1 16 2 3 0 9\nE 5 9\nN 2 16 2 3 0 9\n" + deaths
     assert "lacks deaths" in heapsim.error("run", "-", "--manager", "genms", input=text)
 

@@ -40,7 +40,7 @@ static bool is_valgrind_message(const char *line)
     return (line[0] == '=' || line[0] == '-' || line[0] == '*') && line[1] == line[0];
 }
 
-/* Returns whether the line is a data reference. */
+/* Returns whether the line concerns the data caches. */
 static inline bool parse_line(struct input *input, char *line, struct reference *reference)
 {
     switch (is_blank(line[1]) ? line[0] | 0x20 : 0) {
@@ -66,10 +66,17 @@ static inline bool parse_line(struct input *input, char *line, struct reference 
         return false;
     case '4':
     case '5':
-    case 'c':
-    case 'v':
-        input_fail_at_line(input, "the cache model has no flush or invalidation (din label %c)",
-                           line[0]);
+        take_din(input, line + 1, false, reference);
+        reference->kind = line[0] == '4' ? REFERENCE_FLUSH : REFERENCE_DROP_LINE;
+        return true;
+    case 'v': /* Dinero IV drops one line whatever the size, or with a size of 0, all */
+        take_din(input, line + 1, true, reference);
+        reference->kind = reference->bytes ? REFERENCE_DROP_LINE : REFERENCE_DROP_ALL;
+        reference->bytes = 1;
+        return true;
+    case 'c': /* a copy-back leaves every line in place */
+        take_din(input, line + 1, true, reference);
+        return false;
     default:
         if (!is_valgrind_message(line) && strncmp(line, "SB ", 3) != 0)
             input_fail_at_line(input, "'%.40s' is neither Lackey output nor a din record", line);
@@ -82,6 +89,7 @@ size_t read_references(struct input *input, struct reference *references, size_t
     size_t count = 0;
     for (char *line; count < most && (line = input_line(input));) {
         struct reference *reference = &references[count];
+        reference->kind = REFERENCE_DATA;
         line = skip_blanks(line);
         if (at_line_end(line) || !parse_line(input, line, reference))
             continue;

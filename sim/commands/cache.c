@@ -23,20 +23,57 @@ static void create_caches(struct cache caches[CACHE_LEVELS])
         caches[level] = cache_create(geometries[level]);
 }
 
+/* The lines after it move up, so the vacant way is the next to be filled. */
+static void drop_line(struct cache *cache, uint64_t address)
+{
+    uint64_t line = address >> cache->line_shift;
+    uint64_t *set = cache->lines + cache_set(cache, line);
+    uint32_t kept = 0;
+    for (uint32_t way = 0; way < cache->ways; way++)
+        if (set[way] != line)
+            set[kept++] = set[way];
+    if (kept < cache->ways)
+        set[kept] = NO_LINE;
+}
+
+static void invalidate(struct cache *caches, const struct reference *reference)
+{
+    for (struct cache *cache = caches; cache < caches + CACHE_LEVELS && cache->sets; cache++) {
+        if (reference->kind == REFERENCE_DROP_LINE)
+            drop_line(cache, reference->address);
+        else
+            for (size_t entry = 0; entry < (size_t)cache->sets * cache->ways; entry++)
+                cache->lines[entry] = NO_LINE;
+    }
+}
+
+/* Returns the number of data references. */
 static uint64_t simulate(struct input *input, struct cache *caches, uint64_t *misses)
 {
     struct reference batch[256];
     unsigned shift = caches[0].line_shift;
     uint64_t references = 0;
+    bool has_flushed = false;
     for (size_t count; (count = read_references(input, batch, G_N_ELEMENTS(batch)));) {
         references += count;
         for (const struct reference *each = batch; each < batch + count; each++) {
+            if (G_UNLIKELY(each->kind != REFERENCE_DATA)) {
+                invalidate(caches, each);
+                has_flushed |= each->kind == REFERENCE_FLUSH;
+                references--;
+                continue;
+            }
             uint64_t line = each->address >> shift;
             descend(caches, 0, each->address, misses);
             while (line++ < (each->address + each->bytes - 1) >> shift)
                 descend(caches, 0, line << shift, misses);
         }
     }
+    if (has_flushed)
+        fprintf(stderr,
+                "heapsim: %s: din label 4 emptied the caches, as in Dinero III; "
+                "Dinero IV would keep their lines\n",
+                input->name);
     return references;
 }
 

@@ -3,6 +3,7 @@
  * Neither says when a root goes, so each object has a root slot from its allocation to its death
  * record, and statics add nothing. Neither gives offsets, so an object's pointers take its words in
  * the order in which they are first written. */
+#include "traces/importers/appended_deaths.h"
 #include "traces/importers/formats.h"
 #include "traces/importers/importer.h"
 #include "traces/importers/stack_map.h"
@@ -31,7 +32,9 @@ struct elephant_tracks {
     struct number_map root_slots;       /* by ID, of the newest object */
     struct stack_map far_pointers;      /* numbered from 1, by root slot and key */
     uint64_t time, allocation_time;     /* version 3 counts entries and exits of methods */
-    bool has_deaths, allocates_after_death;
+    bool has_deaths;
+    struct appended_deaths appended;
+    size_t buried; /* of those */
 };
 
 static void split_record(struct elephant_tracks *reader, char kind, unsigned fewest, unsigned most)
@@ -94,17 +97,11 @@ static void allocate(struct elephant_tracks *reader, char kind)
     if (namesake)
         count_irregular(importer, SHARED_ID);
     reader->allocation_time = reader->time;
-    reader->allocates_after_death = reader->has_deaths;
 }
 
-/* `obj thread`, and in 3 `time`. */
-static void bury(struct elephant_tracks *reader)
+static void bury(struct elephant_tracks *reader, uint64_t id)
 {
-    split_record(reader, 'D', 1, reader->is_first_version ? 2 : 3);
     reader->has_deaths = true;
-    if (reader->word_count == 3 && number_at(reader, 2, "the time") < reader->allocation_time)
-        count_irregular(&reader->importer, LATE_DEATH);
-    uint64_t id = number_at(reader, 0, "the object");
     uint32_t slot = number_map_remove(&reader->root_slots, id);
     if (!slot) {
         count_irregular(&reader->importer, UNKNOWN_OBJECT);
@@ -117,6 +114,28 @@ static void bury(struct elephant_tracks *reader)
         stack_map_pop(&reader->far_pointers, pair_key(slot, dead->far_keys[index]));
     g_clear_pointer(&dead->far_keys, g_free);
     remove_root(&reader->importer, slot);
+}
+
+/* `obj thread`, and in 3 `time`. */
+static void take_death(struct elephant_tracks *reader)
+{
+    split_record(reader, 'D', 1, reader->is_first_version ? 2 : 3);
+    if (reader->appended.deaths.count)
+        return;
+    if (reader->word_count == 3 && number_at(reader, 2, "the time") < reader->allocation_time)
+        count_irregular(&reader->importer, LATE_DEATH);
+    bury(reader, number_at(reader, 0, "the object"));
+}
+
+/* An appended death follows every other record of its time, since those may still use the object.
+ */
+static void end_moment(struct elephant_tracks *reader)
+{
+    const struct timed_death *deaths = reader->appended.deaths.items;
+    while (reader->buried < reader->appended.deaths.count &&
+           deaths[reader->buried].time <= reader->time)
+        bury(reader, deaths[reader->buried++].id);
+    reader->time++;
 }
 
 /* Returns its number, or 0 if the object is full. */
@@ -187,11 +206,11 @@ static void take_record(struct elephant_tracks *reader)
     char kind =
         take_kind(&reader->importer, reader->is_first_version ? "MEUDNAIPVXTHRC" : "MEWUDNAXTH");
     if (kind == 'M' || kind == 'E')
-        reader->time++;
+        end_moment(reader);
     else if (kind == 'U')
         update(reader);
     else if (kind == 'D')
-        bury(reader);
+        take_death(reader);
     else if (strchr("NAIPV", kind))
         allocate(reader, kind);
 }
@@ -201,15 +220,20 @@ static void read_records(struct elephant_tracks *reader)
     struct importer *importer = &reader->importer;
     declare_java_layout(importer);
     declare_origin(importer, LACKS);
-    while (next_line(&importer->line))
+    if (!reader->is_first_version)
+        find_appended_deaths(&reader->appended, importer->line.input);
+    while (next_line_after_search(&reader->appended, &importer->line))
         take_record(reader);
-    /* Version 3 appends the deaths in one step, and sorts them in by time in another. */
-    if (!reader->has_deaths ||
-        (importer->irregular[LATE_DEATH].count && !reader->allocates_after_death))
+    end_moment(reader);
+    /* Deaths after the end were timed by another clock, and a damaged file has lost some. */
+    size_t appended = reader->appended.deaths.count;
+    if (!reader->has_deaths || reader->buried < appended ||
+        (appended && importer->line.input->damage))
         add_note(importer, "lacks", "deaths " LACKS);
 
     for (uint32_t slot = 1; slot <= importer->root_slots; slot++)
         g_free(reader->living.items[slot].far_keys);
+    array_free(reader->appended.deaths);
     array_free(reader->living);
     number_map_free(&reader->root_slots);
     stack_map_free(&reader->far_pointers);
