@@ -1,0 +1,69 @@
+"""`sweep --slurm` when sbatch gets no answer, against a mock of Slurm's commands."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+MOCK = Path(__file__).with_name("mock_slurm.py")
+
+
+@pytest.fixture
+def sweep(heapsim, tmp_path):
+    """Returns what became of each job that reached the queue, and heapsim's last words."""
+    (tmp_path / "trace").write_text("new 1 64\nroot 0 1\n")
+    for name in ("sbatch", "squeue", "scancel", "scontrol"):
+        command = shlex.join([sys.executable, str(MOCK), name])
+        (tmp_path / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        (tmp_path / name).chmod(0o755)
+    path = tmp_path / "queue.json"
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "MOCK_SLURM": str(path)}
+
+    def sweep(fates, *options, silences=0, cluster=None, status=0):
+        state = {"fates": fates, "jobs": [], "silences": silences, "cluster": cluster}
+        path.write_text(json.dumps(state))
+        command = ["sweep", "trace", "-o", "out", "--managers=lea", "--slurm", *options]
+        errors = heapsim(*command, cwd=tmp_path, env=environment, status=status).stderr
+        state = json.loads(path.read_text())
+        assert state["fates"] == []
+        assert (tmp_path / "out/results.csv").exists() == (status == 0)
+        return [job["state"] for job in state["jobs"]], errors.splitlines()[-1]
+
+    return sweep
+
+
+@pytest.mark.parametrize(
+    "fates, jobs",
+    [
+        (["answered"], ["done"]),
+        (["accepted"], ["done"]),
+        (["finished"], ["done"]),
+        (["forgotten"], ["forgotten"]),
+        (["lost", "answered"], ["done"]),
+        (["lost", "accepted"], ["done"]),
+        (["late", "answered"], ["cancelled", "done"]),
+        (["late", "accepted"], ["done", "cancelled"]),
+    ],
+)
+def test_the_tasks_run_once_whatever_became_of_a_submission(sweep, fates, jobs):
+    assert sweep(fates) == (jobs, "[2/2 points]")
+
+
+def test_nothing_is_submitted_again_while_the_queue_cannot_be_read(sweep):
+    assert sweep(["accepted"], silences=1)[0] == ["done"]
+
+
+@pytest.mark.parametrize("option", ["-M far", "-Mfar", "--clusters=far"])
+def test_the_job_is_looked_for_on_the_chosen_cluster(sweep, option):
+    assert sweep(["accepted"], f"--sbatch={option}", cluster="far")[0] == ["done"]
+
+
+def test_a_refusal_is_not_retried(sweep):
+    assert "refused the job: error: invalid partition" in sweep(["refused"], status=1)[1]
+
+
+def test_the_fifth_lost_submission_is_an_error(sweep):
+    assert "answered none of 5 submissions" in sweep(["lost"] * 5, status=1)[1]
