@@ -2,10 +2,10 @@
  * points wait for it. Otherwise it takes its share of the remaining work from the costliest curve
  * that is ready. Batches are thus few, which saves unpacking, and shrink so as to end together. */
 #include "sim/sweep/batches.h"
+#include "sim/sweep/memory_limit.h"
 #include "support/parallel.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 struct worker {
     double cost; /* of its batch; 0 if it has none */
@@ -14,12 +14,13 @@ struct worker {
 
 struct schedule {
     GMutex lock; /* over the rest, and the curves' pending points */
-    GCond search_ended;
+    GCond search_ended, memory_freed;
     GQueue unsearched, ready; /* a curve is in neither during its search, or once all is taken */
     GPtrArray *workers;
     double pending_cost;
     double finished_cost, finished_time;
-    uint64_t worker_bytes;
+    uint64_t worker_bytes;              /* for a batch of more than one point */
+    uint64_t running_bytes, most_bytes; /* for all the batches under way */
     struct progress searches, points;
 };
 
@@ -74,6 +75,11 @@ static bool start_batch(struct schedule *schedule, struct worker *worker, struct
         schedule->pending_cost -= batch->cost;
         enqueue(schedule, batch->curve);
     }
+    /* Even batches of one point may be too large to run side by side. */
+    while (schedule->running_bytes &&
+           schedule->running_bytes + batch->host_bytes > schedule->most_bytes)
+        g_cond_wait(&schedule->memory_freed, &schedule->lock);
+    schedule->running_bytes += batch->host_bytes;
     *worker = (struct worker){batch->cost, g_get_monotonic_time()};
     return true;
 }
@@ -98,6 +104,8 @@ static void end_batch(struct schedule *schedule, struct worker *worker, const st
         report(&schedule->searches, 1, batch->curve, "minimum heaps");
     }
     worker->cost = 0;
+    schedule->running_bytes -= batch->host_bytes;
+    g_cond_broadcast(&schedule->memory_freed);
 }
 
 static void work(void *worker, void *schedule)
@@ -108,28 +116,10 @@ static void work(void *worker, void *schedule)
     }
 }
 
-static uint64_t number_in_environment(const char *name)
-{
-    const char *text = g_getenv(name);
-    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
-}
-
 static bool is_capped(int resource)
 {
     struct rlimit cap;
     return getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY;
-}
-
-/* Inside a Slurm job, the memory is what the job was given. A ulimit counts address space, of which
- * a point reserves far more than it uses, so under one there is none to spare for batches. */
-static uint64_t usable_bytes(void)
-{
-    if (is_capped(RLIMIT_AS) || is_capped(RLIMIT_DATA))
-        return 0;
-    uint64_t megabytes = MAX(number_in_environment("SLURM_MEM_PER_NODE"),
-                             number_in_environment("SLURM_MEM_PER_CPU") *
-                                 number_in_environment("SLURM_CPUS_ON_NODE"));
-    return megabytes ? megabytes << 20 : (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 void run_sweep(struct sweep *sweep)
@@ -144,6 +134,10 @@ void run_sweep(struct sweep *sweep)
     int count = CLAMP(schedule.points.total - schedule.points.done, 1, sweep->jobs);
     while ((int)workers->len < count)
         g_ptr_array_add(workers, g_new0(struct worker, 1));
-    schedule.worker_bytes = usable_bytes() / 2 / count;
+    schedule.most_bytes = memory_limit("/");
+    /* A ulimit counts address space, of which a point reserves far more than it uses, so under one
+     * there is none to spare for batches. */
+    if (!is_capped(RLIMIT_AS) && !is_capped(RLIMIT_DATA))
+        schedule.worker_bytes = schedule.most_bytes / 2 / count;
     for_each_in_parallel(workers, count, work, &schedule);
 }
