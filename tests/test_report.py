@@ -12,7 +12,7 @@ from report import figures, statistics
 from report.content import charts_in
 from report.loading import load_sweep
 from report.markdown import render_markdown
-from report.page import FIGURES, compose_page
+from report.page import compose_page
 from report.scales import log_ticks
 from report.style import manager_looks
 from report.sweep import Series, Setting
@@ -188,10 +188,16 @@ def test_the_command_writes_every_figure_and_keeps_names_as_text(heapsim, tmp_pa
     assert r'| \_漢,"../x" | java |' in page
     assert r"**/\$\\bad{\$/\*x\*.so (program): time" in page
     linked = set(re.findall(r"\]\((.*)\.png\)", page))
-    assert linked == set(FIGURES) - {"answer-untimed"}
+    assert len(linked) == 14  # all but answer-untimed
     for ending, magic in {"png": b"\x89PNG", "pdf": b"%PDF"}.items():
         files = {path.stem: path.read_bytes()[:4] for path in folder.glob(f"*.{ending}")}
         assert files == dict.fromkeys(linked, magic)
+    # The next report knows every one of them for its own, and so removes those that it lacks.
+    write_sweep(folder, [(trace, "genms", "", "1x", 1, None, None, None) for trace in "ab"])
+    heapsim("report", folder)
+    assert {path.name for path in folder.glob("*.p[nd][gf]")} == {
+        f"{stem}.{ending}" for stem in ("cycles", "held") for ending in ("png", "pdf")
+    }
 
 
 def test_without_the_baseline_on_every_trace_figures_are_absolute(tmp_path):
@@ -200,14 +206,12 @@ def test_without_the_baseline_on_every_trace_figures_are_absolute(tmp_path):
     assert "| 2x | 11.31 | 3.464 |" in markdown(tmp_path)
 
 
-def test_a_sweep_in_which_nothing_fits_says_so_and_leaves_no_stale_figure(heapsim, tmp_path):
+def test_a_sweep_in_which_nothing_fits_says_so(heapsim, tmp_path):
     write_sweep(tmp_path, [(trace, "genms", "", "1x", 1, None, None, None) for trace in "ab"])
-    (tmp_path / "pauses.pdf").write_text("of an earlier sweep")
     assert heapsim("report", tmp_path).stderr == ""
     page = (tmp_path / "report.md").read_text()
     assert "No run finished" in page
     assert "| genms at 1x | a, b | - |" in page
-    assert not (tmp_path / "pauses.pdf").exists()
 
 
 def test_a_trace_may_have_had_every_manager_skipped(heapsim, tmp_path):

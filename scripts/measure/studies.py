@@ -35,7 +35,8 @@ def copy_report(folder: Path, target: Path) -> None:
 
     The other tables are too large to keep, so the page names them without a link.
     """
-    page = (folder / "report.md").read_text()
+    # The last line is a checksum, which the copy would not match.
+    page = (folder / "report.md").read_text().rsplit("\n<!--", 1)[0]
     linked = re.findall(r"(?<!\\)\]\(([^)]+)\)", page)
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir()

@@ -1,12 +1,13 @@
 """Draws charts with matplotlib, as PNG and PDF files."""
 
+import ctypes
 import multiprocessing
 import os
+import signal
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import accumulate
-from pathlib import Path
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -27,29 +28,40 @@ SMALL_PANEL = Panel(3.0, 2.2)
 BAR_PITCH = 0.18
 HALF_BAR = 0.38
 LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+PR_SET_PDEATHSIG = 1
 
 
-def draw_figures(charts: list[Chart], folder: Path) -> None:
-    """A process a figure, the largest first. They are forked, so matplotlib is imported once."""
+def draw_figures(charts: list[Chart]) -> dict[str, bytes]:
+    """Returns each file's content by its name.
+
+    A process draws a figure, the largest first. They are forked, so matplotlib is imported once.
+    """
     jobs = [
-        (replace(chart, views=views), folder / stem)
+        (replace(chart, views=views), stem)
         for chart in charts
         for stem, views in chart.figures.items()
     ]
     jobs.sort(key=lambda job: -len(job[0].views))
     workers = max(1, min(len(jobs), len(os.sched_getaffinity(0))))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-        for job in [pool.submit(_write_figure, *job) for job in jobs]:
-            job.result()
+    forking = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(workers, forking, _end_with_parent, (os.getpid(),)) as pool:
+        drawings = [pool.submit(_render_figure, *job) for job in jobs]
+        return {name: content for each in drawings for name, content in each.result().items()}
 
 
-def _write_figure(chart: Chart, stem: Path) -> None:
+def _end_with_parent(parent: int) -> None:
+    """A worker would otherwise wait for ever for a parent that was killed."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:
+        signal.raise_signal(signal.SIGKILL)
+
+
+def _render_figure(chart: Chart, stem: str) -> dict[str, bytes]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         # A letter that the font lacks is drawn as a box; the page has the name in full.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         sheet = draw(chart, chart.views)
-        for ending in FIGURE_FORMATS:
-            sheet.save(stem.with_suffix(f".{ending}"))
+        return {f"{stem}.{ending}": sheet.render(ending) for ending in FIGURE_FORMATS}
 
 
 def draw(chart: Chart, views: list[View]) -> Sheet:

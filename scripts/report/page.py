@@ -15,13 +15,6 @@ SORTS = {
     JAVA: "Java programs",
     UNTIMED: "Traces without program time",
 }
-# Every figure that a report may have. Those of an earlier one are removed.
-FIGURES = [
-    *(f"answer-{sort}" for sort in SORTS),
-    *("time-footprint", "time-footprint-programs", "time-heap", "time-heap-programs"),
-    *("cycles", "footprint", "pauses", "utilisation", "paging", "held"),
-    *("delay-footprint", "delay-time"),
-]
 
 
 def compose_page(sweep: Sweep) -> list[Block]:

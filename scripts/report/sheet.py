@@ -3,6 +3,7 @@
 Lengths are inches, fixed in advance: matplotlib's own layout would draw everything twice more.
 """
 
+import io
 import math
 import textwrap
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from typing import NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from .files import FIGURE_MARK
 
 SETTINGS = {
     "text.parse_math": False,
@@ -33,6 +36,8 @@ SETTINGS = {
     "legend.frameon": False,
     "savefig.dpi": 130,
 }
+# Without a date, the same sweep gives the same bytes.
+METADATA = {"png": {"Software": FIGURE_MARK}, "pdf": {"Creator": FIGURE_MARK, "CreationDate": None}}
 MUTED = "#555555"
 MARGIN = 0.2
 LINE = 0.19
@@ -108,9 +113,13 @@ class Sheet:
             for index, title in enumerate(titles)
         ]
 
+    def render(self, ending: str) -> bytes:
+        content = io.BytesIO()
+        self._figure.savefig(content, format=ending, metadata=METADATA[ending])
+        return content.getvalue()
+
     def save(self, path: Path) -> None:
-        # Without a date, the same sweep gives the same bytes.
-        self._figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
+        path.write_bytes(self.render(path.suffix[1:]))
 
     def _place(self, from_left: float, from_top: float) -> tuple[float, float]:
         return from_left / self._width, 1 - from_top / self._height

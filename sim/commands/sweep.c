@@ -2,6 +2,7 @@
 #include "sim/machine/settings.h"
 #include "sim/runs/managers.h"
 #include "sim/sweep/cluster.h"
+#include "sim/sweep/folder.h"
 #include "sim/sweep/task.h"
 #include "support/fail.h"
 #include "support/parallel.h"
@@ -75,7 +76,8 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
 void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
 {
     sweep->folder = asked->folder;
-    refuse_as_table(sweep, asked->machine);
+    refuse_as_table(sweep->folder, asked->machine);
+    refuse_foreign_tables(sweep->folder);
 }
 
 void complete_sweep(struct sweep *sweep, char **trace_paths, const char *default_managers,
@@ -102,6 +104,8 @@ static int sweep(char **operands)
     if (!uses_slurm && (sbatch_options || array_size != NOT_GIVEN))
         fail_usage("--sbatch and --array-size go with --slurm");
     struct sweep sweep = prepare_sweep(&request);
+    for (char **path = operands; *path; path++)
+        refuse_as_table(request.folder, *path);
     place_sweep(&sweep, &request);
     g_autofree char *program = program_path(); /* now, before a rebuild can unlink it */
     struct slurm slurm = {.program = program,

@@ -64,7 +64,6 @@ void open_traces(struct sweep *sweep, char **trace_paths)
         struct sweep_trace *trace = g_new(struct sweep_trace, 1);
         *trace = (struct sweep_trace){.path = *path, .name = name_trace(trace_paths, path)};
         refuse_namesake(sweep, trace);
-        refuse_as_table(sweep, *path);
         g_ptr_array_add(sweep->traces, trace);
     }
     for_each_in_parallel(sweep->traces, sweep->jobs, open_trace, sweep);

@@ -57,10 +57,7 @@ void plan_sweep(struct sweep *sweep);
 /* Runs and stores the rest. */
 void run_sweep(struct sweep *sweep);
 
-/* Refuses an input that write_tables would replace. */
-void refuse_as_table(const struct sweep *sweep, const char *input_path);
-
-/* Writes results.csv, paging.csv and sweep.json. */
+/* Replaces the folder's tables and sweep.json, and removes its report. */
 void write_tables(const struct sweep *sweep);
 
 void free_sweep(struct sweep *sweep);

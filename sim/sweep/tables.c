@@ -1,26 +1,9 @@
 /* What a sweep leaves for people and for the report. docs/running.md describes the files. */
 #include "sim/machine/settings.h"
+#include "sim/sweep/folder.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
-#include "support/fail.h"
 #include "support/fingerprints.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-enum { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
-
-static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
-                                                "utilisation.csv", "sweep.json"};
-
-void refuse_as_table(const struct sweep *sweep, const char *input_path)
-{
-    for (int table = 0; table < TABLES; table++) {
-        g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
-        refuse_same_file(path, input_path);
-    }
-}
 
 /* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
 static void write_text(FILE *file, const char *text)
@@ -58,8 +41,6 @@ static void write_members(FILE *file, json_t *object, const char *suffix, bool n
             write_cell(file, value);
     }
 }
-
-#define POINT_COLUMNS "trace,manager,oracle,heap"
 
 static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
 {
@@ -111,9 +92,9 @@ static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_
 static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
 {
     FILE *results = outputs[RESULTS].stream;
-    fputs(POINT_COLUMNS ",ram_bytes,page_faults,cycles\n", outputs[PAGING].stream);
-    fputs(POINT_COLUMNS ",up_to_cycles,pauses\n", outputs[PAUSES].stream);
-    fputs(POINT_COLUMNS ",window_cycles,utilisation\n", outputs[UTILISATION].stream);
+    fputs(PAGING_HEADER, outputs[PAGING].stream);
+    fputs(PAUSES_HEADER, outputs[PAUSES].stream);
+    fputs(UTILISATION_HEADER, outputs[UTILISATION].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         uint64_t largest = largest_footprint(sweep, curve->trace);
@@ -134,7 +115,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
     }
 }
 
-static void write_manifest(const struct sweep *sweep, FILE *file)
+static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
 {
     json_auto_t *manifest =
         json_pack("{sissssso}", "format", SWEEP_FORMAT, "version", HEAPSIM_VERSION, "fingerprint",
@@ -150,7 +131,12 @@ static void write_manifest(const struct sweep *sweep, FILE *file)
     }
     json_object_set(manifest, "options", sweep->options);
     json_object_set(manifest, "skipped", sweep->skipped);
-    write_json(file, manifest);
+    json_t *checksums = put(manifest, "checksums", json_object());
+    for (enum table table = 0; table < MANIFEST; table++) {
+        g_autofree char *checksum = table_checksum(&outputs[table]);
+        put(checksums, table_names[table], json_string(checksum));
+    }
+    write_json(outputs[MANIFEST].stream, manifest);
 }
 
 /* All are written out before any replaces its forerunner, and under a lock, so they always
@@ -163,10 +149,6 @@ void write_tables(const struct sweep *sweep)
         outputs[table] = output_open(path);
     }
     write_rows(sweep, outputs);
-    write_manifest(sweep, outputs[MANIFEST].stream);
-
-    int folder = open(sweep->folder, O_RDONLY | O_CLOEXEC);
-    flock(folder, LOCK_EX);
-    output_commit_together(outputs, TABLES);
-    close(folder);
+    write_manifest(sweep, outputs);
+    replace_tables(sweep->folder, outputs);
 }
