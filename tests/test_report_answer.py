@@ -5,8 +5,8 @@ from test_report import markdown
 from test_report_sweeps import RUNS, on_one_trace, write_sweep
 
 # isort: split
-from report.managers import is_real
-from report.sweep import Series
+from report.loading import load_sweep
+from report.managers import is_usable
 
 GLIBC = ("glibc", "program", 4, 1000)
 DECISION = on_one_trace(
@@ -56,16 +56,17 @@ def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
         ("mimalloc", "program", True),
         ("./libfoo.so", "program", True),
         ("libfoo.so.2", "program", True),
-        ("boehm:grows=yes", "", True),
+        ("boehm:grows=yes", "2x", True),
         ("tcmalloc", "reach", False),
         ("glibc:delay=1M", "program", False),
         ("/usr/lib/libfoo.so:delay=1M", "program", False),
         ("lea", "program", False),
-        ("marksweep:sizing=jikes", "", False),
+        ("boehm:sizing=jikes", "2x", False),
     ],
 )
-def test_only_a_library_with_no_help_is_real(manager, oracle, expected):
-    assert is_real(Series(manager, oracle)) == expected
+def test_an_old_sweeps_names_tell_which_are_usable(tmp_path, manager, oracle, expected):
+    sweep = load_sweep(write_sweep(tmp_path, on_one_trace((manager, oracle, 4, 1000)), ["a"]))
+    assert is_usable(sweep, *sweep.series) == expected
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_a_byte_order_mark_and_empty_rows_change_nothing(folder):
 @pytest.mark.parametrize(
     "file, old, new, message",
     [
-        ("sweep.json", '"format": 1', '"format": 3', "format is 3, and this heapsim reads format"),
+        ("sweep.json", '"format": 1', '"format": 4', "format is 4, and this heapsim reads format"),
         ("sweep.json", "{", "", "sweep.json: not JSON"),
         ("sweep.json", '"clock_hz": 1000', '"clock_hz": NaN', "machine.clock_hz is not a positive"),
         ("sweep.json", '"objects"', '"things"', "traces[0] has no 'objects'"),

@@ -165,3 +165,19 @@ def test_traces_that_would_share_a_name_are_refused(heapsim, tmp_path):
         path.write_text("new 1 8\n")
     assert "rename one" in heapsim.error("sweep", *paths, "-o", tmp_path / "out", status=2)
     assert "twice" in heapsim.error("sweep", paths[0], paths[0], "-o", tmp_path / "out", status=2)
+
+
+def test_the_manifest_says_what_each_manager_is(heapsim, traces, tmp_path):
+    names = "lea:delay=1024K,glibc,rc:bits=3,genms:sizing=jikes"
+    heapsim(
+        "sweep", traces[0], "-o", tmp_path, "--heaps=8M", "--oracles=reach", "--managers", names
+    )
+    manifest = json.loads((tmp_path / "sweep.json").read_text())
+    assert manifest["format"] == 3
+    keys = ["name", "kind", "family", "real", "aided", "delay_bytes", "undelayed"]
+    assert [[each[key] for key in keys] for each in manifest["managers"]] == [
+        ["lea:delay=1M", "allocator", "lea", False, True, 1 << 20, "lea"],
+        ["glibc", "allocator", "glibc", True, False, 0, "glibc"],
+        ["rc:bits=3", "collector", "rc", False, False, 0, "rc:bits=3"],
+        ["genms:sizing=jikes", "collector", "genms", False, True, 0, "genms:sizing=jikes"],
+    ]

@@ -3,9 +3,11 @@
 import math
 
 from . import comparison as numbers
+from . import process
+from .cautions import cautions
 from .comparison import Comparison, find_match
 from .content import Block, Notice, Strong, Table
-from .managers import REAL_MANAGERS, Kind
+from .managers import Kind
 from .statistics import Points
 from .sweep import MEBIBYTE, Series, Setting
 from .wording import ABSENT, TIMES, counted, listed, significant, size
@@ -21,11 +23,16 @@ PLACEMENTS = {
 
 
 def answer(comparison: Comparison) -> list[Block]:
+    notices = cautions(comparison.sweep.traces)
     if not comparison.points:
-        return ["No manager finished on every program, so there is no mean to compare."]
+        return ["No manager finished on every program, so there is no mean to compare.", *notices]
     return [
         _terms(comparison),
+        *process.present_allocator(comparison),
         _decision(comparison),
+        *notices,
+        *process.unmanaged_memory(comparison),
+        *process.adoptable_table(comparison),
         *_serial(comparison),
         _collectors(comparison),
         *_uncollected(comparison),
@@ -49,7 +56,7 @@ def _time(comparison: Comparison, time: float) -> str:
 def _cost(comparison: Comparison, setting: Setting) -> str:
     point = comparison.points[setting]
     time, footprint = _time(comparison, point.time), _footprint(comparison, point.footprint)
-    return f"{time_noun(comparison)} {time}, footprint {footprint}"
+    return f"{time_noun(comparison)} {time}, {comparison.memory_noun} {footprint}"
 
 
 def _named(comparison: Comparison, setting: Setting) -> str:
@@ -68,11 +75,13 @@ def _terms(comparison: Comparison) -> str:
             f"The figures are absolute, and are {subject}."
         )
     footprint = size(traces[0].runs[Setting(malloc, "")].footprint_bytes)
+    description = MALLOC_DESCRIPTIONS.get(malloc.manager, "the real library")
+    memory = comparison.memory_noun
     return (
-        f"Here malloc is {malloc}: {MALLOC_DESCRIPTIONS[malloc.manager]}, "
+        f"Here malloc is {malloc}: {description}, "
         f"{PLACEMENTS[malloc.oracle]}. "
-        f"The figures are multiples of its {time_noun(comparison)} and footprint, and are {subject}"
-        + (f", where its footprint is {footprint}." if len(traces) == 1 else ".")
+        f"The figures are multiples of its {time_noun(comparison)} and {memory}, and are {subject}"
+        + (f", where its {memory} is {footprint}." if len(traces) == 1 else ".")
     )
 
 
@@ -97,8 +106,8 @@ def _decision(comparison: Comparison) -> str:
     if all(trace.is_java for trace in comparison.sweep.traces):
         return f"No Java VM has these managers as they stand. {overall}"
     return (
-        "No manager compared here is one that you can adopt; those are "
-        f"{listed(REAL_MANAGERS)}, with no ideal oracle. {overall}"
+        "No manager compared here is one that you can adopt; those are the real libraries, such as "
+        f"glibc and jemalloc, under the program oracle. {overall}"
     )
 
 
@@ -121,10 +130,13 @@ def _serial(comparison: Comparison) -> list[Block]:
 
 def _uncollected(comparison: Comparison) -> list[Block]:
     """A match is worth little if it comes of never collecting."""
+    managers = comparison.sweep.managers
     idle = [
         (trace.name, str(series))
         for series, curve in comparison.curves.items()
-        if comparison.malloc and series.manager != "nogc" and (match := find_match(curve))
+        if comparison.malloc
+        and managers[series.manager].family != "nogc"
+        and (match := find_match(curve))
         for trace in comparison.sweep.traces
         if not trace.runs[Setting(series, match.heaps[-1])].collection_cycles
     ]
@@ -170,7 +182,7 @@ def _collectors(comparison: Comparison) -> str:
         rival = f" For {adoptable[0]}, which is adoptable: {where}."
     return (
         f"Malloc's {noun} is matched by {len(matching)} of {counted(len(ranked), 'collector')}, "
-        f"with the least memory by {leader}, at a footprint of "
+        f"with the least memory by {leader}, at a {comparison.memory_noun} of "
         f"{_match(comparison, curves[first])}.{rival}"
     )
 
@@ -192,7 +204,10 @@ def _budget_table(comparison: Comparison) -> list[Block]:
         ]
         rows.append([label, *cells])
     caveat = " A mean within a budget may exceed it on some programs."
-    header = ["Footprint budget", *(f"Fastest {kind.value}" for kind in winners[max(winners)])]
+    header = [
+        f"{comparison.memory_noun.capitalize()} budget",
+        *(f"Fastest {kind.value}" for kind in winners[max(winners)]),
+    ]
     return [
         Table(header, rows, text_columns=len(header)),
         f"Each cell is a measured point; the fastest {'to adopt' if adoptable else 'in a row'} is "
@@ -223,12 +238,13 @@ def _match_table(comparison: Comparison) -> list[Block]:
     curves = comparison.curves
     if not comparison.malloc or not curves:
         return []
-    header = ["Collector", f"Footprint that matches {comparison.malloc}", "Kind", "Heap there"]
-    header += [f"Footprint for time within {NEAR - 1:.0%}", f"Best {time_noun(comparison)}"]
+    memory = comparison.memory_noun.capitalize()
+    header = ["Collector", f"{memory} that matches {comparison.malloc}", "Kind", "Heap there"]
+    header += [f"{memory} for time within {NEAR - 1:.0%}", f"Best {time_noun(comparison)}"]
     ranked = numbers.ranked_collectors(comparison)
     return [
         Table(header, [_match_row(comparison, series, curves[series]) for series in ranked], 5),
         "A match is interpolated between two swept heaps, on logarithmic scales, and never "
-        'extrapolated: "or less" marks a collector that already matches at the smallest footprint '
+        'extrapolated: "or less" marks a collector that already matches in the least memory '
         "measured.",
     ]

@@ -58,11 +58,12 @@ def answer_chart(comparison: Comparison) -> Chart:
     """Both scales are logarithmic, so a curve crosses malloc's time where the table says."""
     chart = Charts(comparison.sweep, comparison.malloc).time_against("footprint")
     quantity = time_noun(comparison).capitalize()
+    memory = "resident memory" if comparison.is_resident else "memory footprint"
     return replace(
         chart,
         name=f"answer-{comparison.sort}",
-        title=f"{quantity} against memory footprint",
-        x=chart.x._replace(is_log=True),
+        title=f"{quantity} against {memory}",
+        x=_scale(comparison.memory_noun.capitalize(), "MiB", comparison.malloc, is_log=True),
         y=_scale(quantity, "seconds", comparison.malloc, is_log=True),
         draws_programs=False,
     )
@@ -78,6 +79,7 @@ class Charts:
         self.time = _scale("Time", "seconds", baseline, is_log=True)
         self.footprint = _scale("Footprint", "MiB", baseline)
         self.time_notes = [wording.ideal_collector_note(sweep), wording.untimed_note(sweep)]
+        self.trace_notes = [wording.partial_note(sweep), wording.caution_note(sweep)]
 
     @cached_property
     def _points(self) -> dict[str | None, Points]:
@@ -115,7 +117,7 @@ class Charts:
             y=y,
             looks={},
             views=views,
-            notes=[note for note in (*notes, wording.partial_note(self.sweep)) if note],
+            notes=[note for note in (*notes, *self.trace_notes) if note],
             heap=statistics.typical_heap(self.sweep) if any(view.heap for view in views) else "",
             scope=wording.scope(self.sweep),
         )
@@ -178,6 +180,7 @@ class Charts:
                 for trace in self.sweep.traces
             ],
             "With page faults. At each size, a collector has its fastest swept heap.",
+            wording.paging_note(self.sweep),
             *self.time_notes,
         )
         return self._of_managers(chart, taking_turns)

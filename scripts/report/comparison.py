@@ -10,12 +10,13 @@ from .managers import Kind, kinds
 from .statistics import Point, Points
 from .sweep import Series, Setting, Sweep, Trace
 
-# In order of preference: the nearest to what the program does today comes first.
+# Where the program's own malloc is unknown or was not swept, the first of these stands for it.
 MALLOCS = [
     Series("glibc", "program"),
     *(Series("lea", oracle) for oracle in ("program", "reach", "live")),
     *(Series("glibc", oracle) for oracle in ("reach", "live")),
 ]
+OWN_MALLOC = "own"
 BUDGETS = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 5, 10, math.inf)
 NATIVE, JAVA, UNTIMED = "native", "java", "untimed"
 
@@ -32,13 +33,21 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Means over programs of one sort, relative to `malloc` or, without one, absolute."""
+    """Means over programs of one sort, relative to `malloc` or, without one, absolute.
+
+    If `is_resident`, each footprint of `sweep` and `points` is the peak of the whole process.
+    """
 
     sweep: Sweep
     sort: str
+    is_resident: bool
     malloc: Series | None
     points: Points
     kinds: dict[Series, Kind]
+
+    @property
+    def memory_noun(self) -> str:
+        return "resident memory" if self.is_resident else "footprint"
 
     def of_kind(self, kind: Kind) -> Points:
         points = self.points.items()
@@ -60,19 +69,38 @@ def _with_manager_time(trace: Trace) -> Trace:
     return replace(trace, runs=runs)
 
 
+def _with_resident_memory(trace: Trace) -> Trace:
+    runs = {
+        key: replace(run, footprint_bytes=run.process.resident_bytes, footprint_parts=())
+        for key, run in trace.runs.items()
+        if run.process
+    }
+    return replace(trace, runs=runs)
+
+
+def present_malloc(traces: list[Trace]) -> Series | None:
+    """The one that all these programs ran with, freeing as they did."""
+    name, *others = {trace.allocator for trace in traces}
+    return None if others or name in ("", OWN_MALLOC) else Series(name, "program")
+
+
 def compare(sweep: Sweep, traces: list[Trace]) -> Comparison:
     """The traces must be of one sort."""
     sort = _sort_of(traces[0])
-    own = replace(
-        sweep, traces=list(map(_with_manager_time, traces)) if sort == UNTIMED else traces
-    )
-    malloc = next((series for series in MALLOCS if statistics.common_baseline(own, series)), None)
+    if sort == UNTIMED:
+        traces = list(map(_with_manager_time, traces))
+    # A heap is never set against a whole process, so every run must have the figure.
+    runs = [run for trace in traces for run in trace.runs.values()]
+    is_resident = not any(trace.is_java for trace in traces) and all(run.process for run in runs)
+    own = replace(sweep, traces=list(map(_with_resident_memory, traces)) if is_resident else traces)
+    candidates = filter(None, [present_malloc(traces), *MALLOCS])
+    malloc = next((each for each in candidates if statistics.common_baseline(own, each)), None)
     # A mean goes through logarithms, whose last bit could put a point outside a budget it equals.
     points = {
         setting: Point(*(round(value, 12) for value in point))
         for setting, point in statistics.mean_points(own, malloc).items()
     }
-    return Comparison(own, sort, malloc, points, kinds(own))
+    return Comparison(own, sort, is_resident, malloc, points, kinds(own))
 
 
 def compare_by_sort(sweep: Sweep) -> list[Comparison]:

@@ -4,8 +4,9 @@ from collections.abc import Container
 from pathlib import Path
 
 from .manifest import read_manifest
+from .migration import manager_of
 from .records import InputError, Row, read_json, read_rows
-from .sweep import FOOTPRINT_PARTS, ORACLES, Pauses, Run, Series, Setting, Sweep, Trace
+from .sweep import FOOTPRINT_PARTS, ORACLES, Pauses, ProcessPeak, Run, Series, Setting, Sweep, Trace
 
 
 def load_sweep(folder: Path) -> Sweep:
@@ -49,8 +50,10 @@ def _add_result(trace: Trace, row: Row, sweep: Sweep) -> None:
         raise row.error(f"a second row for {setting} on {trace.name!r}")
     if (machine := row.text("machine")) != sweep.machine:
         raise row.error(f"the machine is {machine!r}, but {sweep.machine!r} in sweep.json")
+    _require_manager(row, setting.series, sweep)
     if status == "ok":
-        trace.runs[setting] = _read_run(row, setting, is_detailed=sweep.format > 1)
+        process = _read_process_peak(row, trace) if sweep.format > 2 else None
+        trace.runs[setting] = _read_run(row, setting, sweep.format > 1, process)
     elif status == "heap-too-small":
         trace.misfits.append(setting)
     else:
@@ -59,7 +62,25 @@ def _add_result(trace: Trace, row: Row, sweep: Sweep) -> None:
         trace.minimum_heaps[setting.series.manager] = row.count("minimum_heap_bytes")
 
 
-def _read_run(row: Row, setting: Setting, is_detailed: bool) -> Run:
+def _require_manager(row: Row, series: Series, sweep: Sweep) -> None:
+    if sweep.format < 3 and series.manager not in sweep.managers:
+        sweep.managers[series.manager] = manager_of(series)
+    manager = sweep.managers.get(series.manager)
+    if manager is None or manager.is_collector != series.is_collector:
+        kind = "collector" if series.is_collector else "allocator"
+        raise row.error(f"sweep.json has no {kind} {series.manager!r}")
+
+
+def _read_process_peak(row: Row, trace: Trace) -> ProcessPeak | None:
+    if "resident_bytes" in trace.withheld or not row.text("resident_bytes"):
+        return None
+    peak = ProcessPeak(*map(row.count, ProcessPeak._fields))
+    if peak.resident_bytes < max(peak.unmanaged_bytes, row.count("footprint_bytes")):
+        raise row.error("resident_bytes is less than unmanaged_bytes or footprint_bytes")
+    return peak
+
+
+def _read_run(row: Row, setting: Setting, is_detailed: bool, process: ProcessPeak | None) -> Run:
     run = Run(
         heap_bytes=row.count("heap_bytes"),
         footprint_bytes=row.count("footprint_bytes"),
@@ -72,6 +93,7 @@ def _read_run(row: Row, setting: Setting, is_detailed: bool) -> Run:
         paged_cycles={},
         pauses=_read_pauses(row) if is_detailed else None,
         footprint_parts=_read_footprint_parts(row) if is_detailed else (),
+        process=process,
     )
     if not run.cycles or not run.footprint_bytes or (setting.heap and not run.heap_bytes):
         raise row.error("a finished run has no cycles, no footprint or no heap")

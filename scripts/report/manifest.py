@@ -1,10 +1,11 @@
 """Reads sweep.json: what was swept, without the runs."""
 
-from .records import Node
-from .sweep import DRAG_KINDS, ORACLES, Site, Skipped, Sweep, Trace
+from .records import Node, spell_controls
+from .sweep import DRAG_KINDS, ORACLES, Manager, Site, Skipped, Sweep, Trace
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 NEEDED_FOR_TIME = ("accesses", "instructions")
+EXTENT_NOTES = ("processes", "window")
 
 
 def read_manifest(root: Node) -> Sweep:
@@ -24,6 +25,7 @@ def read_manifest(root: Node) -> Sweep:
         machine_settings=_read_settings(root["machine"]),
         clock_hz=root["machine"]["clock_hz"].positive(),
         options=_read_settings(root["options"]) if root.has("options") else {},
+        managers=_read_managers(root["managers"]) if found > 2 else {},
         skipped=[_read_skipped(node) for node in root.optional_elements("skipped")],
         traces=traces,
     )
@@ -37,6 +39,23 @@ def _spell(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key} {_spell(member)}" for key, member in value.items())
     return "none" if value is None else str(value)
+
+
+def _read_managers(listed: Node) -> dict[str, Manager]:
+    managers = {}
+    for node in listed.elements():
+        kind = node["kind"].expect(str)
+        if kind not in ("allocator", "collector"):
+            raise node["kind"].error(f"is {kind!r}, not allocator or collector")
+        managers[node["name"].expect(str)] = Manager(
+            is_collector=kind == "collector",
+            family=node["family"].expect(str),
+            is_real=node["real"].expect(bool),
+            is_aided=node["aided"].expect(bool),
+            delay_bytes=node["delay_bytes"].count(),
+            undelayed=node["undelayed"].expect(str),
+        )
+    return managers
 
 
 def _read_skipped(node: Node) -> Skipped:
@@ -55,6 +74,7 @@ def _read_trace(node: Node) -> Trace:
     # `notes` keeps only the last note of a name, so a trace with several also lists its lacks.
     listed = node["lacks"].expect(dict) if node.has("lacks") else {}
     lacks = " ".join([str(notes.get("lacks", "")), *listed]).lower()
+    withheld = node["withheld"].members() if node.has("withheld") else {}
     return Trace(
         name=node["name"].expect(str),
         checksum=str(node["checksum"].value),
@@ -77,6 +97,10 @@ def _read_trace(node: Node) -> Trace:
         sites=[
             _read_site(site, node, list(peak_bytes)) for site in node.optional_elements("sites")
         ],
+        cautions=[spell_controls(each.expect(str)) for each in node.optional_elements("cautions")],
+        withheld={spell_controls(name): reason.expect(str) for name, reason in withheld.items()},
+        allocator=str(notes.get("allocator", "")),
+        extent={key: str(notes[key]) for key in EXTENT_NOTES if key in notes},
     )
 
 

@@ -2,6 +2,7 @@
 
 from . import statistics, tables
 from .answer import answer
+from .cautions import cautions, withheld
 from .charts import Charts, answer_chart
 from .comparison import JAVA, NATIVE, UNTIMED, compare, compare_by_sort
 from .content import Block, Chart, Choice, Files, Heading, Notice, Table, per_program
@@ -35,7 +36,7 @@ def compose_page(sweep: Sweep) -> list[Block]:
         "Paging": _if_drawn(charts.paging()),
         "Points left out of the means": _omissions(sweep),
         "Minimum heaps, MiB": tables.minimum_heaps(sweep),
-        "Programs": [tables.programs(sweep), *_if_drawn(charts.held())],
+        "Programs": [tables.programs(sweep), *tables.extents(sweep), *_if_drawn(charts.held())],
         "How this was made": _provenance(sweep),
     }
     blocks = [Heading("Time against memory", 1), *_introduction(sweep)]
@@ -53,7 +54,7 @@ def _introduction(sweep: Sweep) -> list[Block]:
     blocks: list[Block] = [
         f"Simulated by heapsim {sweep.version}: {counted(len(sweep.traces), 'program')} on the "
         f"{sweep.machine} machine at {sweep.clock_hz / 1e9:g} GHz. Footprint is the peak memory "
-        "touched, metadata included."
+        "touched in the heap, metadata included."
     ]
     for trace in sweep.traces:
         if trace.lacks:
@@ -82,7 +83,8 @@ def _answers(sweep: Sweep) -> list[Block]:
         if len(comparisons) > 1:
             blocks.append(Heading(SORTS[comparison.sort], 3))
         blocks += [*answer(comparison), answer_chart(comparison)]
-    return blocks or ["No run finished, so there is nothing to compare."]
+    unanswered = cautions([trace for trace in sweep.traces if not trace.runs])
+    return (blocks or ["No run finished, so there is nothing to compare."]) + unanswered
 
 
 def _program_answers(sweep: Sweep) -> list[Block]:
@@ -94,7 +96,9 @@ def _program_answers(sweep: Sweep) -> list[Block]:
 
 def _sites(sweep: Sweep) -> list[Block]:
     options: dict[str, list[Block]] = {
-        trace.name: [tables.sites(trace)] for trace in sweep.traces if trace.sites
+        trace.name: [*withheld([trace], "leaked_bytes"), tables.sites(trace)]
+        for trace in sweep.traces
+        if trace.sites
     }
     if not options:
         return []
@@ -115,7 +119,8 @@ def _overview(sweep: Sweep, charts: Charts) -> list[Block]:
     else:
         units = f"time and footprint are absolute: not every program was run with {LEA_REACH}"
     return [
-        f"From here on, {units}. Means are geometric. {ideal_collector_note(sweep)}".strip(),
+        f"From here on, {units}. Footprint is the heap alone, and means are geometric. "
+        f"{ideal_collector_note(sweep)}".strip(),
         *_if_drawn(charts.time_against("footprint")),
     ]
 

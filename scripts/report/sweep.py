@@ -41,6 +41,21 @@ class Setting(NamedTuple):
         return f"{self.series} at {self.heap}" if self.heap else str(self.series)
 
 
+class Manager(NamedTuple):
+    """What a manager is. Its family is its name without options.
+
+    A real one is a library, and not a model. An aided one has an option that the simulator applies,
+    so no library comes with it. `undelayed` names the same manager with no delay of its frees.
+    """
+
+    is_collector: bool
+    family: str
+    is_real: bool
+    is_aided: bool
+    delay_bytes: int
+    undelayed: str
+
+
 class Pauses(NamedTuple):
     """Lengths are cycles. `histogram` is by a bucket's upper end, and `utilisation` by window."""
 
@@ -69,6 +84,13 @@ class Site(NamedTuple):
     saving_bytes: dict[str, int]
 
 
+class ProcessPeak(NamedTuple):
+    """The peak of the whole process, and the part of that which is outside the heap."""
+
+    resident_bytes: int
+    unmanaged_bytes: int
+
+
 class Skipped(NamedTuple):
     trace: str
     manager: str
@@ -80,6 +102,7 @@ class Run:
     """A finished run. `paged_cycles` maps bytes of physical memory to cycles, faults included.
 
     `pauses` is None if it had none. Format 1 has neither them nor `footprint_parts`.
+    `process` is None where the trace cannot tell, and in formats 1 and 2.
     """
 
     heap_bytes: int
@@ -93,6 +116,7 @@ class Run:
     paged_cycles: dict[int, int]
     pauses: Pauses | None
     footprint_parts: tuple[int, ...]
+    process: ProcessPeak | None
 
 
 @dataclass(frozen=True)
@@ -102,7 +126,9 @@ class Trace:
     `peak_bytes` and `held_bytes` are by oracle, and lack any that the trace cannot answer.
     `held_bytes` is sampled at `held_clock` bytes allocated. `misfits` are the settings whose heap
     was too small; `minimum_heaps` is by collector. `lacks` has what program time would need and
-    the trace is without.
+    the trace is without. `cautions` are sentences on what it misses, and `withheld` has the reason
+    for each figure that it cannot support. `allocator` is the malloc that the program ran with, and
+    is empty if that is not known. `extent` has the notes that say which part of a run it covers.
     """
 
     name: str
@@ -120,6 +146,10 @@ class Trace:
     lacks: list[str]
     is_partial: bool
     sites: list[Site]
+    cautions: list[str]
+    withheld: dict[str, str]
+    allocator: str
+    extent: dict[str, str]
 
     @property
     def is_java(self) -> bool:
@@ -135,6 +165,7 @@ class Sweep:
     machine_settings: dict[str, str]
     clock_hz: float
     options: dict[str, str]
+    managers: dict[str, Manager]
     skipped: list[Skipped]
     traces: list[Trace]
 

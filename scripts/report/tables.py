@@ -100,6 +100,12 @@ def programs(sweep: Sweep) -> Table:
     return Table(header, rows, text_columns=3)
 
 
+def extents(sweep: Sweep) -> list[Block]:
+    """Which process, and which part of its run, each trace covers."""
+    rows = [[trace.name, *note] for trace in sweep.traces for note in trace.extent.items()]
+    return [Table(["Program", "Note", "What was recorded"], rows, text_columns=3)] if rows else []
+
+
 def minimum_heaps(sweep: Sweep) -> list[Block]:
     names = list(dict.fromkeys(name for trace in sweep.traces for name in trace.minimum_heaps))
     rows = [
@@ -112,10 +118,12 @@ def minimum_heaps(sweep: Sweep) -> list[Block]:
 def sites(trace: Trace) -> Table:
     """A column that the trace cannot fill is left out."""
     kinds = [kind for kind in DRAG_KINDS if all(kind in site.idle_bytes for site in trace.sites)]
+    if "leaked_bytes" in trace.withheld:
+        kinds = [kind for kind in kinds if kind != "leaked"]
     oracles = [key for key in ORACLES if all(key in site.peak_bytes for site in trace.sites)]
 
     def drag_cells(site: Site) -> list[str]:
-        idle = sum(site.idle_bytes.values())
+        idle = sum(site.idle_bytes[kind] for kind in kinds)
         return [
             size(round(idle)),
             *(f"{site.idle_bytes[kind] / idle:.0%}" if idle else ABSENT for kind in kinds),

@@ -64,3 +64,22 @@ def untimed_note(sweep: Sweep) -> str:
 def partial_note(sweep: Sweep) -> str:
     names = [trace.name for trace in sweep.traces if trace.is_partial]
     return f"Salvaged, and only part of a run: {listed(names)}." if names else ""
+
+
+def caution_note(sweep: Sweep) -> str:
+    """A figure may be published without its page."""
+    names = [trace.name for trace in sweep.traces if trace.cautions]
+    return f"The report has cautions on {listed(names)}." if names else ""
+
+
+def paging_note(sweep: Sweep) -> str:
+    """Sweeps before format 3 have no such option, and paged the heap."""
+    if sweep.options.get("paging", "heap") == "heap":
+        return "The memory holds the heap alone."
+    names = [
+        trace.name for trace in sweep.traces if not all(run.process for run in trace.runs.values())
+    ]
+    if len(names) == len(sweep.traces):
+        return "The memory holds the heap, and only as much of the rest as the trace shows."
+    exception = f", except what the trace misses of {listed(names)}" if names else ""
+    return f"The memory holds the whole process{exception}."

@@ -4,7 +4,7 @@
 
 #include "sim/runs/results.h"
 
-#define SWEEP_FORMAT 2
+#define SWEEP_FORMAT 3
 
 struct sweep_trace {
     const char *path;

@@ -1,9 +1,11 @@
 /* What a sweep leaves for people and for the report. docs/running.md describes the files. */
 #include "sim/machine/settings.h"
+#include "sim/runs/managers.h"
 #include "sim/sweep/folder.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
 #include "support/fingerprints.h"
+#include "support/sizes.h"
 
 /* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
 static void write_text(FILE *file, const char *text)
@@ -115,11 +117,31 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
     }
 }
 
+/* All that the report needs to know of a manager, so that to it a name is only text. */
+static json_t *describe_manager(const struct manager_type *type)
+{
+    uint64_t delay = type->kind == ALLOCATOR ? type->chosen[OPTION_DELAY] : 0;
+    bool is_resized = type->kind == COLLECTOR && type->chosen[OPTION_SIZING] != SIZING_FIXED;
+    g_autofree char *family = g_strndup(type->name, strcspn(type->name, ":"));
+    g_autofree char *amount = spell_size(delay);
+    g_autofree char *option = g_strconcat(":delay=", amount, NULL);
+    g_autoptr(GString) undelayed = g_string_new(type->name);
+    if (delay)
+        g_string_replace(undelayed, option, "", 1);
+    return json_pack("{sosssosbsbsoso}", "name", json_text(type->name), "kind",
+                     kind_name(type->kind), "family", json_text(family), "real", is_real(type),
+                     "aided", delay || is_resized, "delay_bytes", json_count(delay), "undelayed",
+                     json_text(undelayed->str));
+}
+
 static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
 {
     json_auto_t *manifest =
         json_pack("{sissssso}", "format", SWEEP_FORMAT, "version", HEAPSIM_VERSION, "fingerprint",
                   simulator_fingerprint, "machine", describe_machine(&sweep->machine));
+    json_t *managers = put(manifest, "managers", json_array());
+    for (guint index = 0; index < sweep->types->len; index++)
+        json_array_append_new(managers, describe_manager(sweep->types->pdata[index]));
     json_t *traces = put(manifest, "traces", json_array());
     for (guint index = 0; index < sweep->traces->len; index++) {
         const struct sweep_trace *trace = sweep->traces->pdata[index];

@@ -1,0 +1,148 @@
+"""Format 3 in the report: managers' kinds, the whole process, today's malloc, and cautions."""
+
+import csv
+import html
+import re
+
+import pytest
+from test_report import markdown, panels
+from test_report_sweeps import MIB, edit, on_one_trace, write_csv, write_sweep
+
+# isort: split
+from report.loading import load_sweep
+from report.page import compose_page
+from report.records import InputError
+from report.webpage import render_webpage
+
+# In the heap alone jemalloc has half of glibc's memory; with 12 MiB outside it, four fifths.
+MALLOCS = on_one_trace(
+    ("glibc", "program", 8, 1000),
+    ("jemalloc", "program", 4, 800),
+    ("jemalloc", "live", 1, 500),
+    ("lea", "reach", 2, 900),
+)
+BOTH = [*MALLOCS, *(("b", *run[1:]) for run in MALLOCS)]
+
+
+def write_format_3(folder, runs=MALLOCS, outside=(12,), real=("glibc", "jemalloc"), **first):
+    """`outside` has each native trace's MiB outside the heap, and `first` the first's keys."""
+    names = "ab"[: len(outside)]
+
+    def change(description):
+        for trace in description["traces"]:
+            trace["notes"] = {"source": "native", "allocator": "glibc"}
+        description["traces"][0]["notes"] |= first.pop("notes", {})
+        description["traces"][0] |= first
+        description["managers"] = [
+            {"name": name, "kind": "collector" if heap else "allocator", "family": name}
+            | {"real": name in real, "aided": False, "delay_bytes": 0, "undelayed": name}
+            for name, heap in {run[1]: run[3] for run in runs}.items()
+        ]
+
+    write_sweep(folder, runs, names, version=3, change=change)
+    header, *rows = csv.reader((folder / "results.csv").read_text().splitlines())
+    for row in rows:
+        extra, heap = outside[names.index(row[0])], int(row[header.index("footprint_bytes")])
+        row += ["", ""] if extra is None else [heap + extra * MIB, extra * MIB]
+    write_csv(folder / "results.csv", ",".join([*header, "resident_bytes,unmanaged_bytes"]), rows)
+    return folder
+
+
+def section(folder, title="The answer"):
+    text = markdown(folder).split(f"\n## {title}\n")[1].split("\n## ")[0]
+    return text.replace("\N{MULTIPLICATION SIGN}", "*")
+
+
+def test_native_programs_are_compared_by_the_whole_process(tmp_path):
+    text = section(write_format_3(tmp_path))
+    assert "smallest is jemalloc (program): time 0.800*, resident memory 0.80*." in text
+    assert "peaks at 20 MiB, of which 12 MiB (60%) is outside the heap" in text
+    assert "| **glibc (program), today** | 20 MiB | 8 MiB | 12 MiB |" in text
+    assert "| jemalloc (program) | 16 MiB | 4 MiB | 12 MiB |" in text
+    assert "cannot help" not in text
+    (axes,) = panels(tmp_path, "answer-native")
+    assert [line.get_xdata()[0] for line in axes.lines[:4]] == pytest.approx([1, 0.8, 0.65, 0.7])
+    assert "| a | 400 / 111 | 200 / 89 |" in section(tmp_path, "Allocators by oracle")
+
+
+@pytest.mark.parametrize("outside, is_said", [(71, False), (72, True)])
+def test_a_malloc_cannot_help_when_nearly_all_is_outside_the_heap(tmp_path, outside, is_said):
+    assert ("cannot help" in section(write_format_3(tmp_path, outside=[outside]))) == is_said
+
+
+def test_malloc_is_the_one_that_the_program_ran_with(tmp_path):
+    text = section(write_format_3(tmp_path, notes={"allocator": "jemalloc"}))
+    assert "Here malloc is jemalloc (program)" in text
+    assert "the program runs with today" in text
+    assert "smallest is jemalloc (program): time 1.000*, resident memory 1.00*." in text
+    assert "peaks at 16 MiB, of which 12 MiB (75%)" in text
+
+
+@pytest.mark.parametrize("note, name", [("tcmalloc", "tcmalloc"), ("own", "a malloc of its own")])
+def test_a_stand_in_for_todays_malloc_draws_a_caution(tmp_path, note, name):
+    text = section(write_format_3(tmp_path, notes={"allocator": note}))
+    assert "Here malloc is glibc (program)" in text
+    assert f"For a, today's malloc is {name}, and these figures are not relative to it" in text
+    assert "today**" not in text
+
+
+def test_programs_with_different_mallocs_each_have_their_own(tmp_path):
+    write_format_3(tmp_path, BOTH, (12, 12), notes={"allocator": "jemalloc"})
+    assert "For a, today's malloc is jemalloc" in section(tmp_path)
+    each = section(tmp_path, "The answer for each program")
+    assert re.findall(r"Here malloc is (\w+)", each) == ["jemalloc", "glibc"]
+
+
+def test_a_withheld_figure_gives_way_to_its_reason(tmp_path):
+    reasons = {"resident_bytes": "It shares memory.", "leaked_bytes": "It hides pointers."}
+    text = section(write_format_3(tmp_path, withheld=reasons))
+    assert "resident memory is withheld. It shares memory." in text
+    assert "time 0.800*, footprint 0.50*." in text
+    assert "20 MiB" not in markdown(tmp_path)
+    sites = section(tmp_path, "Allocation sites")
+    assert "leaked memory is withheld. It hides pointers." in sites
+    assert "| Site | Mean idle | Late | Unused | Saving, late | Saving, unused |" in sites
+
+
+def test_a_mean_never_mixes_heaps_with_processes(tmp_path):
+    write_format_3(tmp_path, BOTH, (12, None))
+    assert "time 0.800*, footprint 0.50*." in section(tmp_path)
+    first, second = section(tmp_path, "The answer for each program").split("### b")
+    assert "resident memory 0.80*" in first
+    assert "resident memory" not in second
+
+
+def test_every_caution_is_beside_its_answers_as_text(tmp_path):
+    write_format_3(tmp_path, BOTH, (12, 12), cautions=["It has a <b> pool.", "It forked.\x1b"])
+    first, second = section(tmp_path, "The answer for each program").split("### b")
+    for text in (section(tmp_path), first):
+        assert r"> **Caution.** a: It has a \<b\> pool." in text
+        assert r"> **Caution.** a: It forked.\\x1b" in text
+    assert "Caution" not in second
+    page = render_webpage(compose_page(load_sweep(tmp_path)))
+    assert page.count(f"</strong> {html.escape('a: It has a <b> pool.')}</p>") == 2
+
+
+def test_a_kind_comes_from_the_manifest_and_never_from_the_name(tmp_path):
+    library = "jemalloc:MALLOC_CONF=a:1,delay=2:sizing=<3>"
+    runs = on_one_trace(
+        ("glibc", "program", 8, 1000), (library, "program", 4, 800), ("x.so", "program", 1, 500)
+    )
+    text = section(write_format_3(tmp_path, runs, real=("glibc", library)))
+    assert r"smallest is jemalloc:MALLOC\_CONF=a:1,delay=2:sizing=\<3\> (program): time" in text
+
+
+@pytest.mark.parametrize(
+    "file, old, new, message",
+    [
+        ("sweep.json", '"name": "lea"', '"name": "tea"', ":5: sweep.json has no allocator 'lea'"),
+        ("sweep.json", '"kind": "allocator"', '"kind": "collector"', "has no allocator 'glibc'"),
+        ("sweep.json", '"kind": "allocator"', '"kind": "pool"', "managers[0].kind is 'pool'"),
+        ("sweep.json", '"cautions": []', '"cautions": [1]', "cautions[0] is not text"),
+        ("results.csv", f",{20 * MIB},", f",{9 * MIB},", ":2: resident_bytes is less than"),
+    ],
+)
+def test_damage_to_format_3_is_refused_with_its_place(tmp_path, file, old, new, message):
+    edit(write_format_3(tmp_path, cautions=[]) / file, old, new)
+    with pytest.raises(InputError, match=re.escape(message)):
+        load_sweep(tmp_path)
