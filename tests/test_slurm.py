@@ -246,3 +246,24 @@ def test_what_slurm_refuses_is_one_line(heapsim, trace, tmp_path):
     assert "invalid partition" in heapsim.error(*command, "--sbatch=-p none")
     assert "sbatch" in heapsim.error(*command, env={"PATH": str(tmp_path)})
     assert "must be a file" in heapsim.error(*command, "-", status=2)
+
+
+@pytest.mark.parametrize("is_late", [False, True], ids=["accepted", "late"])
+def test_a_submission_that_timed_out_runs_once(start, tmp_path, is_late):
+    """A late one reaches the queue just before the second, and is held so that it cannot start."""
+    real = shutil.which("sbatch")
+    (tmp_path / "sbatch").write_text(f"""#!/bin/sh
+if mkdir {tmp_path}/timed-out; then
+    {":" if is_late else real} "$@"
+    echo "sbatch: error: Socket timed out on send/recv operation" >&2
+    exit 1
+fi
+{real} --hold "$@" >&2
+exec {real} "$@"
+""")
+    (tmp_path / "sbatch").chmod(0o755)
+    log = tmp_path / "tasks"
+    sweep = start(*ONE_POINT, PATH=f"{tmp_path}:{os.environ['PATH']}", BEFORE_TASK=f"echo >> {log}")
+    assert sweep.wait(60) == 0
+    assert log.read_text() == "\n"
+    assert not queued()

@@ -72,7 +72,7 @@ def _require_manager(row: Row, series: Series, sweep: Sweep) -> None:
 
 
 def _read_process_peak(row: Row, trace: Trace) -> ProcessPeak | None:
-    if "resident_bytes" in trace.withheld or not row.text("resident_bytes"):
+    if "resident_bytes" in trace.withheld or not row.cells.get("resident_bytes"):
         return None
     peak = ProcessPeak(*map(row.count, ProcessPeak._fields))
     if peak.resident_bytes < max(peak.unmanaged_bytes, row.count("footprint_bytes")):
