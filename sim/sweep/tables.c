@@ -1,26 +1,11 @@
 /* What a sweep leaves for people and for the report. docs/running.md describes the files. */
 #include "sim/machine/settings.h"
+#include "sim/runs/managers.h"
+#include "sim/sweep/folder.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
-#include "support/fail.h"
 #include "support/fingerprints.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-enum { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
-
-static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
-                                                "utilisation.csv", "sweep.json"};
-
-void refuse_as_table(const struct sweep *sweep, const char *input_path)
-{
-    for (int table = 0; table < TABLES; table++) {
-        g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
-        refuse_same_file(path, input_path);
-    }
-}
+#include "support/sizes.h"
 
 /* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
 static void write_text(FILE *file, const char *text)
@@ -58,8 +43,6 @@ static void write_members(FILE *file, json_t *object, const char *suffix, bool n
             write_cell(file, value);
     }
 }
-
-#define POINT_COLUMNS "trace,manager,oracle,heap"
 
 static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
 {
@@ -111,9 +94,9 @@ static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_
 static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
 {
     FILE *results = outputs[RESULTS].stream;
-    fputs(POINT_COLUMNS ",ram_bytes,page_faults,cycles\n", outputs[PAGING].stream);
-    fputs(POINT_COLUMNS ",up_to_cycles,pauses\n", outputs[PAUSES].stream);
-    fputs(POINT_COLUMNS ",window_cycles,utilisation\n", outputs[UTILISATION].stream);
+    fputs(PAGING_HEADER, outputs[PAGING].stream);
+    fputs(PAUSES_HEADER, outputs[PAUSES].stream);
+    fputs(UTILISATION_HEADER, outputs[UTILISATION].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         uint64_t largest = largest_footprint(sweep, curve->trace);
@@ -134,11 +117,31 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
     }
 }
 
-static void write_manifest(const struct sweep *sweep, FILE *file)
+/* All that the report needs to know of a manager, so that to it a name is only text. */
+static json_t *describe_manager(const struct manager_type *type)
+{
+    uint64_t delay = type->kind == ALLOCATOR ? type->chosen[OPTION_DELAY] : 0;
+    bool is_resized = type->kind == COLLECTOR && type->chosen[OPTION_SIZING] != SIZING_FIXED;
+    g_autofree char *family = g_strndup(type->name, strcspn(type->name, ":"));
+    g_autofree char *amount = spell_size(delay);
+    g_autofree char *option = g_strconcat(":delay=", amount, NULL);
+    g_autoptr(GString) undelayed = g_string_new(type->name);
+    if (delay)
+        g_string_replace(undelayed, option, "", 1);
+    return json_pack("{sosssosbsbsoso}", "name", json_text(type->name), "kind",
+                     kind_name(type->kind), "family", json_text(family), "real", is_real(type),
+                     "aided", delay || is_resized, "delay_bytes", json_count(delay), "undelayed",
+                     json_text(undelayed->str));
+}
+
+static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
 {
     json_auto_t *manifest =
         json_pack("{sissssso}", "format", SWEEP_FORMAT, "version", HEAPSIM_VERSION, "fingerprint",
                   simulator_fingerprint, "machine", describe_machine(&sweep->machine));
+    json_t *managers = put(manifest, "managers", json_array());
+    for (guint index = 0; index < sweep->types->len; index++)
+        json_array_append_new(managers, describe_manager(sweep->types->pdata[index]));
     json_t *traces = put(manifest, "traces", json_array());
     for (guint index = 0; index < sweep->traces->len; index++) {
         const struct sweep_trace *trace = sweep->traces->pdata[index];
@@ -150,7 +153,12 @@ static void write_manifest(const struct sweep *sweep, FILE *file)
     }
     json_object_set(manifest, "options", sweep->options);
     json_object_set(manifest, "skipped", sweep->skipped);
-    write_json(file, manifest);
+    json_t *checksums = put(manifest, "checksums", json_object());
+    for (enum table table = 0; table < MANIFEST; table++) {
+        g_autofree char *checksum = table_checksum(&outputs[table]);
+        put(checksums, table_names[table], json_string(checksum));
+    }
+    write_json(outputs[MANIFEST].stream, manifest);
 }
 
 /* All are written out before any replaces its forerunner, and under a lock, so they always
@@ -163,10 +171,6 @@ void write_tables(const struct sweep *sweep)
         outputs[table] = output_open(path);
     }
     write_rows(sweep, outputs);
-    write_manifest(sweep, outputs[MANIFEST].stream);
-
-    int folder = open(sweep->folder, O_RDONLY | O_CLOEXEC);
-    flock(folder, LOCK_EX);
-    output_commit_together(outputs, TABLES);
-    close(folder);
+    write_manifest(sweep, outputs);
+    replace_tables(sweep->folder, outputs);
 }
