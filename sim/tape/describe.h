@@ -7,7 +7,10 @@
 
 json_t *describe_trace(const struct tape *tape);
 
-/* Peak, average and drag under each oracle. */
+/* The reasons for those figures that are withheld, of the ones with a bit in `figures`. */
+json_t *describe_withheld(const struct tape *tape, unsigned figures);
+
+/* Peak, average and drag under each oracle, and what the program leaks. */
 json_t *describe_placements(const struct tape *tape);
 
 /* The ranked allocation sites, with null for each figure that the trace cannot give. */

@@ -119,7 +119,7 @@ static GString *notes_for(const struct choice *choice, const struct program_run 
     if (run->ending != MESSAGE_COMPLETE)
         g_string_append(notes, "\npartial the process was killed");
     if (is_window_set(&choice->recording->window))
-        g_string_append(notes, "\nwindow 1");
+        g_string_append(notes, "\nwindow yes");
     return notes;
 }
 
@@ -217,7 +217,7 @@ void save_choice(struct choice *choice, const struct outcome *outcome)
     g_autoptr(GString) notes = notes_for(choice, choice->best);
     if (outcome)
         g_string_append_printf(notes, "\nexit_status %d%s", status,
-                               outcome->was_stopped ? "\nstopped 1" : "");
+                               outcome->was_stopped ? "\nstopped yes" : "");
     describe_tree(choice, path, notes);
     spool_save(choice->best->spool, path, notes->str);
     warn_if_partial(path, notes->str);
