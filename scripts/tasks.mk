@@ -159,5 +159,11 @@ validate-libraries:
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
-.PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+SUBJECT_PACKAGES = time g++ clang git redis-server memcached nginx-light perl lua5.4 jq
+validate-memory:
+	$(call set_up,validation,$(REAL_PACKAGES) $(SUBJECT_PACKAGES),$(NATIVE_WORKLOADS))
+	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
+	$(MEASURE).validate_memory $(PROGRAMS)
+
+.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
     test-slurm fuzz packages lint calibrate

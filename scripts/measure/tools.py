@@ -20,6 +20,12 @@ WORKLOAD = ROOT / "traces/workloads/workload"
 RESULTS = ROOT / "results"
 VALIDATION = ROOT / "docs/validation.md"
 PERFORMANCE = ROOT / "docs/performance.md"
+PRELOADS = {
+    "glibc": "",
+    "jemalloc": "libjemalloc.so.2",
+    "mimalloc": "libmimalloc.so.2",
+    "tcmalloc": "libtcmalloc_minimal.so.4",
+}
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

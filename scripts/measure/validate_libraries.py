@@ -11,16 +11,21 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .tools import BUILD, HEAPSIM, ROOT, in_parallel, output_of, publish, table, trace_of, workloads
+from .tools import (
+    BUILD,
+    HEAPSIM,
+    PRELOADS,
+    ROOT,
+    in_parallel,
+    output_of,
+    publish,
+    table,
+    trace_of,
+    workloads,
+)
 
 PAGE = ROOT / "docs/libraries.md"
 REPLAY = BUILD / "real/resident_replay"
-PRELOADS = {
-    "glibc": "",
-    "jemalloc": "libjemalloc.so.2",
-    "mimalloc": "libmimalloc.so.2",
-    "tcmalloc": "libtcmalloc_minimal.so.4",
-}
 # As under heapsim: Valgrind would count an instruction for each byte of a `rep movsb`.
 TUNABLES = ":".join(
     f"glibc.cpu.x86_{name}_threshold={1 << 47}"
