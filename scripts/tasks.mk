@@ -63,6 +63,22 @@ test-optimised:
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
+# Only the programs that link Valgrind, or run under it, are built again. They are found beside
+# heapsim, so that is copied.
+NEWER = $(BUILD)/newer-valgrind
+NEWER_PROGRAMS = $(patsubst $(BUILD)/%,$(NEWER)/%,$(RECORDER_PRODUCTS) $(REAL_PRODUCTS))
+NEWER_TESTS = tests/test_record.py tests/test_real.py -k \
+    'every_event or malloc_family or own_number or counted_exactly or unmapped or pass_the_check or accesses_miss'
+
+$(NEWER)/prefix/lib/pkgconfig/valgrind.pc:
+	micromamba create --quiet --yes --prefix $(abspath $(NEWER))/prefix --channel conda-forge valgrind
+
+test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
+	$(call set_up,the tests,python3-pytest g++ $(REAL_PACKAGES))
+	+@PKG_CONFIG_PATH=$(abspath $(<D)) $(AGAIN) -s BUILD=$(NEWER) $(NEWER_PROGRAMS)
+	cp $(HEAPSIM) $(NEWER)/heapsim
+	HEAPSIM=$(NEWER)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(NEWER_TESTS)
+
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
 FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold% traces/record%,\
@@ -160,4 +176,4 @@ validate-libraries:
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
 .PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
-    test-slurm fuzz packages lint calibrate
+    test-newer-valgrind test-slurm fuzz packages lint calibrate

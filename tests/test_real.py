@@ -237,6 +237,46 @@ def test_boehms_heap_is_a_limit(run):
     assert growing["footprint_bytes"] < roomy["footprint_bytes"] / 2
 
 
+def test_boehms_minimum_is_a_real_programs_and_larger_heaps_fit(heapsim, tmp_path):
+    kept, count = 30_000, 180_000
+    program, trace = tmp_path / "gc_list", tmp_path / "t.hst"
+    source = ROOT / "tests/programs/gc_list.c"
+    subprocess.run(["cc", "-O1", "-o", program, source, "-l:libgc.so.1"], check=True)
+    lines = (
+        f"as 1\nnew {name} 48\n" + (f"link {name} 0 {name - 1}\nroot 0 {name}\n" * (name <= kept))
+        for name in range(1, count + 1)
+    )
+    heapsim("import", "-", "-o", trace, input="class 1 pointers 0\n" + "".join(lines))
+
+    def really_fits(limit):
+        command = [program, *map(str, (round(limit), kept, count))]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    least = heapsim.json("run", trace, "--manager", "boehm", "--heap", "1x")["heap_bytes"]
+    assert really_fits(1.15 * least) and not really_fits(0.85 * least)
+    for heap in ("1.01x", "1.05x", "1.2x"):
+        heapsim("run", trace, "--manager", "boehm", "--heap", heap)
+
+
+def test_a_librarys_reads_of_unwritten_pages_cost_nothing(run, toy):
+    loop = "volatile char *at = map(100 * PAGE); for (int n = 0; n < 100; n++) {}"
+    actions = ("(void)at[n * PAGE]", "at[n * PAGE] += 1")
+    read, written = (
+        run(f"new 1 {TRIGGER}\n", toy("ON_TRIGGER=" + loop.format(it))) for it in actions
+    )
+    assert pages_more(written, read) == 100
+
+
+def test_a_librarys_code_is_resident_outside_the_footprint(run, toy):
+    """It runs through one megabyte of code, or jumps over it."""
+    code = 'ON_TRIGGER=__asm__ volatile("{}; .rept 256; jmp 2f; .skip 4091; 2: ; .endr; 1:")'
+    through, over = (run(f"new 1 {TRIGGER}\n", toy(code.format(it))) for it in ("nop", "jmp 1f"))
+    assert through["footprint_bytes"] == over["footprint_bytes"]
+    assert MB - 32 * PAGE <= through["unmanaged_bytes"] - over["unmanaged_bytes"] <= MB
+    assert through["resident_bytes"] == through["footprint_bytes"] + through["unmanaged_bytes"]
+    assert run("new 1 8\n", "glibc")["unmanaged_bytes"] == 0, "the program has its C library"
+
+
 def test_the_footprints_parts_follow_the_librarys_sizes(run):
     """glibc gives 2,000 bytes a chunk of 2,016, eight of them its size tag."""
     text = "".join(touched(name, 2000) for name in range(1, 2001))

@@ -130,7 +130,7 @@ def test_fixed_blocks_charge_each_access_for_its_walk(heapsim, tmp_path):
 
 
 def test_read_barriers_run_on_loads_of_pointers_or_on_turning_to_an_object(heapsim, tmp_path):
-    text = "new 1 32\nnew 2 9000\nlink 1 0 2\nload 1 0 8\nload 1 8 8\n"
+    text = "note source java\nnew 1 32\nnew 2 9000\nlink 1 0 2\nload 1 0 8\nload 1 8 8\n"
     text += "load 2 8 8\nload 2 8000 8\nload 1 0 8"
     eager = operations(heapsim, tmp_path, "metronome", text)
     lazy = operations(heapsim, tmp_path, "metronome:barrier=lazy", text)

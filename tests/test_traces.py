@@ -175,8 +175,9 @@ def frame_starts(trace):
     return starts
 
 
-def test_every_flipped_byte_and_every_truncation_is_refused(heapsim, tmp_path):
-    whole = (DATA / "version-1.hst").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_flipped_byte_and_every_truncation_is_refused(heapsim, tmp_path, version):
+    whole = (DATA / f"version-{version}.hst").read_bytes()
     path, end = tmp_path / "t.hst", frame_starts(whole)[-1]
     for place in range(len(whole)):
         path.write_bytes(whole[:place])

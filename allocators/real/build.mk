@@ -8,10 +8,11 @@ REAL_WATCHER_SOURCES = $(wildcard allocators/real/watcher/*.c)
 REAL_PROGRAM_SOURCES = $(REAL_CALLER_SOURCES) $(REAL_WATCHER_SOURCES)
 REAL_CALLER_FLAGS = -std=c11 -D_GNU_SOURCE $(RECORDER_FLAGS) -pthread -fno-builtin
 
-# CFLAGS is not used here: a sanitizer would bring a malloc of its own.
+# CFLAGS is not used here: a sanitizer would bring a malloc of its own. The watcher knows the caller
+# by its low addresses, and where a position-independent program goes is up to Valgrind.
 $(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protocol.h allocators/real/build.mk
 	@mkdir -p $(@D)
-	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -pie -o $@ $(REAL_CALLER_SOURCES)
+	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -no-pie -o $@ $(REAL_CALLER_SOURCES)
 
 $(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) \
     traces/recorder/instrument.c traces/recorder/system.c)

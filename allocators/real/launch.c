@@ -3,8 +3,10 @@
 #include "allocators/real/libraries.h"
 #include "allocators/real/protocol.h"
 #include "allocators/real/script.h"
+#include "allocators/real/settings.h"
 #include "sim/replay/capacity.h"
 #include "support/fail.h"
+#include "traces/notes.h"
 #include "traces/recorder/channel.h"
 
 #include <errno.h>
@@ -14,12 +16,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Valgrind would count `rep movsb` and `rep stosb` as an instruction a byte. The arenas are those
- * that glibc allows on the eight processors that the watcher reports. */
+/* Valgrind would count `rep movsb` and `rep stosb` as an instruction a byte. */
 #define TUNABLES                                                                                   \
-    "GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0xffffffffffff:"                             \
+    "glibc.cpu.x86_rep_movsb_threshold=0xffffffffffff:"                                            \
     "glibc.cpu.x86_rep_stosb_threshold=0xffffffffffff:"                                            \
-    "glibc.cpu.x86_non_temporal_threshold=0xffffffffffff:glibc.malloc.arena_max=64"
+    "glibc.cpu.x86_non_temporal_threshold=0xffffffffffff"
+
+enum { USUAL_PROCESSORS = 8, GLIBC_ARENAS_A_PROCESSOR = 8 };
 
 struct process {
     const struct tape *tape;
@@ -41,7 +44,19 @@ static void add_word(GStrvBuilder *words, char *word)
     g_free(word);
 }
 
-static char **make_command(const struct run_options *run, unsigned grain, const char *file)
+/* Libraries choose their number of arenas by it, so it is that of the recorded run, if known. */
+static unsigned count_processors(const struct tape *tape)
+{
+    g_autofree char *noted = find_note(tape->notes, "processors");
+    guint64 count = USUAL_PROCESSORS;
+    if (noted && !g_ascii_string_to_unsigned(noted, 10, 1, MOST_PROCESSORS, &count, NULL))
+        fail("%s: the note 'processors' is a number from 1 to %d, not '%s'", tape->name,
+             MOST_PROCESSORS, noted);
+    return count;
+}
+
+static char **make_command(const struct tape *tape, const struct run_options *run, unsigned grain,
+                           const char *file)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     add_word(words, real_program_path("watcher"));
@@ -49,19 +64,35 @@ static char **make_command(const struct run_options *run, unsigned grain, const 
                             "--vgdb=no", "--main-stacksize=8388608", NULL);
     add_word(words, g_strdup_printf("--max-threads=%d", MAX_THREADS));
     add_word(words, g_strdup_printf(GRAIN_OPTION "=%u", grain));
+    add_word(words, g_strdup_printf(PROCESSORS_OPTION "=%u", count_processors(tape)));
+    g_auto(GStrv) settings = library_settings(run->type);
+    for (char **setting = settings; *setting && !is_c_library(run->type); setting++)
+        add_word(words,
+                 g_strdup_printf(VARIABLE_OPTION "=%.*s", (int)strcspn(*setting, "="), *setting));
     add_word(words, real_program_path("caller"));
     g_strv_builder_add(words, file);
     if (run->type->kind == COLLECTOR)
         add_word(words, g_strdup_printf("%lu", run->heap_bytes));
+    if (run->type->kind == COLLECTOR)
+        g_strv_builder_add(words, grows_by_itself(run->type) ? "0" : "1");
     return g_strv_builder_end(words);
 }
 
-/* Nothing of the user's, which could tune the library unseen. */
+/* It has the manager's settings, and nothing of this process's own, which could tune the library
+ * unseen. Of two values for a tunable, the later holds. glibc is told its limit on arenas, since it
+ * may count processors from a file. */
 static char **make_environment(const struct tape *tape, const struct run_options *run,
                                const char *file)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "VALGRIND_LAUNCHER=heapsim", "LD_BIND_NOW=1", TUNABLES, NULL);
+    g_strv_builder_add_many(words, "VALGRIND_LAUNCHER=heapsim", "LD_BIND_NOW=1", NULL);
+    g_auto(GStrv) settings = library_settings(run->type);
+    g_autofree char *tunables =
+        g_strdup_printf("%s=%s:glibc.malloc.arena_max=%u", TUNABLES_VARIABLE, TUNABLES,
+                        GLIBC_ARENAS_A_PROCESSOR * count_processors(tape));
+    add_word(words, g_strjoin(":", tunables, g_environ_getenv(settings, TUNABLES_VARIABLE), NULL));
+    if (!is_c_library(run->type))
+        g_strv_builder_addv(words, (const char **)settings);
     if (strcmp(file, C_LIBRARY) != 0)
         add_word(words, g_strconcat("LD_PRELOAD=./", file, NULL));
     if (run->type->kind == COLLECTOR)
@@ -88,7 +119,7 @@ static struct process start_process(const struct tape *tape, const struct run_op
     g_autofree char *path = library_path(run->type);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *file = g_path_get_basename(path);
-    g_auto(GStrv) command = make_command(run, grain, file);
+    g_auto(GStrv) command = make_command(tape, run, grain, file);
     g_auto(GStrv) environment = make_environment(tape, run, file);
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
@@ -138,14 +169,30 @@ static bool copy_log(const struct process *process, struct chunk *chunk,
     return true;
 }
 
-/* The caller's own complaint comes last, and has no newline. */
-static _Noreturn void explain_failure(const struct process *process, int status)
+/* All that the process has printed. The caller frees it. */
+static char *read_messages(const struct process *process)
 {
-    const char *name = process->run->type->name;
     g_autoptr(GMappedFile) file =
         g_mapped_file_new_from_fd(fileno(process->messages.stream), FALSE, NULL);
     size_t bytes = g_mapped_file_get_length(file);
-    g_autofree char *text = g_strndup(bytes ? g_mapped_file_get_contents(file) : "", bytes);
+    return g_strndup(bytes ? g_mapped_file_get_contents(file) : "", bytes);
+}
+
+/* jemalloc complains of a setting that it cannot follow, and then goes on without it. */
+static void refuse_ignored_settings(const struct process *process)
+{
+    g_autofree char *text = read_messages(process);
+    const char *complaint = strstr(text, "<jemalloc>: ");
+    if (complaint && process->run->type->variables)
+        fail("%s would ignore a setting: %.*s", process->run->type->name,
+             (int)strcspn(complaint, "\n"), complaint);
+}
+
+/* The caller's or the watcher's own complaint comes last, and has no newline. */
+static _Noreturn void explain_failure(const struct process *process, int status)
+{
+    const char *name = process->run->type->name;
+    g_autofree char *text = read_messages(process);
     const char *last_line = strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
     if (WIFEXITED(status) && *last_line)
         fail("%s %s", name, last_line);
@@ -173,6 +220,7 @@ uint64_t run_library(const struct tape *tape, const struct run_options *run, uns
     waitpid(process.id, &status, 0);
     if (!is_whole)
         explain_failure(&process, status);
+    refuse_ignored_settings(&process);
     output_commit(&process.messages);
     return chunk->address_limit;
 }

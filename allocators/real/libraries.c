@@ -2,6 +2,7 @@
 
 #include "allocators/real/launch.h"
 #include "allocators/real/playback.h"
+#include "allocators/real/settings.h"
 #include "support/fail.h"
 
 #include <dlfcn.h>
@@ -46,6 +47,12 @@ char *library_path(const struct manager_type *type)
                          : packaged_path(package_of(type)->file);
 }
 
+bool is_c_library(const struct manager_type *type)
+{
+    g_autofree char *path = library_path(type);
+    return g_str_has_suffix(path, "/" C_LIBRARY);
+}
+
 static char *missing(const struct manager_type *type)
 {
     g_autofree char *path = library_path(type);
@@ -87,11 +94,24 @@ static const char *boehm_conflict(const uint64_t *chosen)
 
 #define REAL .create = create_playback, .missing = missing, .edition = edition
 
-const struct manager_type glibc_type = {"glibc", ALLOCATOR, "the real malloc of GNU's libc", REAL};
-const struct manager_type jemalloc_type = {"jemalloc", ALLOCATOR, "the real jemalloc", REAL};
-const struct manager_type mimalloc_type = {"mimalloc", ALLOCATOR, "the real mimalloc", REAL};
-const struct manager_type tcmalloc_type = {"tcmalloc", ALLOCATOR, "the real one of gperftools",
-                                           REAL};
+const struct manager_type glibc_type = {"glibc",
+                                        ALLOCATOR,
+                                        "the real malloc of GNU's libc",
+                                        REAL,
+                                        .options = glibc_options,
+                                        .chosen = {NOT_SET, NOT_SET, NOT_SET, NOT_SET}};
+const struct manager_type jemalloc_type = {"jemalloc",
+                                           ALLOCATOR,
+                                           "the real jemalloc",
+                                           REAL,
+                                           .options = jemalloc_options,
+                                           .chosen = {NOT_SET, NOT_SET}};
+const struct manager_type mimalloc_type = {
+    "mimalloc",         ALLOCATOR, "the real mimalloc", REAL, .options = mimalloc_options,
+    .chosen = {NOT_SET}};
+const struct manager_type tcmalloc_type = {
+    "tcmalloc",         ALLOCATOR, "the real one of gperftools", REAL, .options = tcmalloc_options,
+    .chosen = {NOT_SET}};
 const struct manager_type boehm_type = {"boehm",
                                         COLLECTOR,
                                         "the real libgc, a conservative mark-sweep",

@@ -15,4 +15,12 @@ struct manager_type library_type(const char *path);
 /* Absolute. The caller frees it. */
 char *library_path(const struct manager_type *type);
 
+bool is_c_library(const struct manager_type *type);
+
+/* Whether it is a collector that sizes its heap by a policy of its own, up to the limit. */
+static inline bool grows_by_itself(const struct manager_type *type)
+{
+    return is_real(type) && type->kind == COLLECTOR && type->chosen[BOEHM_GROWS];
+}
+
 #endif

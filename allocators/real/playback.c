@@ -32,12 +32,20 @@ struct note {
     uint64_t operands[MOST_OPERANDS];
 };
 
+INLINE void play_access(struct machine *machine, uint64_t word, uint64_t grain)
+{
+    address at = word / 2 * grain;
+    if (!machine_touch_armed(machine, at) &&
+        (word % 2 == 0 || machine->pages[at / PAGE_BYTES].touched))
+        machine_touch_unarmed(machine, at);
+}
+
 static struct note play_to_note(struct library_log *log, struct arena *arena)
 {
     for (;; library_log_next_frame(log)) {
         const uint32_t *word = log->next;
         for (uint64_t grain = log->grain; word < log->end && *word < NOTE_FLAG; word++)
-            touch(arena, *word * grain);
+            play_access(&arena->machine, *word, grain);
         if (word == log->end)
             continue;
         struct note note = {(*word - NOTE_FLAG) >> NOTE_KIND_SHIFT};
@@ -97,7 +105,13 @@ static struct note play_until(struct playback *playback, enum note_kind wanted)
             end_collection(playback, operands[0]);
             break;
         case NOTE_ACCESS:
-            touch(arena, operands[0]);
+            play_access(&arena->machine, operands[0], playback->log->grain);
+            break;
+        case NOTE_CODE:
+            machine_add_code(&arena->machine, operands[0]);
+            break;
+        case NOTE_GROWN:
+            mutator->grown_bytes = operands[0];
             break;
         case NOTE_GIVE_BACK:
             arena_give_back(arena, operands[0], operands[1]);
@@ -224,9 +238,7 @@ struct manager *create_playback(const struct manager_setup *setup)
         arena_plan(setup->arena, playback->log->address_limit);
     arena_carve(setup->arena, 1);
     arena_open(setup->arena);
-    g_autofree char *path = library_path(setup->type);
-    bool has_size_tags = g_str_has_suffix(path, "/" C_LIBRARY);
-    playback->tenancy = tenancy_start(setup->arena, has_size_tags ? WORD_BYTES : 0);
+    playback->tenancy = tenancy_start(setup->arena, is_c_library(setup->type) ? WORD_BYTES : 0);
     if (playback->log)
         play_start(playback);
     return &playback->manager;

@@ -10,8 +10,10 @@
 #include <stdint.h>
 
 #define GRAIN_OPTION "--grain"
+#define PROCESSORS_OPTION "--processors"
+#define VARIABLE_OPTION "--variable" /* names one that the library has to read */
 
-enum { CALL_DESCRIPTOR = 3, LOG_DESCRIPTOR, MOST_LIVE_THREADS = 2000 };
+enum { CALL_DESCRIPTOR = 3, LOG_DESCRIPTOR, MOST_LIVE_THREADS = 2000, MOST_PROCESSORS = 1024 };
 
 enum call_kind {
     CALL_ALLOCATE, /* `amount` bytes for `object`; `other` is the alignment, or 0 */
@@ -46,23 +48,26 @@ enum watcher_request {
     REQUEST_LOOK_AWAY,                         /* what runs now is not the library's work */
     REQUEST_WATCH,                             /* this thread */
     REQUEST_WAIVE,                             /* the instructions since the last note */
+    REQUEST_EXPECT_THREAD,                     /* the next thread to start is the caller's */
     REQUEST_NOTE                               /* its kind and operands; it also watches */
 };
 
-/* The log is 32-bit words. One below NOTE_FLAG is an access, as its address over the grain. Any
- * other starts a note, and has its kind and the instructions since the last; 64-bit operands
- * follow. */
+/* The log is 32-bit words. One below NOTE_FLAG is an access: twice its address over the grain, plus
+ * 1 for a load of anonymous memory, which makes no page resident. Any other starts a note, and has
+ * its kind and the instructions since the last; 64-bit operands follow. */
 enum note_kind {
     NOTE_READY,     /* the process has started up */
     NOTE_PLACED,    /* a call returns: the address (0 if full), usable bytes, those freed */
+    NOTE_GROWN,     /* a collector's heap has a new size: bytes */
     NOTE_RETURNED,  /* a call returns nothing: the usable bytes freed */
     NOTE_PAUSE,     /* a collection starts */
     NOTE_MARKS,     /* a bit for each of the heap's next 64 objects, oldest first: it survives */
     NOTE_RESUME,    /* it ends: used bytes */
     NOTE_WORK,      /* instructions that did not fit the next note */
-    NOTE_ACCESS,    /* one that did not fit a word: address */
+    NOTE_ACCESS,    /* one that did not fit a word, in the same form */
     NOTE_GIVE_BACK, /* start, bytes */
     NOTE_MOVE,      /* to, from, bytes */
+    NOTE_CODE,      /* more of the library's files is resident: pages */
     NOTE_END,
     NOTE_KINDS
 };
@@ -75,8 +80,9 @@ enum { MOST_OPERANDS = 3, CHUNK_WORDS = 1 << 16 };
 static inline unsigned operand_count(enum note_kind kind)
 {
     static const uint8_t counts[NOTE_KINDS] = {
-        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1,  [NOTE_MARKS] = 1, [NOTE_RESUME] = 1,
-        [NOTE_ACCESS] = 1, [NOTE_GIVE_BACK] = 2, [NOTE_MOVE] = 3};
+        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1, [NOTE_MARKS] = 1,
+        [NOTE_RESUME] = 1, [NOTE_ACCESS] = 1,   [NOTE_GIVE_BACK] = 2,
+        [NOTE_MOVE] = 3,   [NOTE_GROWN] = 1,    [NOTE_CODE] = 1};
     return counts[kind];
 }
 

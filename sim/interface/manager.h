@@ -106,6 +106,9 @@ struct manager_option {
     bool is_size; /* it may have a unit */
 };
 
+/* What is chosen for an option of a real library's that is left as the library has it. */
+#define NOT_SET UINT64_MAX
+
 struct manager_type {
     const char *name;
     enum manager_kind kind;
@@ -126,7 +129,8 @@ struct manager_type {
      * install; the second, text that changes whenever the library does. The caller frees both. */
     char *(*missing)(const struct manager_type *type);
     char *(*edition)(const struct manager_type *type);
-    const char *library; /* its path, if the user gave one */
+    const char *library;          /* its path, if the user gave one */
+    const char *const *variables; /* null, or NAME=VALUE for its environment, and then null */
 };
 
 /* Whether its decisions depend on the machine. */

@@ -49,6 +49,7 @@ struct mutator {
     /* The difference is in the heap. A collector keeps `reclaimed` and what follows up to date. */
     struct amount born, reclaimed;
     uint64_t traced_bytes, missed_deadlines;
+    uint64_t grown_bytes; /* the largest heap so far, if a real collector sizes its own */
 
     /* The slots of the objects that the program holds, each once. */
     size_t (*find_roots)(struct mutator *mutator, const uint32_t **slots);

@@ -47,7 +47,7 @@ struct run_result {
     uint64_t resident_bytes, unmanaged_bytes;
     uint64_t collections, full_collections;
     struct pause_summary pauses;
-    uint64_t missed_deadlines, traced_bytes;
+    uint64_t missed_deadlines, traced_bytes, grown_bytes;
     uint64_t faults_by_ram[RAM_STEPS];
     double seconds; /* of CPU time in the replay loop; measured only in a native build */
 };

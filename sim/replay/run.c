@@ -170,6 +170,7 @@ struct run_result run_finish(struct run *run)
     result.unmanaged_bytes = machine->outside_at_peak * PAGE_BYTES;
     assert(result.resident_bytes >= result.footprint_bytes);
     result.traced_bytes = run->mutator.traced_bytes;
+    result.grown_bytes = run->mutator.grown_bytes;
     result.missed_deadlines = run->mutator.missed_deadlines;
     if (SIMULATED && run->options.machine && result.fits) {
         divide_footprint(&run->footprint, run->tape, result.footprint_parts);

@@ -1,5 +1,6 @@
 #include "sim/runs/minimum_heap.h"
 
+#include "allocators/real/libraries.h"
 #include "sim/replay/key.h"
 #include "sim/replay/run.h"
 #include "sim/runs/perform.h"
@@ -68,6 +69,26 @@ static bool fits(const struct tape *tape, struct run_options options, uint64_t s
     return result.fits;
 }
 
+/* A limit that the collector's own policy never reaches changes nothing, so it fits. Under that,
+ * a limit may fail though a lower one fits, so the search goes down to the first failure. */
+static uint64_t search_downwards(const struct tape *tape, struct run_options options)
+{
+    struct run_result unlimited;
+    options.heap_bytes = MOST_HEAP_BYTES;
+    perform_runs(tape, &options, &unlimited, 1);
+    if (!unlimited.fits)
+        fail("%s: %s fits in no heap", tape->name, options.type->name);
+    uint64_t least = MAX(unlimited.grown_bytes, 1);
+    uint64_t step = least * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
+    for (; step; step--) {
+        bool has_fewer_pages = heap_at(tape, step) / PAGE_BYTES < least / PAGE_BYTES;
+        if (has_fewer_pages && !fits(tape, options, step))
+            break;
+        least = heap_at(tape, step);
+    }
+    return heap_at(tape, step + 1);
+}
+
 /* From the last step that cannot fit, the stride doubles until one does, and then halves. */
 static uint64_t search(const struct tape *tape, struct run_options options)
 {
@@ -100,7 +121,8 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
         g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, &bytes, NULL))
         return bytes;
 
-    bytes = search(tape, (struct run_options){.type = type, .machine = machine});
+    bytes = (grows_by_itself(type) ? search_downwards : search)(
+        tape, (struct run_options){.type = type, .machine = machine});
     g_autofree char *found = g_strdup_printf("%lu", bytes);
     if (path)
         g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */

@@ -1,5 +1,6 @@
 #include "sim/runs/variants.h"
 
+#include "allocators/real/settings.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
@@ -29,16 +30,21 @@ const struct manager_option *option_of(const struct manager_type *type, int inde
 
 char *spell_choice(const struct manager_option *option, uint64_t chosen)
 {
+    if (chosen == NOT_SET)
+        return g_strdup("default");
     if (option->choices[0])
         return g_strdup(option->choices[chosen]);
     return option->is_size ? spell_size(chosen) : g_strdup_printf("%lu", chosen);
 }
 
+/* Returns -1 for the name of a library's environment variable. */
 static int find_option(const struct manager_type *type, const char *key)
 {
     for (int index = 0; index < MAX_OPTIONS; index++)
         if (option_of(type, index) && g_ascii_strcasecmp(option_of(type, index)->key, key) == 0)
             return index;
+    if (is_real(type) && is_variable_name(key))
+        return -1;
     fail_usage("%s has no option '%s'; 'heapsim list' names the options", type->name, key);
 }
 
@@ -91,17 +97,44 @@ static const struct manager_type *intern(const struct manager_type *plain,
         g_autofree char *value = spell_choice(option_of(plain, index), variant.chosen[index]);
         g_string_append_printf(name, ":%s=%s", option_of(plain, index)->key, value);
     }
+    for (const char *const *variable = variant.variables; variable && *variable; variable++) {
+        g_autofree char *escaped = g_uri_escape_string(*variable, "=+", FALSE);
+        g_string_append_printf(name, ":%s", escaped);
+    }
     const char *conflict = find_conflict(plain, variant.chosen);
     if (conflict)
         fail_usage("%s: %s", name->str, conflict);
 
     variant.name = g_intern_string(name->str);
+    if (is_real(&variant))
+        require_sound_settings(&variant);
     g_mutex_lock(&lock);
-    if (!g_datalist_get_data(&variants, variant.name))
+    if (!g_datalist_get_data(&variants, variant.name)) {
+        variant.variables = (const char *const *)g_strdupv((char **)variant.variables);
         g_datalist_set_data(&variants, variant.name, g_memdup2(&variant, sizeof variant));
+    }
     const struct manager_type *interned = g_datalist_get_data(&variants, variant.name);
     g_mutex_unlock(&lock);
     return interned;
+}
+
+/* Returns the variant's variables and one more, unless its value is empty. The caller frees them.
+ */
+static char **with_variable(const struct manager_type *variant, const char *name,
+                            const char *escaped)
+{
+    g_autofree char *value = g_uri_unescape_string(escaped, NULL);
+    if (!value)
+        fail_usage("'%s' is no value for %s; write %%3A for ':', %%2C for ',', %%2F for '/' and "
+                   "%%25 for '%%'",
+                   escaped, name);
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+    if (variant->variables)
+        g_strv_builder_addv(variables, (const char **)variant->variables);
+    g_autofree char *variable = g_strconcat(name, "=", value, NULL);
+    if (*value)
+        g_strv_builder_add(variables, variable);
+    return g_strv_builder_end(variables);
 }
 
 static void combine(GPtrArray *types, const struct manager_type *plain, struct manager_type variant,
@@ -113,15 +146,24 @@ static void combine(GPtrArray *types, const struct manager_type *plain, struct m
             g_ptr_array_add(types, (void *)type);
         return;
     }
-    g_auto(GStrv) words = g_strsplit_set(*settings, "=/", -1);
+    g_auto(GStrv) words = g_strsplit(*settings, "=", 2);
     if (g_strv_length(words) < 2)
-        fail_usage("'%s' is not an option of %s; write KEY=VALUE", *settings, plain->name);
+        fail_usage("'%s' is not an option of %s; write KEY=VALUE%s", *settings, plain->name,
+                   is_real(plain) ? ", with %3A for a ':' and %2C for a ',' in the value" : "");
     int option = find_option(plain, words[0]);
-    if (already_set >> option & 1)
+    unsigned bit = option < 0 ? 0 : 1U << option;
+    if (already_set & bit)
         fail_usage("%s is set twice; to sweep it, write %s=A/B", words[0], words[0]);
-    for (char **choice = words + 1; *choice; choice++) {
-        variant.chosen[option] = parse_choice(option_of(plain, option), *choice);
-        combine(types, plain, variant, settings + 1, already_set | 1U << option);
+    g_auto(GStrv) choices =
+        *words[1] ? g_strsplit(words[1], "/", -1) : g_strdupv((char *[]){"", NULL});
+    for (char **choice = choices; *choice; choice++) {
+        struct manager_type next = variant;
+        g_auto(GStrv) variables = NULL;
+        if (option < 0)
+            next.variables = (void *)(variables = with_variable(&variant, words[0], *choice));
+        else if (plain->chosen[option] != NOT_SET || g_ascii_strcasecmp(*choice, "default") != 0)
+            next.chosen[option] = parse_choice(option_of(plain, option), *choice);
+        combine(types, plain, next, settings + 1, already_set | bit);
     }
 }
 

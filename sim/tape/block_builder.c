@@ -125,7 +125,7 @@ static bool follows_read(const struct block_builder *block)
 
 void block_add_read(struct block_builder *block, uint32_t slot, uint64_t offset, uint64_t bytes)
 {
-    if (follows_read(block)) {
+    if (block->grain_words > 1 && follows_read(block)) {
         union step *last = &block->steps.items[block->read_end - 2];
         if (last->slot == slot && last[1].operands[0] + last[1].operands[1] == offset) {
             last[1].operands[1] += bytes;

@@ -58,7 +58,8 @@ void block_add_general_access(struct block_builder *block, uint32_t slot, uint64
                               uint64_t bytes);
 void block_add_call(struct block_builder *block, unsigned kind, uint64_t value);
 
-/* A STEP_READ, or more of the last one if this load follows straight on from it. */
+/* A STEP_READ, or more of the last one if this load follows straight on from it. A tape with
+ * every word keeps them apart, since a manager with a layout pays for each. */
 void block_add_read(struct block_builder *block, uint32_t slot, uint64_t offset, uint64_t bytes);
 
 static inline void block_add_range(struct block_builder *block, union step step, uint64_t offset,

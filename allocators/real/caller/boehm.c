@@ -24,6 +24,7 @@ enum { NATURAL_ALIGNMENT = 16 };
     X(int, is_marked, const void *object)                                                          \
     X(size_t, size, const void *object)                                                            \
     X(size_t, get_heap_size, void)                                                                 \
+    X(size_t, get_unmapped_bytes, void)                                                            \
     X(size_t, get_free_bytes, void)
 
 #define DECLARE(result, name, ...) static result (*gc_##name)(__VA_ARGS__);
@@ -43,6 +44,7 @@ static char **standing;
 static size_t standing_count;
 
 static bool starts_too_large;
+static size_t grown_bytes;
 
 static void *require(const char *name)
 {
@@ -120,7 +122,11 @@ static void create(const struct call *call)
     if (call->zeroed && !call->scanned)
         memset(start + lead, 0, call->amount);
     request(REQUEST_LOOK_AWAY, 0);
-    note(NOTE_PLACED, (uintptr_t)start + lead, gc_size(start) - lead, 0);
+    size_t usable_bytes = gc_size(start) - lead;
+    size_t heap_bytes = gc_get_heap_size() + gc_get_unmapped_bytes(); /* as the limit counts it */
+    if (heap_bytes > grown_bytes)
+        note(NOTE_GROWN, grown_bytes = heap_bytes, 0, 0);
+    note(NOTE_PLACED, (uintptr_t)start + lead, usable_bytes, 0);
 }
 
 static void perform(const struct call *call)
@@ -144,7 +150,7 @@ static void perform(const struct call *call)
     }
 }
 
-performer *start_boehm(size_t heap_bytes)
+performer *start_boehm(size_t heap_bytes, size_t retries)
 {
     FUNCTIONS(FIND)
     roots = reserve_table(sizeof *roots);
@@ -160,7 +166,7 @@ performer *start_boehm(size_t heap_bytes)
     gc_set_push_other_roots(push_roots);
     gc_set_on_collection_event(on_collection_event);
     gc_set_max_heap_size(heap_bytes);
-    gc_set_max_retries(1); /* or at the limit it may fail without collecting first */
+    gc_set_max_retries(retries);
     starts_too_large = gc_get_heap_size() > heap_bytes;
     return perform;
 }

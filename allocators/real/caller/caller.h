@@ -33,7 +33,10 @@ _Noreturn void finish(void);
 /* Each is called unwatched, returns watched, and gives the function that makes its calls. */
 typedef void performer(const struct call *call);
 performer *start_malloc(void);
-performer *start_boehm(size_t heap_bytes);
+
+/* With no retries, which is libgc's default, an allocation at the limit fails without a collection
+ * unless its policy calls for one. */
+performer *start_boehm(size_t heap_bytes, size_t retries);
 
 /* Makes calls until this thread ends. */
 void make_calls(void);

@@ -1,4 +1,4 @@
-/* caller LIBRARY [HEAP_BYTES]: with a heap size, the library is libgc. */
+/* caller LIBRARY [HEAP_BYTES RETRIES]: with a heap size, the library is libgc. */
 #include "allocators/real/caller/caller.h"
 
 #include <dlfcn.h>
@@ -94,7 +94,9 @@ int main(int count, char **arguments)
     request(REQUEST_SET_CLOCK, &nanoseconds);
     library = arguments[1];
     objects = reserve_table(sizeof *objects);
-    perform = count > 2 ? start_boehm(strtoull(arguments[2], NULL, 10)) : start_malloc();
+    perform = count > 3
+                  ? start_boehm(strtoull(arguments[2], NULL, 10), strtoull(arguments[3], NULL, 10))
+                  : start_malloc();
     note(NOTE_READY, 0, 0, 0);
     make_calls();
 }

@@ -38,6 +38,7 @@ static void start_thread(struct thread *thread)
     sem_init(&thread->turn, 0, 0);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    request(REQUEST_EXPECT_THREAD, 0);
     if (pthread_create(&thread->handle, &attributes, run_thread, thread) != 0)
         give_up("could not be given another thread");
     request(REQUEST_WAIVE, 0);

@@ -9,13 +9,19 @@
 #define BREAK_BYTES (UINT64_C(16) << 30)
 #define BILLION UINT64_C(1000000000)
 
-enum { ADVICE_DONT_NEED = 4, ADVICE_FREE = 8, ADVICE_REMOVE = 9, PROCESSOR_MASK = 0xff };
+enum { ADVICE_DONT_NEED = 4, ADVICE_FREE = 8, ADVICE_REMOVE = 9 };
 
 static Addr program_break = BREAK_START;
 static const uint64_t *program_nanoseconds;
+static ULong processor_mask[MOST_PROCESSORS / 64];
+static SizeT mask_bytes;
 
-void kernel_start(void)
+void kernel_start(UInt processor_count)
 {
+    tl_assert(processor_count && processor_count <= MOST_PROCESSORS);
+    for (UInt processor = 0; processor < processor_count; processor++)
+        processor_mask[processor / 64] |= 1ULL << processor % 64;
+    mask_bytes = VG_ROUNDUP(processor_count, 64) / 8;
     reserve_for_program(BREAK_START, BREAK_BYTES);
 }
 
@@ -110,9 +116,8 @@ ULong kernel_intercept(VexGuestAMD64State *registers)
         answer(second, &result, sizeof(UInt));
         break;
     case __NR_sched_getaffinity:
-        result = sizeof(ULong);
-        answered =
-            second >= result && answer(registers->guest_RDX, &(ULong){PROCESSOR_MASK}, result);
+        result = mask_bytes;
+        answered = second >= result && answer(registers->guest_RDX, processor_mask, result);
         break;
     case __NR_mmap:
         adjust_mapping(registers);

@@ -46,28 +46,44 @@ static void add_note(enum note_kind kind, UInt instructions, const UWord *operan
     last_grain = NO_GRAIN;
 }
 
-ALWAYS_INLINE void add_access(uint64_t grain)
+void log_code_pages(UWord pages)
 {
-    if (UNLIKELY(grain >= NOTE_FLAG)) {
-        add_note(NOTE_ACCESS, 0, (UWord[MOST_OPERANDS]){grain << grain_shift});
+    add_note(NOTE_CODE, 0, (UWord[MOST_OPERANDS]){pages});
+}
+
+/* An access to the grain of the one before adds no word, though a store makes that one a store. */
+ALWAYS_INLINE void add_access(uint64_t grain, bool only_reads)
+{
+    uint64_t word = 2 * grain + only_reads;
+    if (UNLIKELY(word >= NOTE_FLAG)) {
+        add_note(NOTE_ACCESS, 0, (UWord[MOST_OPERANDS]){word});
+    } else if (grain == last_grain) {
+        chunk.words[chunk.count - 1] &= word;
     } else {
         if (UNLIKELY(chunk.count == CHUNK_WORDS))
             send_chunk();
-        chunk.words[chunk.count] = grain;
-        chunk.count += grain != last_grain;
+        chunk.words[chunk.count++] = word;
+        last_grain = grain;
     }
-    last_grain = grain;
 }
 
 static void add_accesses(const struct access *access, const struct access *end)
 {
     for (; access < end; access++) {
         Addr last = access->address + access->tag.bytes - 1;
-        if (last >= chunk.address_limit || in_range(watch.stack, access->address) ||
-            in_range(watch.loader, access->tag.instruction))
+        bool is_loaders = in_range(watch.loader, access->tag.instruction);
+        if (in_range(watch.stack, access->address))
+            continue;
+        if (last >= chunk.address_limit) {
+            if (!is_loaders)
+                variables_see_load(access->address, access->tag.instruction);
+            continue;
+        }
+        bool only_reads = !files_use(access->address) && access->tag.kind == ACCESS_LOAD;
+        if (is_loaders)
             continue;
         for (uint64_t grain = access->address >> grain_shift; grain <= last >> grain_shift; grain++)
-            add_access(grain);
+            add_access(grain, only_reads);
     }
 }
 

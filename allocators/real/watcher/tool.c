@@ -12,6 +12,8 @@ struct watch watch = {.watched = MAIN_THREAD};
 
 static struct range stacks[MAX_THREADS];
 static Int grain; /* 0 if only the objects' addresses are wanted */
+static Int processors;
+static UInt expected_threads = 1;
 
 void tell(enum message_kind kind, const HChar *format, ...)
 {
@@ -20,6 +22,15 @@ void tell(enum message_kind kind, const HChar *format, ...)
     va_start(arguments, format);
     VG_(vprintf)(format, arguments);
     va_end(arguments);
+}
+
+void refuse_library(const HChar *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(vprintf)(format, arguments);
+    va_end(arguments);
+    VG_(exit)(1);
 }
 
 void runtime_enter_block(struct rewriter *rewriter, Addr start)
@@ -64,6 +75,8 @@ static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayo
                      IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    if (grain && in_heap(closure->readdr))
+        files_use(closure->readdr);
     if (grain && closure->readdr >= CALLER_LIMIT)
         block = instrument_block(block, closure->readdr);
     if (block->jumpkind == Ijk_Sys_syscall)
@@ -76,6 +89,10 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     *result = 0;
     switch (arguments[0]) {
     case REQUEST_SET_CLOCK:
+        if (arguments[1] >= CALLER_LIMIT || watch.loader.start < CALLER_LIMIT)
+            refuse_library("cannot be measured: this Valgrind has put the caller at %#lx and the "
+                           "loader at %#lx, which must lie on either side of %#lx",
+                           arguments[1], watch.loader.start, CALLER_LIMIT);
         kernel_set_clock((const uint64_t *)arguments[1]);
         return True;
     case REQUEST_LOOK_AWAY:
@@ -87,7 +104,12 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     case REQUEST_WAIVE:
         watch.instructions = 0;
         return True;
+    case REQUEST_EXPECT_THREAD:
+        expected_threads++;
+        return True;
     case REQUEST_NOTE:
+        if (grain && arguments[1] == NOTE_END) /* with no grain, no load is seen */
+            variables_finish();
         watch.watched = thread;
         watch.loader.bytes = 0;
         log_caller_note(arguments[1], arguments + 2);
@@ -95,6 +117,14 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     default:
         return False;
     }
+}
+
+static void create_thread(ThreadId parent, ThreadId child)
+{
+    (void)parent, (void)child;
+    if (!expected_threads--)
+        refuse_library("starts a thread of its own, which would run by this computer's clock and "
+                       "not by the program's; turn its background threads off");
 }
 
 static void start_thread(ThreadId thread)
@@ -126,9 +156,14 @@ static void ignore_system_call(ThreadId thread, UInt call, UWord *arguments, UIn
     (void)thread, (void)call, (void)arguments, (void)count;
 }
 
-static Bool read_grain(const HChar *option)
+static Bool read_option(const HChar *option)
 {
-    return VG_INT_CLO(option, GRAIN_OPTION, grain);
+    const HChar *name;
+    if (!VG_STR_CLO(option, VARIABLE_OPTION, name))
+        return VG_INT_CLO(option, GRAIN_OPTION, grain) ||
+               VG_INT_CLO(option, PROCESSORS_OPTION, processors);
+    variables_expect(name);
+    return True;
 }
 
 static void explain(void)
@@ -139,7 +174,8 @@ static void explain(void)
 static void open_tool(void)
 {
     log_open(grain);
-    kernel_start();
+    files_start();
+    kernel_start(processors);
 }
 
 /* A log with no end is how heapsim knows of a failure. */
@@ -155,9 +191,10 @@ static void describe_tool(void)
     VG_(details_copyright_author)("It links Valgrind's core, under the GNU GPL.");
     VG_(details_bug_reports_to)("heapsim's maintainers");
     VG_(basic_tool_funcs)(open_tool, rewrite, close_tool);
-    VG_(needs_command_line_options)(read_grain, explain, explain);
+    VG_(needs_command_line_options)(read_option, explain, explain);
     VG_(needs_client_requests)(handle_request);
     VG_(needs_syscall_wrapper)(ignore_system_call, kernel_returned);
+    VG_(track_pre_thread_ll_create)(create_thread);
     VG_(track_pre_thread_first_insn)(start_thread);
     VG_(track_start_client_code)(enter_code);
     VG_(track_stop_client_code)(leave_code);

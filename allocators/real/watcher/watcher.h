@@ -9,7 +9,8 @@
 
 #include <libvex_guest_amd64.h>
 
-/* Valgrind loads the caller below this, and the dynamic loader and all else from here up. */
+/* The caller is linked below this, and Valgrind loads the dynamic loader and all else from here up.
+ */
 #define CALLER_LIMIT (UINT64_C(64) << 20)
 
 struct watch {
@@ -20,6 +21,9 @@ struct watch {
 };
 
 extern struct watch watch;
+
+/* Ends the run. The message goes on from the library's name. */
+__attribute__((noreturn)) void refuse_library(const HChar *format, ...);
 
 void log_open(UInt grain);
 
@@ -32,7 +36,24 @@ void log_caller_note(enum note_kind kind, const UWord *operands);
 /* A note of what the kernel did, after the accesses so far. */
 void log_kernel_note(enum note_kind kind, const UWord *operands);
 
-void kernel_start(void);
+/* A note from within the draining of the log, or just after it. */
+void log_code_pages(UWord pages);
+
+void files_start(void);
+
+/* Notes a use of an address, and returns whether a file is mapped there. */
+bool files_use(Addr address);
+
+/* Adds a variable of the environment to those that the library has to read. */
+void variables_expect(const HChar *name);
+
+/* Notes a load by the library, from beyond the memory that it has mapped. */
+void variables_see_load(Addr address, Addr instruction);
+
+/* Refuses the library if it has left a variable unread. */
+void variables_finish(void);
+
+void kernel_start(UInt processor_count);
 void kernel_set_clock(const uint64_t *nanoseconds);
 
 /* Runs just before a system call. Returns 1 if it has answered in the kernel's place. */
