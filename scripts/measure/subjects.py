@@ -12,7 +12,30 @@ from pathlib import Path
 
 from .tools import ROOT, output_of, run_workload
 
-SCENARIOS = ["idle_pool", "sleeper", "untrimmed", "trimmed", "tuned", "discarded", "freed_before_use", "read_zeros", "own_pool", "pool_reused", "statics", "mapped_file", "deep_stack", "forked_worker", "leak", "leaked_list", "held_by_frame", "held_by_thread", "held_by_coroutine", "held_by_moved_mapping", "held_by_tags", "held_unaligned"]
+SCENARIOS = [
+    "idle_pool",
+    "sleeper",
+    "untrimmed",
+    "trimmed",
+    "tuned",
+    "discarded",
+    "freed_before_use",
+    "read_zeros",
+    "own_pool",
+    "pool_reused",
+    "statics",
+    "mapped_file",
+    "deep_stack",
+    "forked_worker",
+    "leak",
+    "leaked_list",
+    "held_by_frame",
+    "held_by_thread",
+    "held_by_coroutine",
+    "held_by_moved_mapping",
+    "held_by_tags",
+    "held_unaligned",
+]
 
 PYTHON = """
 import json, random

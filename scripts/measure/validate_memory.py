@@ -37,7 +37,7 @@ def run(subject: Subject, *prefix: object) -> None:
 
 
 def real_peak(subject: Subject, malloc: str, folder: Path) -> float:
-    """GNU time gives the peak of the largest process. glibc too is preloaded, to win over another."""
+    """GNU time gives the largest process's peak. glibc too is preloaded, to win over another."""
     report = folder / "peak"
     peaks = []
     for _ in range(REAL_RUNS):
