@@ -206,11 +206,13 @@ def test_et3_deaths_mean_the_same_appended_or_sorted_in(heapsim, seed):
     lines, living = [], []
     for time in range(1, 3000):
         lines.append(generator.choice(["M 1 0 9", "E 1 9"]))
+        while living and generator.random() < 0.4:
+            lines.append(f"D {living.pop(generator.randrange(len(living)))} 9 {time}")
         for born in range(3 * time, 3 * time + generator.randrange(3)):
             living.append(born)
             lines += [f"N {born} 24 2 5 0 9", f"U {born} {generator.choice(living)} 0 9"]
-        if living and generator.random() < 0.8:
-            lines.append(f"D {living.pop(generator.randrange(len(living)))} 9 {time}")
+        if living and living[-1] >= 3 * time and generator.random() < 0.2:
+            lines.append(f"D {living.pop()} 9 {time}")
     deaths = [line for line in lines if line[0] == "D"]
     generator.shuffle(deaths)
     appended = "\n".join([line for line in lines if line[0] != "D"] + deaths)

@@ -127,15 +127,25 @@ static void take_death(struct elephant_tracks *reader)
     bury(reader, number_at(reader, 0, "the object"));
 }
 
-/* An appended death follows every other record of its time, since those may still use the object.
- */
-static void end_moment(struct elephant_tracks *reader)
+/* An appended death follows the tick that reaches its time, where the tool itself would sort it in.
+ * That of an object which is yet to be allocated at that time waits until the moment is over. */
+static void bury_appended(struct elephant_tracks *reader, bool is_over)
 {
-    const struct timed_death *deaths = reader->appended.deaths.items;
-    while (reader->buried < reader->appended.deaths.count &&
-           deaths[reader->buried].time <= reader->time)
-        bury(reader, deaths[reader->buried++].id);
+    struct timed_death *deaths = reader->appended.deaths.items;
+    for (size_t index = reader->buried;
+         index < reader->appended.deaths.count && deaths[index].time <= reader->time; index++) {
+        if (!is_over && !number_map_get(&reader->root_slots, deaths[index].id))
+            continue;
+        bury(reader, deaths[index].id);
+        deaths[index] = deaths[reader->buried++];
+    }
+}
+
+static void tick(struct elephant_tracks *reader)
+{
+    bury_appended(reader, true);
     reader->time++;
+    bury_appended(reader, false);
 }
 
 /* Returns its number, or 0 if the object is full. */
@@ -206,7 +216,7 @@ static void take_record(struct elephant_tracks *reader)
     char kind =
         take_kind(&reader->importer, reader->is_first_version ? "MEUDNAIPVXTHRC" : "MEWUDNAXTH");
     if (kind == 'M' || kind == 'E')
-        end_moment(reader);
+        tick(reader);
     else if (kind == 'U')
         update(reader);
     else if (kind == 'D')
@@ -224,7 +234,7 @@ static void read_records(struct elephant_tracks *reader)
         find_appended_deaths(&reader->appended, importer->line.input);
     while (next_line_after_search(&reader->appended, &importer->line))
         take_record(reader);
-    end_moment(reader);
+    bury_appended(reader, true);
     /* Deaths after the end were timed by another clock, and a damaged file has lost some. */
     size_t appended = reader->appended.deaths.count;
     if (!reader->has_deaths || reader->buried < appended ||
