@@ -6,12 +6,11 @@ import re
 
 import pytest
 from test_report import markdown, panels
-from test_report_sweeps import MIB, edit, on_one_trace, write_csv, write_sweep
+from test_report_sweeps import MIB, assert_refused, on_one_trace, write_csv, write_sweep
 
 # isort: split
 from report.loading import load_sweep
 from report.page import compose_page
-from report.records import InputError
 from report.webpage import render_webpage
 
 # In the heap alone jemalloc has half of glibc's memory; with 12 MiB outside it, four fifths.
@@ -143,6 +142,4 @@ def test_a_kind_comes_from_the_manifest_and_never_from_the_name(tmp_path):
     ],
 )
 def test_damage_to_format_3_is_refused_with_its_place(tmp_path, file, old, new, message):
-    edit(write_format_3(tmp_path, cautions=[]) / file, old, new)
-    with pytest.raises(InputError, match=re.escape(message)):
-        load_sweep(tmp_path)
+    assert_refused(write_format_3(tmp_path, cautions=[]) / file, old, new, message)

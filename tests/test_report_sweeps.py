@@ -158,6 +158,12 @@ def edit(path, old, new):
     path.write_bytes(content.replace(old.encode(), new.encode(), 1))
 
 
+def assert_refused(path, old, new, message):
+    edit(path, old, new)
+    with pytest.raises(InputError, match=re.escape(message)):
+        load_sweep(path.parent)
+
+
 def test_a_byte_order_mark_and_empty_rows_change_nothing(folder):
     sweep = load_sweep(folder)
     edit(folder / "results.csv", "trace", "\ufefftrace")
@@ -194,9 +200,7 @@ def test_a_byte_order_mark_and_empty_rows_change_nothing(folder):
     ],
 )
 def test_damage_is_refused_with_its_place(folder, file, old, new, message):
-    edit(folder / file, old, new)
-    with pytest.raises(InputError, match=re.escape(message)):
-        load_sweep(folder)
+    assert_refused(folder / file, old, new, message)
 
 
 @pytest.mark.parametrize(
@@ -215,9 +219,7 @@ def test_damage_is_refused_with_its_place(folder, file, old, new, message):
     ],
 )
 def test_damage_to_format_2_is_refused_with_its_place(tmp_path, file, old, new, message):
-    edit(write_sweep(tmp_path, version=2) / file, old, new)
-    with pytest.raises(InputError, match=re.escape(message)):
-        load_sweep(tmp_path)
+    assert_refused(write_sweep(tmp_path, version=2) / file, old, new, message)
 
 
 def test_bad_input_is_one_line_and_no_report(heapsim, folder):

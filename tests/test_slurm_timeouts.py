@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from test_sweep import POOLED, tables
 
 MOCK = Path(__file__).with_name("mock_slurm.py")
 
@@ -14,7 +15,7 @@ MOCK = Path(__file__).with_name("mock_slurm.py")
 @pytest.fixture
 def sweep(heapsim, tmp_path):
     """Returns what became of each job that reached the queue, and heapsim's last words."""
-    (tmp_path / "trace").write_text("new 1 64\nroot 0 1\n")
+    (tmp_path / "trace").write_text(POOLED)
     for name in ("sbatch", "squeue", "scancel", "scontrol"):
         command = shlex.join([sys.executable, str(MOCK), name])
         (tmp_path / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
@@ -59,6 +60,12 @@ def test_nothing_is_submitted_again_while_the_queue_cannot_be_read(sweep):
 @pytest.mark.parametrize("option", ["-M far", "-Mfar", "--clusters=far"])
 def test_the_job_is_looked_for_on_the_chosen_cluster(sweep, option):
     assert sweep(["accepted"], f"--sbatch={option}", cluster="far")[0] == ["done"]
+
+
+def test_a_task_pages_what_the_sweep_does(heapsim, sweep, tmp_path):
+    sweep(["answered"], "--paging=heap")
+    heapsim("sweep", "trace", "-o", "local", "--managers=lea", "--paging=heap", cwd=tmp_path)
+    assert tables(tmp_path / "out") == tables(tmp_path / "local")
 
 
 def test_a_refusal_is_not_retried(sweep):

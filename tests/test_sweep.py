@@ -10,6 +10,9 @@ from random_traces import ALL_SIZES, as_text, random_trace
 TABLES = ["results.csv", "paging.csv", "sweep.json"]
 OPTIONS = ["--managers", "lea,semispace,genms", "--heaps", "0.5x,1x:2x:0.5,2M"]
 
+# A block of 1 MiB and a pool of 4 MiB outside the heap, all used in turn three times.
+POOLED = "new 1 1048576\nroot 0 1\n" + "store 1 0 1048576\ntouch 0 4194304\n" * 3
+
 
 @pytest.fixture(scope="module")
 def traces(tmp_path_factory):
@@ -58,6 +61,28 @@ def test_each_paging_row_is_what_run_gives_in_that_memory(heapsim, traces, tmp_p
             int(row["page_faults"]),
             int(row["cycles"]),
         )
+
+
+def test_paging_covers_the_process_unless_it_is_the_heap_alone(heapsim, tmp_path):
+    trace = tmp_path / "pooled.txt"
+    trace.write_text(POOLED)
+
+    def curve(what):
+        options = ["--managers=lea", "--oracles=reach", "--paging", what]
+        assert "already done" not in heapsim("sweep", trace, "-o", tmp_path, *options).stderr
+        assert json.loads((tmp_path / "sweep.json").read_text())["options"]["paging"] == what
+        faults = {
+            int(row["ram_bytes"]): int(row["page_faults"]) for row in rows(tmp_path / "paging.csv")
+        }
+        for ram, count in faults.items():
+            command = ["run", trace, "--manager=lea", "--ram", ram, "--paging", what]
+            assert heapsim.json(*command)["page_faults"] == count
+        return faults
+
+    process, heap = curve("process"), curve("heap")
+    assert 4 << 20 < min(process) < 5 << 20 < max(process) < 7 << 20
+    assert process[min(process)] > 1024 and process[max(process)] == 0
+    assert max(heap) < 2 << 20
 
 
 def test_the_same_bytes_at_any_j_resumed_or_side_by_side(heapsim, traces, tmp_path):
@@ -120,11 +145,18 @@ def test_the_manifest_records_the_options(heapsim, traces, tmp_path):
     heapsim("sweep", traces[0], "-o", tmp_path, "--heaps", "3x", "--oracles", "live")
     manifest = json.loads((tmp_path / "sweep.json").read_text())
     managers = ",".join(row["manager"] for row in rows(tmp_path / "results.csv"))
-    assert manifest["options"] == {"managers": managers, "heaps": "3x", "oracles": "live"}
+    assert manifest["options"] == {
+        "managers": managers,
+        "heaps": "3x",
+        "oracles": "live",
+        "paging": "process",
+    }
     assert manifest["skipped"] == []
 
 
-@pytest.mark.parametrize("options", [["-j0"], ["--sbatch=-p x"], ["--slurm", "--array-size=0"]])
+@pytest.mark.parametrize(
+    "options", [["-j0"], ["--paging=all"], ["--sbatch=-p x"], ["--slurm", "--array-size=0"]]
+)
 def test_options_that_make_no_sense_are_bad_usage(heapsim, traces, tmp_path, options):
     assert heapsim.error("sweep", traces[0], "-o", tmp_path, *options, status=2)
 

@@ -3,16 +3,18 @@
 import fcntl
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
+from report.sweep import Sweep
 
+from . import tools
 from .tools import BUILD, HEAPSIM, output_of
 
 STUDY = BUILD / "study"
-# The 2005 study's machine, and the default of `sweep`.
+# The 2005 study's machine.
 MACHINE = "g5"
 
 
@@ -23,6 +25,11 @@ def sole_study() -> Iterator[None]:
     with (STUDY / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def sweep(traces: Sequence[Path], folder: Path, *options: object) -> Sweep:
+    """As in 2005, only the heap is paged. The studies agree on that, and so share their points."""
+    return tools.sweep(traces, folder, "--machine", MACHINE, "--paging", "heap", *options)
 
 
 def shrink_figure(source: Path, target: Path) -> None:

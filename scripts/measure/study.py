@@ -7,14 +7,13 @@ from report.sweep import Run, Setting, Sweep
 
 from . import causes, comparison, paper
 from .headline import GENMS, repriced
-from .studies import MACHINE, STUDY, keep_report, sole_study
+from .studies import MACHINE, STUDY, keep_report, sole_study, sweep
 from .tools import (
     RESULTS,
     heapsim_json,
     in_parallel,
     publish,
     second_trace_of,
-    sweep,
     trace_of,
     workloads,
 )

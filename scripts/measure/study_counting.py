@@ -12,8 +12,8 @@ from report.statistics import LEA_REACH, Point, curve, mean_points
 from report.sweep import Run, Series, Sweep, Trace
 
 from .headline import footprint_at
-from .studies import MACHINE, STUDY, keep_report, sole_study
-from .tools import RESULTS, heapsim_json, in_parallel, publish, sweep, table, trace_of, workloads
+from .studies import MACHINE, STUDY, keep_report, sole_study, sweep
+from .tools import RESULTS, heapsim_json, in_parallel, publish, table, trace_of, workloads
 
 PAGE = RESULTS / "counting.md"
 STUCK = "rc-standard:bits=4:overflow=stuck"

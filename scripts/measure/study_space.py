@@ -11,7 +11,7 @@ from report.sweep import FOOTPRINT_PARTS, Series, Setting, Sweep, Trace
 
 from .calibrate import read_costs
 from .resizing import compare_resizing
-from .studies import MACHINE, STUDY, shrink_figure, sole_study
+from .studies import MACHINE, STUDY, shrink_figure, sole_study, sweep
 from .tools import (
     HEAPSIM,
     RESULTS,
@@ -20,7 +20,6 @@ from .tools import (
     managers,
     output_of,
     publish,
-    sweep,
     table,
     trace_of,
     workloads,

@@ -1,4 +1,5 @@
 #include "sim/commands/command.h"
+#include "sim/commands/paging.h"
 #include "sim/machine/settings.h"
 #include "sim/native/native.h"
 #include "sim/runs/applicability.h"
@@ -20,14 +21,6 @@ static uint64_t parse_ram_pages(const char *text)
     if (!parse_size(text, &bytes) || bytes < PAGE_BYTES)
         fail_usage("--ram '%s' is not a size of at least one page (4K); write 64M", text);
     return bytes / PAGE_BYTES;
-}
-
-static bool pages_heap_only(const char *text)
-{
-    bool is_heap = g_ascii_strcasecmp(text, "heap") == 0;
-    if (!is_heap && g_ascii_strcasecmp(text, "process") != 0)
-        fail_usage("--paging is process or heap, not '%s'", text);
-    return is_heap;
 }
 
 static double best_seconds(const struct tape *tape, const struct run_options *options, bool idle)
@@ -86,7 +79,7 @@ static int run(char **operands)
                                   .oracle = find_oracle(oracle_name ? oracle_name : "reach"),
                                   .machine = &machine,
                                   .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
-                                  .paging.heap_only = paging_text && pages_heap_only(paging_text),
+                                  .paging.heap_only = pages_heap_only(paging_text),
                                   .checks = checks};
     if (is_real(options.type) && (is_native || native_only || counts_operations))
         fail_usage("%s is a real library, which has no --native, --native-only or --operations",
@@ -127,8 +120,7 @@ const struct command run_command = {
                         "A collector's heap: 64M, 2.5live, or times its minimum (default 2x)"),
             MACHINE_OPTION(&machine_name),
             TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
-            TEXT_OPTION("paging", 0, &paging_text, "WHAT",
-                        "What that memory holds: process (default) or heap"),
+            PAGING_OPTION(&paging_text),
             TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
             FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
             FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),

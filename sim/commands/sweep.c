@@ -58,10 +58,12 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
                           .types_are_named = asked->managers,
                           .heaps = parse_heap_sizes(asked->heaps),
                           .oracles = parse_oracles(oracles),
+                          .pages_heap_only = pages_heap_only(asked->paging),
                           .jobs = jobs ? jobs : usable_cores(),
                           .options =
                               json_pack("{sssoso}", "managers", "", "heaps",
                                         json_text(asked->heaps), "oracles", json_text(oracles))};
+    put(sweep.options, "paging", json_string(sweep.pages_heap_only ? "heap" : "process"));
     if (asked->managers)
         set_managers(&sweep, asked->managers);
     for (guint index = 0; asked->managers && index < sweep.types->len; index++) {

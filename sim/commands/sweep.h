@@ -3,6 +3,7 @@
 #define SIM_COMMANDS_SWEEP_H
 
 #include "sim/commands/command.h"
+#include "sim/commands/paging.h"
 #include "sim/sweep/slurm.h"
 #include "sim/sweep/sweep.h"
 
@@ -10,7 +11,7 @@ enum { NOT_GIVEN = INT_MIN };
 
 struct sweep_request {
     char *folder, *heaps, *machine;
-    char *managers, *oracles; /* null unless the user named them */
+    char *managers, *oracles, *paging; /* null unless the user named them */
     int jobs;
 };
 
@@ -20,6 +21,7 @@ struct sweep_request {
                     "Sizes and ranges (default " default_heaps ")"),                               \
         TEXT_OPTION("oracles", 0, &(request).oracles, "A,B",                                       \
                     "For allocators (default: live, reach, and program if the trace has frees)"),  \
+        PAGING_OPTION(&(request).paging),                                                          \
         NUMBER_OPTION("jobs", 'j', &(request).jobs, "Replays at once (default: all cores)")
 
 /* Refuses all that is wrong whatever the traces are. It writes nothing. */

@@ -76,20 +76,22 @@ static char *stored_path(const struct sweep *sweep, const struct curve *curve, c
     return g_strdup_printf("%s/%s/%s.json", sweep->folder, folder, key);
 }
 
-/* In less memory than the live data every manager thrashes, so the paging curves start there. */
+/* In less memory than the live data every manager thrashes, so faults are counted from there. */
 static void add_point(const struct sweep *sweep, struct curve *curve, enum oracle oracle,
                       struct heap_size heap)
 {
     uint64_t live_pages = tape_peak(curve->trace->tape, ORACLE_LIVE) / PAGE_BYTES;
     struct sweep_point *point = g_new(struct sweep_point, 1);
-    *point =
-        (struct sweep_point){.options = {.type = curve->type,
-                                         .oracle = oracle,
-                                         .machine = &sweep->machine,
-                                         .paging.smallest_ram = MAX(live_pages, FEWEST_RAM_PAGES)},
-                             .heap = heap};
+    *point = (struct sweep_point){
+        .options = {.type = curve->type,
+                    .oracle = oracle,
+                    .machine = &sweep->machine,
+                    .paging = {.smallest_ram = MAX(live_pages, FEWEST_RAM_PAGES),
+                               .heap_only = sweep->pages_heap_only}},
+        .heap = heap};
     g_autofree char *label = heap_size_label(heap);
-    g_autofree char *run = g_strjoin(" ", oracle_names[oracle], label, NULL);
+    g_autofree char *run = g_strjoin(" ", oracle_names[oracle], label,
+                                     sweep->pages_heap_only ? "heap" : "process", NULL);
     point->path = stored_path(sweep, curve, "points", run);
     point->result = load_point(point->path);
     g_ptr_array_add(curve->points, point);

@@ -38,10 +38,11 @@ struct sweep {
     bool types_are_named; /* by the user, so one that cannot run is refused and not skipped */
     GArray *heaps;
     unsigned oracles; /* a bit each; 0 for all that the trace supports */
+    bool pages_heap_only;
     int jobs;
     unsigned grain; /* of the tapes; open_traces chooses it if it is 0 */
     GPtrArray *traces, *curves;
-    json_t *options; /* the managers, heaps and oracles, as text */
+    json_t *options; /* the managers, heaps, oracles and paging, as text */
     json_t *skipped; /* a list of {trace, manager, reason} */
 };
 

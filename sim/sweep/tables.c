@@ -62,33 +62,67 @@ static void write_list(FILE *file, const struct curve *curve, const struct sweep
     }
 }
 
-static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
-                         uint64_t largest_footprint)
+/* The steps of memory size that a trace's paging curves share, both included. */
+struct ram_range {
+    unsigned first, last;
+};
+
+static uint64_t ram_at(const struct sweep_point *point, unsigned step)
 {
-    if (!get_count(point->result, "footprint_bytes"))
-        return;
-    uint64_t ram = 0;
-    for (unsigned step = 0; ram < largest_footprint && step < RAM_STEPS; step++) {
-        uint64_t faults = json_integer_value(
-            json_array_get(json_object_get(point->result, "faults_by_ram"), step));
-        ram = ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
-        start_row(file, curve, point);
-        fprintf(file, ",%lu,%lu,%lu\n", ram, faults,
-                get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
-    }
+    return ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
 }
 
-static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_trace *trace)
+/* The first step that has so many bytes. */
+static unsigned step_holding(const struct sweep_point *point, uint64_t bytes)
 {
-    uint64_t largest = 0;
+    unsigned step = 0;
+    while (step < RAM_STEPS - 1 && ram_at(point, step) < bytes)
+        step++;
+    return step;
+}
+
+/* From just below the live data and what is paged beside it, to where the run fits. Its peak may
+ * be withheld, but its faults also show where that is. */
+static struct ram_range range_of_point(const struct sweep_point *point)
+{
+    bool is_whole = !point->options.paging.heap_only;
+    uint64_t resident = is_whole ? get_count(point->result, "resident_bytes") : 0;
+    uint64_t outside = is_whole ? get_count(point->result, "unmanaged_bytes") : 0;
+    unsigned enough = step_holding(point, MIN(ram_at(point, 0) + outside, resident));
+    unsigned fitting =
+        step_holding(point, MAX(resident, get_count(point->result, "footprint_bytes")));
+    size_t faulting = json_array_size(json_object_get(point->result, "faults_by_ram"));
+    return (struct ram_range){MAX(enough, 1) - 1, MAX(fitting, MIN(faulting, RAM_STEPS - 1))};
+}
+
+static struct ram_range range_of_trace(const struct sweep *sweep, const struct sweep_trace *trace)
+{
+    struct ram_range range = {RAM_STEPS, 0};
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         for (guint each = 0; curve->trace == trace && each < curve->points->len; each++) {
             const struct sweep_point *point = curve->points->pdata[each];
-            largest = MAX(largest, get_count(point->result, "footprint_bytes"));
+            if (!get_count(point->result, "footprint_bytes"))
+                continue;
+            struct ram_range own = range_of_point(point);
+            range = (struct ram_range){MIN(range.first, own.first), MAX(range.last, own.last)};
         }
     }
-    return largest;
+    return range;
+}
+
+static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
+                         struct ram_range range)
+{
+    if (!get_count(point->result, "footprint_bytes"))
+        return;
+    for (unsigned step = range.first; step <= range.last; step++) {
+        uint64_t faults = json_integer_value(
+            json_array_get(json_object_get(point->result, "faults_by_ram"), step));
+        start_row(file, curve, point);
+        fprintf(file, ",%lu,%lu,%lu\n", ram_at(point, step), faults,
+                get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
+    }
 }
 
 static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
@@ -99,7 +133,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
     fputs(UTILISATION_HEADER, outputs[UTILISATION].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
-        uint64_t largest = largest_footprint(sweep, curve->trace);
+        struct ram_range range = range_of_trace(sweep, curve->trace);
         for (guint each = 0; each < curve->points->len; each++) {
             const struct sweep_point *point = curve->points->pdata[each];
             if (!index && !each) {
@@ -110,7 +144,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
             write_text(results, curve->trace->name);
             write_members(results, point->result, "", false);
             fputc('\n', results);
-            write_paging(outputs[PAGING].stream, curve, point, largest);
+            write_paging(outputs[PAGING].stream, curve, point, range);
             write_list(outputs[PAUSES].stream, curve, point, "pause_lengths");
             write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
         }

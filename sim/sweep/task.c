@@ -55,6 +55,7 @@ json_t *describe_task(const struct sweep *sweep, const struct batch *batch)
     put_bytes(task, "edition", curve->edition);
     put_bytes(task, "machine", machine);
     put_count(task, "grain", sweep->grain);
+    put(task, "pages_heap_only", json_boolean(sweep->pages_heap_only));
 
     g_autoptr(GString) heaps = g_string_new("");
     unsigned oracles = 0;
@@ -103,6 +104,7 @@ static void run_as_sweep(const json_t *task)
                           .types_are_named = true,
                           .heaps = parse_heap_sizes(*heaps ? heaps : "1x"),
                           .oracles = get_count(task, "oracles"),
+                          .pages_heap_only = json_is_true(json_object_get(task, "pages_heap_only")),
                           .grain = get_count(task, "grain"),
                           .jobs = cores ? MAX((int)g_ascii_strtoll(cores, NULL, 10), 1) : 1};
     add_managers(sweep.types, manager);
