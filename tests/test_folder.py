@@ -69,6 +69,13 @@ def test_a_users_page_or_figure_stops_a_report_and_outlives_a_sweep(heapsim, fol
     assert contents(folder) == {key: before[key] for key in {name, *TABLES}}
 
 
+@pytest.mark.parametrize("name", ["paging.csv", "held.png"])
+def test_a_study_refuses_before_it_records(heapsim, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    assert name in heapsim.error("study", "-o", tmp_path, "--", "sort", "/dev/null", status=2)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
 def test_a_report_is_made_again_and_a_sweep_removes_only_it(heapsim, folder):
     own = {"kept.png": "paging.png", "kept.md": "report.md", "report.md.partial": "report.md"}
     for name, source in own.items():

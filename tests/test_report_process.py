@@ -30,6 +30,7 @@ def write_format_3(folder, runs=MALLOCS, outside=(12,), real=("glibc", "jemalloc
     def change(description):
         for trace in description["traces"]:
             trace["notes"] = {"source": "native", "allocator": "glibc"}
+            trace["covers_process"] = True
         description["traces"][0]["notes"] |= first.pop("notes", {})
         description["traces"][0] |= first
         description["managers"] = [
@@ -54,7 +55,7 @@ def section(folder, title="The answer"):
 
 def test_native_programs_are_compared_by_the_whole_process(tmp_path):
     text = section(write_format_3(tmp_path))
-    assert "smallest is jemalloc (program): time 0.800*, resident memory 0.80*." in text
+    assert "smallest is jemalloc (program): time 0.800*, memory 0.80*." in text
     assert "peaks at 20 MiB, of which 12 MiB (60%) is outside the heap" in text
     assert "| **glibc (program), today** | 20 MiB | 8 MiB | 12 MiB |" in text
     assert "| jemalloc (program) | 16 MiB | 4 MiB | 12 MiB |" in text
@@ -73,7 +74,7 @@ def test_malloc_is_the_one_that_the_program_ran_with(tmp_path):
     text = section(write_format_3(tmp_path, notes={"allocator": "jemalloc"}))
     assert "Here malloc is jemalloc (program)" in text
     assert "the program runs with today" in text
-    assert "smallest is jemalloc (program): time 1.000*, resident memory 1.00*." in text
+    assert "smallest is jemalloc (program): time 1.000*, memory 1.00*." in text
     assert "peaks at 16 MiB, of which 12 MiB (75%)" in text
 
 
@@ -107,7 +108,7 @@ def test_a_mean_never_mixes_heaps_with_processes(tmp_path):
     write_format_3(tmp_path, BOTH, (12, None))
     assert "time 0.800*, footprint 0.50*." in section(tmp_path)
     first, second = section(tmp_path, "The answer for each program").split("### b")
-    assert "resident memory 0.80*" in first
+    assert ", memory 0.80*" in first
     assert "resident memory" not in second
 
 

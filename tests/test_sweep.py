@@ -80,9 +80,20 @@ def test_paging_covers_the_process_unless_it_is_the_heap_alone(heapsim, tmp_path
         return faults
 
     process, heap = curve("process"), curve("heap")
-    assert 4 << 20 < min(process) < 5 << 20 < max(process) < 7 << 20
+    assert 2.5 * 2**20 <= min(process) < 3 << 20 < 5 << 20 < max(process) < 7 << 20
     assert process[min(process)] > 1024 and process[max(process)] == 0
     assert max(heap) < 2 << 20
+
+
+@pytest.mark.parametrize("text, is_whole", [(POOLED, True), ("new 1 4096\nstore 1 0 8\n", False)])
+def test_only_a_trace_with_more_than_the_heap_is_reported_as_a_process(
+    heapsim, tmp_path, text, is_whole
+):
+    heapsim("sweep", "-", "-o", tmp_path, "--managers=lea", input=text)
+    heapsim("report", tmp_path)
+    page = (tmp_path / "report.md").read_text()
+    assert ("of which 4 MiB (80%) is outside the heap" in page) == is_whole
+    assert ("Footprint is the heap alone, and not the memory" in page) != is_whole
 
 
 def test_the_same_bytes_at_any_j_resumed_or_side_by_side(heapsim, traces, tmp_path):

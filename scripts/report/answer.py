@@ -32,10 +32,10 @@ def answer(comparison: Comparison) -> list[Block]:
         _decision(comparison),
         *notices,
         *process.unmanaged_memory(comparison),
-        *process.adoptable_table(comparison),
         *_serial(comparison),
         _collectors(comparison),
         *_uncollected(comparison),
+        *process.adoptable_table(comparison),
         *_budget_table(comparison),
         *_match_table(comparison),
     ]
@@ -56,7 +56,8 @@ def _time(comparison: Comparison, time: float) -> str:
 def _cost(comparison: Comparison, setting: Setting) -> str:
     point = comparison.points[setting]
     time, footprint = _time(comparison, point.time), _footprint(comparison, point.footprint)
-    return f"{time_noun(comparison)} {time}, {comparison.memory_noun} {footprint}"
+    memory = "memory" if comparison.is_resident else "footprint"
+    return f"{time_noun(comparison)} {time}, {memory} {footprint}"
 
 
 def _named(comparison: Comparison, setting: Setting) -> str:

@@ -91,7 +91,7 @@ def compare(sweep: Sweep, traces: list[Trace]) -> Comparison:
         traces = list(map(_with_manager_time, traces))
     # A heap is never set against a whole process, so every run must have the figure.
     runs = [run for trace in traces for run in trace.runs.values()]
-    is_resident = not any(trace.is_java for trace in traces) and all(run.process for run in runs)
+    is_resident = sort != JAVA and all(run.process for run in runs)
     own = replace(sweep, traces=list(map(_with_resident_memory, traces)) if is_resident else traces)
     candidates = filter(None, [present_malloc(traces), *MALLOCS])
     malloc = next((each for each in candidates if statistics.common_baseline(own, each)), None)

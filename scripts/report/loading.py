@@ -52,7 +52,7 @@ def _add_result(trace: Trace, row: Row, sweep: Sweep) -> None:
         raise row.error(f"the machine is {machine!r}, but {sweep.machine!r} in sweep.json")
     _require_manager(row, setting.series, sweep)
     if status == "ok":
-        process = _read_process_peak(row, trace) if sweep.format > 2 else None
+        process = _read_process_peak(row, trace) if trace.covers_process else None
         trace.runs[setting] = _read_run(row, setting, sweep.format > 1, process)
     elif status == "heap-too-small":
         trace.misfits.append(setting)
@@ -72,7 +72,7 @@ def _require_manager(row: Row, series: Series, sweep: Sweep) -> None:
 
 
 def _read_process_peak(row: Row, trace: Trace) -> ProcessPeak | None:
-    if "resident_bytes" in trace.withheld or not row.cells.get("resident_bytes"):
+    if "resident_bytes" in trace.withheld or not row.text("resident_bytes"):
         return None
     peak = ProcessPeak(*map(row.count, ProcessPeak._fields))
     if peak.resident_bytes < max(peak.unmanaged_bytes, row.count("footprint_bytes")):

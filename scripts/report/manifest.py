@@ -99,6 +99,7 @@ def _read_trace(node: Node) -> Trace:
         ],
         cautions=[spell_controls(each.expect(str)) for each in node.optional_elements("cautions")],
         withheld={spell_controls(name): reason.expect(str) for name, reason in withheld.items()},
+        covers_process=node.has("covers_process") and node["covers_process"].expect(bool),
         allocator=str(notes.get("allocator", "")),
         extent={key: str(notes[key]) for key in EXTENT_NOTES if key in notes},
     )

@@ -129,6 +129,7 @@ class Trace:
     the trace is without. `cautions` are sentences on what it misses, and `withheld` has the reason
     for each figure that it cannot support. `allocator` is the malloc that the program ran with, and
     is empty if that is not known. `extent` has the notes that say which part of a run it covers.
+    Only one that `covers_process` has seen the memory outside the heap.
     """
 
     name: str
@@ -148,6 +149,7 @@ class Trace:
     sites: list[Site]
     cautions: list[str]
     withheld: dict[str, str]
+    covers_process: bool
     allocator: str
     extent: dict[str, str]
 

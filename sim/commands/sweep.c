@@ -75,11 +75,17 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
     return sweep;
 }
 
-void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
+static void take_folder(struct sweep *sweep, const struct sweep_request *asked)
 {
     sweep->folder = asked->folder;
     refuse_as_table(sweep->folder, asked->machine);
     refuse_foreign_tables(sweep->folder);
+}
+
+void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
+{
+    take_folder(sweep, asked);
+    refuse_foreign_report(sweep->folder);
 }
 
 void complete_sweep(struct sweep *sweep, char **trace_paths, const char *default_managers,
@@ -108,7 +114,7 @@ static int sweep(char **operands)
     struct sweep sweep = prepare_sweep(&request);
     for (char **path = operands; *path; path++)
         refuse_as_table(request.folder, *path);
-    place_sweep(&sweep, &request);
+    take_folder(&sweep, &request);
     g_autofree char *program = program_path(); /* now, before a rebuild can unlink it */
     struct slurm slurm = {.program = program,
                           .sbatch_options = sbatch_options,

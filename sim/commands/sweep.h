@@ -27,7 +27,8 @@ struct sweep_request {
 /* Refuses all that is wrong whatever the traces are. It writes nothing. */
 struct sweep prepare_sweep(const struct sweep_request *asked);
 
-/* Takes the request's folder, unless the sweep would replace a file there that is not heapsim's. */
+/* Takes the request's folder, unless the sweep or its report would replace a file there that is not
+ * heapsim's. */
 void place_sweep(struct sweep *sweep, const struct sweep_request *asked);
 
 /* Runs it, here if `slurm` is null, then writes its tables and frees it. */

@@ -81,18 +81,19 @@ static unsigned step_holding(const struct sweep_point *point, uint64_t bytes)
     return step;
 }
 
-/* From just below the live data and what is paged beside it, to where the run fits. Its peak may
- * be withheld, but its faults also show where that is. */
+/* From half of the live data and what is paged beside it, since much of the latter is idle, but
+ * never below the live data; up to where the run fits. Its peak may be withheld, but its faults
+ * also show where that is. */
 static struct ram_range range_of_point(const struct sweep_point *point)
 {
     bool is_whole = !point->options.paging.heap_only;
     uint64_t resident = is_whole ? get_count(point->result, "resident_bytes") : 0;
     uint64_t outside = is_whole ? get_count(point->result, "unmanaged_bytes") : 0;
-    unsigned enough = step_holding(point, MIN(ram_at(point, 0) + outside, resident));
+    unsigned first = step_holding(point, MIN(ram_at(point, 0) + outside, resident) / 2);
     unsigned fitting =
         step_holding(point, MAX(resident, get_count(point->result, "footprint_bytes")));
     size_t faulting = json_array_size(json_object_get(point->result, "faults_by_ram"));
-    return (struct ram_range){MAX(enough, 1) - 1, MAX(fitting, MIN(faulting, RAM_STEPS - 1))};
+    return (struct ram_range){first, MAX(fitting, MIN(faulting, RAM_STEPS - 1))};
 }
 
 static struct ram_range range_of_trace(const struct sweep *sweep, const struct sweep_trace *trace)
@@ -181,6 +182,8 @@ static void write_manifest(const struct sweep *sweep, struct output outputs[TABL
         const struct sweep_trace *trace = sweep->traces->pdata[index];
         json_t *described = json_pack("{ss}", "name", trace->name);
         json_object_update_new(described, describe_trace(trace->tape));
+        put(described, "covers_process",
+            json_boolean(trace->tape->summary->totals.events[EVENT_TOUCH]));
         put(described, "sites", describe_sites(trace->tape));
         put(described, "held", describe_held_bytes(trace->tape));
         json_array_append_new(traces, described);
