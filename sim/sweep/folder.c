@@ -165,8 +165,7 @@ static json_t *load_manifest(const char *folder)
     return is_ours ? json_incref(manifest) : NULL;
 }
 
-/* `checksums` may be null: formats 1 and 2 have none, and a kill can leave tables with no manifest.
- */
+/* `checksums` may be null: formats 1 and 2 have none, and a kill can leave no manifest. */
 static enum author table_author(const char *folder, enum table table, const json_t *checksums)
 {
     g_autoptr(GBytes) content = content_of(folder, table_names[table]);

@@ -3,8 +3,7 @@
 #include <glib.h>
 #include <unistd.h>
 
-/* A limit is a file and a pattern in it. Where there is none, the file says "max" or a huge number.
- */
+/* A file, and the pattern of the limit in it. With no limit it says "max" or a huge number. */
 struct limit {
     const char *file, *pattern;
 };

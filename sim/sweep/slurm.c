@@ -261,8 +261,7 @@ static bool went_unanswered(const char *complaint)
         G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Returns null once the job is in Slurm's hands or heapsim is interrupted, and otherwise why not.
- */
+/* Returns null once the job is in Slurm's hands or heapsim is interrupted; else why not. */
 static char *submit(struct job *job, const char *const *command)
 {
     while (!is_interrupted()) {
