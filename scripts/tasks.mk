@@ -15,7 +15,7 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
-TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest g++ clang time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy

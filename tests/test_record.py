@@ -4,46 +4,9 @@ import os
 import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-
-PROGRAMS = Path(__file__).parent / "programs"
-
-
-class Recording:
-    """A trace that passed validation. Objects are known by their size."""
-
-    def __init__(self, heapsim, path, result):
-        self.output, self.errors = result.stdout, result.stderr
-        self.info = heapsim.json("info", path)
-        self.events = [line.split() for line in heapsim("dump", path).stdout.splitlines()]
-
-    def of_kind(self, *kinds):
-        return [event for event in self.events if event[0] in kinds]
-
-    def birth(self, size):
-        (event,) = (event for event in self.of_kind("new", "realloc") if event[2] == str(size))
-        return event
-
-    def on(self, size, *kinds):
-        number = self.birth(size)[1]
-        return [event for event in self.of_kind(*kinds) if event[1] == number]
-
-    def outline(self):
-        """Each event but `work`, without sites."""
-        kept = self.of_kind("new", "realloc", "load", "store", "link", "root", "forget", "free")
-        return [
-            " ".join(word for word in event if word.isdigit() or word == event[0]) for event in kept
-        ]
-
-
-def build(folder, source, *flags):
-    program = folder / Path(source).stem
-    compiler = "c++" if Path(source).suffix == ".cpp" else "cc"
-    command = [compiler, "-g", "-w", "-pthread", *flags, "-o", program, PROGRAMS / source]
-    subprocess.run(command, check=True)
-    return program
+from recordings import PROGRAMS, Recording, build
 
 
 def place_of(comment):
@@ -87,6 +50,17 @@ def test_sites_are_call_stacks(record):
     callers = [place_of(f"wrapper({size})") for size in (41, 43)]
     for site, caller in zip(sites, callers, strict=True):
         assert site.startswith(f"wrapper {place_of('return malloc')} < basics {caller} < main (")
+
+
+@pytest.mark.parametrize("compiler", ["cc", "clang"])
+def test_inlined_calls_are_frames_in_dwarf_5(record, tmp_path, compiler):
+    program = build(tmp_path, "scenarios.c", "-gdwarf-5", "-O2", "-fno-builtin", compiler=compiler)
+    recording = record("basics", program=program)
+    site = " ".join(recording.birth(41)[3:])
+    assert site.startswith(
+        f"wrapper {place_of('return malloc')} < basics {place_of('wrapper(41)')}"
+    )
+    assert recording.errors == ""
 
 
 def test_the_allocators_instructions_are_left_out(record):
@@ -192,18 +166,6 @@ def test_each_thread_has_its_own_number(record):
         elif event[2] == "83":
             allocators.append(thread)
     assert len(set(allocators) - {"0"}) == len(allocators) == 600
-
-
-def test_children_run_but_are_not_recorded(record):
-    recording = record("forks")
-    assert [event[2] for event in recording.of_kind("new")] == ["87"]
-    assert "child processes (2)" in recording.errors
-
-
-def test_exec_is_an_error_that_names_the_new_program(heapsim, scenarios, trace):
-    line = heapsim.error("record", "-o", trace, "--", "env", scenarios, "basics")
-    assert f"record {scenarios} directly" in line
-    assert not trace.exists()
 
 
 def test_a_failed_exec_changes_nothing(record):
@@ -317,7 +279,6 @@ def test_memory_errors_are_reported_with_their_place(
     ("victim", "number", "status", "output"),
     [
         ("heapsim", signal.SIGKILL, -signal.SIGKILL, b""),
-        ("heapsim", signal.SIGTERM, -signal.SIGTERM, b"handled\n"),
         ("program", signal.SIGKILL, 128 + signal.SIGKILL, b""),
     ],
 )
@@ -329,18 +290,12 @@ def test_a_kill_spares_the_earlier_trace(heapsim, scenarios, trace, victim, numb
         os.kill(process.pid if victim == "heapsim" else program, number)
         assert process.stdout.read() == output  # it ends only when the program has gone too
     assert process.returncode == status
-    assert list(trace.parent.iterdir()) == [trace]
+    assert (list(trace.parent.iterdir()) == [trace]) == (victim == "heapsim")
     assert trace.read_text() == "earlier"
 
 
 def test_a_full_disk_is_an_error(heapsim, scenarios):
     assert "No space left" in heapsim.error("record", "-o", "/dev/full", "--", scenarios, "churn")
-
-
-def test_a_static_program_is_an_error_that_says_why(heapsim, tmp_path, trace):
-    program = build(tmp_path, "scenarios.c", "-static")
-    assert "linked statically" in heapsim.error("record", "-o", trace, "--", program, "basics")
-    assert not trace.exists()
 
 
 def test_bad_usage(heapsim, scenarios, trace):

@@ -1,5 +1,7 @@
 #include "traces/recorder/native/entry_points.h"
 
+#include "traces/recorder/native/frame_names.h"
+
 #include <pub_tool_xarray.h>
 
 /* In Valgrind's core library, but not in the headers that it installs. */
@@ -72,7 +74,7 @@ static void read_symbols(struct file *file)
 
 static const struct file *file_at(Addr code)
 {
-    const DebugInfo *symbols = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), code);
+    const DebugInfo *symbols = symbols_at(code);
     /* The dynamic loader has a small malloc for the time before the real one is loaded. */
     if (!symbols || starts_with(VG_(DebugInfo_get_soname)(symbols), "ld-linux"))
         return NULL;

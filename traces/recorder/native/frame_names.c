@@ -24,10 +24,21 @@ void skip_line_numbers(const DebugInfo *file)
     VG_(addToFM)(map_of(&files_with_lines), (UWord)file, true);
 }
 
+/* Valgrind's own search knows only .text, and tcmalloc's functions have a section of their own. */
+const DebugInfo *symbols_at(Addr code)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(code);
+    const DebugInfo *file = segment && segment->kind == SkFileC ? VG_(next_DebugInfo)(NULL) : NULL;
+    while (file &&
+           VG_(DebugInfo_get_text_avma)(file) - segment->start > segment->end - segment->start)
+        file = VG_(next_DebugInfo)(file);
+    return file ? file : VG_(find_DebugInfo)(VG_(current_DiEpoch)(), code);
+}
+
 static HChar *describe(Addr instruction)
 {
     DiEpoch epoch = VG_(current_DiEpoch)();
-    const DebugInfo *file = VG_(find_DebugInfo)(epoch, instruction);
+    const DebugInfo *file = symbols_at(instruction);
     Addr offset = instruction - (file ? VG_(DebugInfo_get_text_bias)(file) : 0);
     HChar text[MESSAGE_TEXT_BYTES];
     const HChar *name, *path;

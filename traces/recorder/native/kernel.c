@@ -15,7 +15,7 @@ enum { ADVICE_DONT_NEED = 4, ADVICE_REMOVE = 9, ADVICE_FILL_FOR_READS = 22, ADVI
 enum { SHORTEST_SLEEP = 50000, SHORTEST_WAIT = 1000000 };
 
 static ULong wait_start; /* 0 unless the thread that ran last may be blocked */
-static ULong shortest_wait;
+static ULong shortest_wait, progress_at_wait;
 static bool is_leaving[MAX_THREADS]; /* of its own accord */
 
 static void forget_mapping(Addr start, SizeT bytes)
@@ -76,9 +76,11 @@ static ULong shortest_wait_in(UInt call)
     return 0;
 }
 
-void end_wait(void)
+/* The process has waited only if no thread has run since the call was made. */
+static void end_wait(void)
 {
-    ULong waited = wait_start ? nanoseconds_now() - wait_start : 0;
+    bool was_idle = wait_start && access_log.progress == progress_at_wait;
+    ULong waited = was_idle ? nanoseconds_now() - wait_start : 0;
     if (waited && waited >= shortest_wait)
         EMIT(EVENT_WAIT, .number = waited);
     wait_start = 0;
@@ -89,6 +91,7 @@ void runtime_before_call(ThreadId thread, UInt call)
     is_leaving[thread] = call == __NR_exit;
     shortest_wait = is_measuring() ? shortest_wait_in(call) : 0;
     wait_start = shortest_wait ? nanoseconds_now() : 0;
+    progress_at_wait = access_log.progress;
 }
 
 void runtime_exit_thread(ThreadId thread)
@@ -138,6 +141,7 @@ static void follow_advice(Addr start, SizeT bytes, UWord advice)
 
 void runtime_after_call(UInt call, const UWord *arguments, SysRes result)
 {
+    end_wait();
     if (!is_measuring() || sr_isError(result))
         return;
     if (call == __NR_madvise)

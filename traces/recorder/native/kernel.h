@@ -5,7 +5,4 @@
 /* Tells Valgrind what this needs, before the options are read. */
 void kernel_configure(void);
 
-/* Call when a thread is about to run. If none could until now, that was a wait. */
-void end_wait(void);
-
 #endif

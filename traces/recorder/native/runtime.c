@@ -55,7 +55,6 @@ void runtime_resume(void)
 bool runtime_enter_thread(ThreadId thread)
 {
     (void)thread;
-    end_wait();
     settle_pointers();
     return is_measuring();
 }

@@ -4,6 +4,7 @@
  * this for the command, and Valgrind runs it for each exec, with the options that it had itself. */
 #include "support/fail.h"
 #include "support/files.h"
+#include "support/parallel.h"
 #include "support/printable.h"
 #include "traces/recorder/channel.h"
 #include "traces/recording/java.h"
@@ -179,6 +180,7 @@ static void announce(const char *program, long java_version)
     g_autofree char *printable = make_printable(name);
     g_autoptr(GString) notes = g_string_new("");
     g_string_printf(notes, "program %s\nsource %s", printable, java_version ? "java" : "native");
+    g_string_append_printf(notes, "\nprocessors %d", usable_cores());
     if (java_version)
         g_string_append_printf(notes, "\njava_version %ld\nwarmup %s", java_version,
                                option(WARMUP_RUNS_OPTION));
