@@ -2,11 +2,12 @@
 
 import csv
 import io
+import shutil
 import statistics
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, Heapsim
 from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
 
 MALLOCS = ["glibc", "jemalloc", "mimalloc", "tcmalloc"]
@@ -195,6 +196,19 @@ def test_what_cannot_run_is_refused(run, tmp_path):
     assert "not a malloc library" in run(text, tmp_path / "trace.txt", status=1)
     assert "real library" in run(text, "glibc", "--native", status=2)
     assert "its own policy" in run(text, "boehm:sizing=jikes", status=2)
+
+
+def test_a_caller_among_the_libraries_is_an_error(heapsim, tmp_path):
+    """Its own work would be counted as the library's."""
+    (tmp_path / "real").mkdir()
+    shutil.copy(heapsim.path, tmp_path)
+    shutil.copy(heapsim.path.parent / "real/watcher", tmp_path / "real")
+    flags = subprocess.check_output(["pkg-config", "--cflags", "valgrind"], text=True).split()
+    flags += ["-D_GNU_SOURCE", f"-I{ROOT}", "-no-pie", "-Wl,-Ttext-segment=0x10000000"]
+    sources = (ROOT / "allocators/real/caller").glob("*.c")
+    subprocess.run(["cc", *flags, "-o", tmp_path / "real/caller", *sources], check=True)
+    moved = Heapsim(heapsim.cache, tmp_path / "heapsim")
+    assert "has put the caller at" in moved.error("run", "-", "--manager", "glibc", input="new 1 8")
 
 
 def test_a_cached_log_serves_until_the_library_changes(run, toy, tmp_path):
