@@ -120,6 +120,11 @@ def test_a_resized_object_stays_unwritten_where_it_was(run):
     assert megabytes(run(text, "glibc")) == 2
 
 
+def test_a_copy_of_unwritten_pages_makes_only_its_destination_resident(run):
+    text = f"new 1 {10 * MB}\nstore 1 0 {2 * MB}\nrealloc 2 {50 * MB} 1\n"
+    assert megabytes(run(text, "marksweep")) == 2 + 10
+
+
 @pytest.mark.parametrize("manager", ["lea", "msexplicit", "marksweep", "semispace", "glibc"])
 def test_discarded_pages_leave_until_they_are_written(run, manager):
     text = written(1, 20 * MB) + f"root 0 1\ndiscard 1 {MB} {18 * MB}\nload 1 0 {20 * MB}\n"

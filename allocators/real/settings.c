@@ -87,7 +87,7 @@ static char **add_setting(char **settings, const struct manager_type *type, cons
 
 char **library_settings(const struct manager_type *type)
 {
-    char **settings = g_new0(char *, 1);
+    char **settings = g_strdupv((char *[]){NULL});
     for (size_t index = 0; type->options && type->options[index].key; index++) {
         for (size_t each = 0; each < G_N_ELEMENTS(spellings); each++) {
             if (spellings[each].option != &type->options[index] || type->chosen[index] == NOT_SET)

@@ -83,7 +83,7 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
 {
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);
     for (uint64_t offset = 0; SIMULATED && offset < bytes; offset += COPY_STRIDE) {
-        touch_range(arena, from + offset, MIN(COPY_STRIDE, bytes - offset));
+        machine_read_resident(&arena->machine, from + offset, MIN(COPY_STRIDE, bytes - offset));
         touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
     }
     for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += WORD_BYTES) {

@@ -158,9 +158,9 @@ static void combine(GPtrArray *types, const struct manager_type *plain, struct m
         *words[1] ? g_strsplit(words[1], "/", -1) : g_strdupv((char *[]){"", NULL});
     for (char **choice = choices; *choice; choice++) {
         struct manager_type next = variant;
-        g_auto(GStrv) variables = NULL;
+        g_auto(GStrv) variables = option < 0 ? with_variable(&variant, words[0], *choice) : NULL;
         if (option < 0)
-            next.variables = (void *)(variables = with_variable(&variant, words[0], *choice));
+            next.variables = (const char *const *)variables;
         else if (plain->chosen[option] != NOT_SET || g_ascii_strcasecmp(*choice, "default") != 0)
             next.chosen[option] = parse_choice(option_of(plain, option), *choice);
         combine(types, plain, next, settings + 1, already_set | bit);

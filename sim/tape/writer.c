@@ -374,9 +374,10 @@ void write_tape(const struct history *history, struct input *trace, unsigned gra
         .summary = {.totals = history->totals, .writes_at_birth = !shows_accesses(history)}};
     pass.block = block_builder_start(&frames, &pass.summary, grain);
     pass.calls = (struct call_writer){history, pass.block};
-    g_autofree uint32_t *last_needs = write_blocks(&pass, trace);
+    uint32_t *last_needs = write_blocks(&pass, trace);
     write_summary(&pass, last_needs, &frames);
 
+    g_free(last_needs);
     frame_writer_free(&frames);
     shape_table_free(&pass.shapes);
     slots_free(&pass.slots);
