@@ -81,7 +81,7 @@ test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
 
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
-FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold% traces/record%,\
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold%,\
     $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
@@ -98,7 +98,7 @@ test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
 	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
 
-TIDY_SOURCES = $(SOURCES) $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
+TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
@@ -175,5 +175,11 @@ validate-libraries:
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
-.PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+SUBJECT_PACKAGES = time g++ clang git redis-server memcached nginx-light perl lua5.4 jq
+validate-memory:
+	$(call set_up,validation,$(REAL_PACKAGES) $(SUBJECT_PACKAGES),$(NATIVE_WORKLOADS))
+	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
+	$(MEASURE).validate_memory $(PROGRAMS)
+
+.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate

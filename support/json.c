@@ -73,6 +73,10 @@ static void print_members(json_t *object, int indent, bool of_sizes)
         if (json_is_object(value)) {
             printf("%*s%s\n", indent, "", label);
             print_members(value, indent + 2, is_size);
+        } else if (json_is_string(json_array_get(value, 0))) {
+            printf("%*s%s\n", indent, "", label);
+            for (size_t index = 0; index < json_array_size(value); index++)
+                printf("%*s%s\n", indent + 2, "", json_string_value(json_array_get(value, index)));
         } else if (json_is_array(value)) {
             printf("%*s%s\n", indent, "", label);
             print_rows(value, indent);

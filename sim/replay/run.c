@@ -3,6 +3,7 @@
 
 #include "collectors/count_statistics.h"
 #include "sim/replay/capacity.h"
+#include "sim/tape/claims.h"
 
 #include <assert.h>
 
@@ -165,7 +166,7 @@ struct run_result run_finish(struct run *run)
     result.clock = clock_of(&run->mutator);
     memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);
     result.footprint_bytes = machine->peak_pages * PAGE_BYTES;
-    result.has_resident_bytes = !why_no_resident_bytes(run->tape);
+    result.has_resident_bytes = !why_withheld(run->tape, FIGURE_RESIDENT);
     result.resident_bytes = machine->peak_resident * PAGE_BYTES;
     result.unmanaged_bytes = machine->outside_at_peak * PAGE_BYTES;
     assert(result.resident_bytes >= result.footprint_bytes);

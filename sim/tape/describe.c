@@ -1,5 +1,6 @@
 #include "sim/tape/describe.h"
 
+#include "sim/tape/claims.h"
 #include "traces/notes.h"
 #include "traces/text_syntax.h"
 
@@ -22,6 +23,24 @@ static void describe_limits(json_t *trace, const char *notes)
     for (const struct lack *lack = known_lacks; lack->name; lack++)
         if (notes_lack(notes, lack->name))
             put(lacks, lack->name, json_string(lack->consequence));
+}
+
+json_t *describe_withheld(const struct tape *tape, unsigned figures)
+{
+    json_t *withheld = json_object();
+    for (enum figure figure = 0; figure < FIGURES; figure++)
+        if (figures >> figure & 1 && why_withheld(tape, figure))
+            put(withheld, figure_names[figure], json_string(why_withheld(tape, figure)));
+    return withheld;
+}
+
+static json_t *describe_cautions(const struct tape *tape)
+{
+    json_t *cautions = json_array();
+    g_auto(GStrv) sentences = list_cautions(tape);
+    for (char **sentence = sentences; *sentence; sentence++)
+        json_array_append_new(cautions, json_text(*sentence));
+    return cautions;
 }
 
 static json_t *describe_notes(const char *notes)
@@ -82,15 +101,10 @@ json_t *describe_trace(const struct tape *tape)
     put(trace, "warm", json_boolean(json_integer_value(json_object_get(notes, "warmup"))));
     describe_unseen(trace, notes);
     describe_limits(trace, tape->notes);
+    put(trace, "cautions", describe_cautions(tape));
+    put(trace, "withheld", describe_withheld(tape, ~0U));
     put(trace, "notes", notes);
     return trace;
-}
-
-static bool shows_leaks(const struct tape *tape)
-{
-    g_autofree char *damage = find_note(tape->notes, "partial");
-    return tape_has_frees(tape) && has_oracle(tape, ORACLE_PROGRAM) &&
-           has_oracle(tape, ORACLE_REACH) && !notes_lack(tape->notes, "roots") && !damage;
 }
 
 json_t *describe_placements(const struct tape *tape)
@@ -106,7 +120,8 @@ json_t *describe_placements(const struct tape *tape)
         bool has_drag = is_known && has_oracle(tape, ORACLE_LIVE); /* it runs from the last use */
         put(described, "drag", has_drag ? json_real(placement->drag) : json_null());
         if (oracle == ORACLE_PROGRAM)
-            put_if_known(described, "leaked_bytes", placement->leaked_bytes, shows_leaks(tape));
+            put_if_known(described, "leaked_bytes", placement->leaked_bytes,
+                         tape_has_frees(tape) && !why_withheld(tape, FIGURE_LEAKED));
     }
     return placements;
 }

@@ -7,6 +7,9 @@
 
 json_t *describe_trace(const struct tape *tape);
 
+/* The reasons for those figures that are withheld, of the ones with a bit in `figures`. */
+json_t *describe_withheld(const struct tape *tape, unsigned figures);
+
 /* Peak, average and drag under each oracle, and what the program leaks. */
 json_t *describe_placements(const struct tape *tape);
 
