@@ -25,6 +25,7 @@ def record(heapsim, folder, *command):
         *((name, "glibc", 0) for name in ("discarded", "freed_before_use", "read_zeros")),
         ("idle_pool", "jemalloc", 0),
         ("own_pool", "glibc", 64),
+        ("hinted_pool", "glibc", 30),
         ("pool_reused", "glibc", 40),
         ("statics", "glibc", 30),
         ("mapped_file", "glibc", 12),

@@ -285,3 +285,4 @@ def test_what_would_overturn_a_figure_withholds_it(heapsim, record, program, tra
     assert "mlockall" in info["withheld"]["resident_bytes"]
     assert "MALLOC_ARENA_MAX" in str(info["cautions"]) and "31337" not in str(info)
     assert heapsim.json("run", trace, "--manager=lea")["resident_bytes"] is None
+    assert set(record(program, "maps_far").info["withheld"]) == {"resident_bytes", "leaked_bytes"}

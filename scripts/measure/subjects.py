@@ -22,6 +22,7 @@ SCENARIOS = [
     "freed_before_use",
     "read_zeros",
     "own_pool",
+    "hinted_pool",
     "pool_reused",
     "statics",
     "mapped_file",

@@ -2,6 +2,8 @@
 
 #include "oracle/source.h"
 
+#define FAR_MAPPINGS "The program maps memory above 128 GB, which the recorder does not follow."
+
 /* Null if the note is absent or 0. The caller frees it. */
 static char *raised_note(const struct tape *tape, const char *key)
 {
@@ -31,7 +33,7 @@ static const char *why_no_resident_bytes(const struct tape *tape)
         return "This trace holds the heap alone; record the program again for the rest.";
     if (has_note(tape, "locks_memory"))
         return "The program calls mlockall, which makes pages resident that it never touches.";
-    return NULL;
+    return has_note(tape, "far_mappings") ? FAR_MAPPINGS : NULL;
 }
 
 static const char *why_no_leaked_bytes(const struct tape *tape)
@@ -43,7 +45,7 @@ static const char *why_no_leaked_bytes(const struct tape *tape)
         return "The trace does not show which blocks the program can still reach.";
     if (is_early_recording(tape))
         return "This trace lacks what the live frames held at the end; record the program again.";
-    return NULL;
+    return has_note(tape, "far_mappings") ? FAR_MAPPINGS : NULL;
 }
 
 const char *why_withheld(const struct tape *tape, enum figure figure)

@@ -147,6 +147,12 @@ static void own_pool(void)
     write_pages(map(64 * MB, 0), 64 * MB);
 }
 
+static void hinted_pool(void)
+{
+    void *hint = (void *)(UINT64_C(1) << 44);
+    write_pages(mmap(hint, 30 * MB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 30 * MB);
+}
+
 static void pool_reused(void)
 {
     munmap(write_pages(map(30 * MB, 0), 30 * MB), 30 * MB);
@@ -295,8 +301,9 @@ static void held_unaligned(void)
 
 #define SCENARIOS(X)                                                                               \
     X(idle_pool)                                                                                   \
-    X(sleeper) X(untrimmed) X(trimmed) X(tuned) X(discarded) X(freed_before_use) X(read_zeros)     \
-        X(own_pool) X(pool_reused) X(statics) X(mapped_file) X(deep_stack) X(forked_worker)        \
+    X(sleeper)                                                                                     \
+    X(untrimmed) X(trimmed) X(tuned) X(discarded) X(freed_before_use) X(read_zeros) X(own_pool)    \
+        X(hinted_pool) X(pool_reused) X(statics) X(mapped_file) X(deep_stack) X(forked_worker)     \
             X(leak) X(leaked_list) X(held_by_frame) X(held_by_thread) X(held_by_coroutine)         \
                 X(held_by_moved_mapping) X(held_by_tags) X(held_unaligned)
 

@@ -172,10 +172,18 @@ static void locks_memory(void)
     require(malloc(1) && mlockall(MCL_CURRENT) == 0);
 }
 
+static void maps_far(void)
+{
+    void *far = (void *)((size_t)1 << 44);
+    require(malloc(1) &&
+            mmap(far, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == far);
+}
+
 #define SCENARIOS(X)                                                                               \
     X(allocates)                                                                                   \
-    X(generations) X(execs) X(prints_name) X(serves) X(daemonises) X(three_phases) X(is_killed)    \
-        X(calls_library) X(fails_to_resize) X(raises_file_limit) X(recurses) X(locks_memory)
+    X(generations)                                                                                 \
+    X(execs) X(prints_name) X(serves) X(daemonises) X(three_phases) X(is_killed) X(calls_library)  \
+        X(fails_to_resize) X(raises_file_limit) X(recurses) X(locks_memory) X(maps_far)
 
 int main(int count, char **arguments)
 {

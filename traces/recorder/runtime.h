@@ -41,6 +41,9 @@ bool runtime_finish(void);
 /* Undoes runtime_finish, after an exec that failed. */
 void runtime_resume(void);
 
+/* Runs in the guest's code just before a system call, whose arguments it may change. */
+void runtime_adjust_call(VexGuestAMD64State *registers);
+
 void runtime_before_call(ThreadId thread, UInt call);
 void runtime_after_call(UInt call, const UWord *arguments, SysRes result);
 

@@ -43,6 +43,12 @@ static void start(void)
     runtime_start();
 }
 
+static ULong prepare_system_call(VexGuestAMD64State *registers)
+{
+    runtime_adjust_call(registers);
+    return answer_limit_call(registers);
+}
+
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                         IRType host_word)
@@ -50,7 +56,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     if (program_heap.bytes)
         block = instrument_block(block, closure->readdr);
-    intercept_system_call(block, answer_limit_call);
+    intercept_system_call(block, prepare_system_call);
     return block;
 }
 

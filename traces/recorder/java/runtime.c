@@ -141,6 +141,11 @@ void runtime_resume(void)
 {
 }
 
+void runtime_adjust_call(VexGuestAMD64State *registers)
+{
+    (void)registers;
+}
+
 void runtime_before_call(ThreadId thread, UInt call)
 {
     (void)thread, (void)call;

@@ -7,7 +7,7 @@
 #include "traces/recorder/native/pointers.h"
 #include "traces/recorder/process.h"
 
-enum { MAPPING_LOCKED = 0x2000, MAPPING_POPULATE = 0x8000 };
+enum { MAPPING_LOCKED = 0x2000, MAPPING_POPULATE = 0x8000, MAPPING_NO_REPLACE = 0x100000 };
 enum { ADVICE_DONT_NEED = 4, ADVICE_REMOVE = 9, ADVICE_FILL_FOR_READS = 22, ADVICE_FILL = 23 };
 
 /* In nanoseconds. A shorter gap is more likely Valgrind's own, as it passes from thread to thread.
@@ -29,6 +29,9 @@ static void forget_mapping(Addr start, SizeT bytes)
 static void replace_mapping(Addr start, SizeT bytes, Bool reads, Bool writes, Bool runs, ULong file)
 {
     (void)reads, (void)writes, (void)runs, (void)file;
+    static bool has_far_mapping;
+    if (start + bytes > MAPPED_LIMIT && !has_far_mapping)
+        emit_note("far_mappings", has_far_mapping = true);
     forget_mapping(start, bytes);
 }
 
@@ -84,6 +87,16 @@ static void end_wait(void)
     if (waited && waited >= shortest_wait)
         EMIT(EVENT_WAIT, .number = waited);
     wait_start = 0;
+}
+
+/* Pages and roots are followed only below MAPPED_LIMIT. V8 and others hint at random addresses
+ * above it, so such a hint is dropped, unless the mapping would crowd out the rest. */
+void runtime_adjust_call(VexGuestAMD64State *registers)
+{
+    if (registers->guest_RAX == __NR_mmap && registers->guest_RDI >= MAPPED_LIMIT &&
+        registers->guest_RSI <= MAPPED_LIMIT / 8 &&
+        !(registers->guest_R10 & (VKI_MAP_FIXED | MAPPING_NO_REPLACE)))
+        registers->guest_RDI = 0;
 }
 
 void runtime_before_call(ThreadId thread, UInt call)
