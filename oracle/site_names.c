@@ -2,6 +2,8 @@
  * keeps the next few. A wrapper is known by its name, or because its callers choose the size. */
 #include "oracle/site_names.h"
 
+#include "support/patterns.h"
+
 #define FRAME_SEPARATOR " < "
 
 enum { KEPT_FRAMES = 3 };
@@ -21,11 +23,11 @@ struct callers {
 static bool is_named_like_malloc(const char *frame)
 {
     static const char *const pattern = "^([^ (]*((m|c|re)alloc|(str|strn|mem)dup|memalign)[^ (]* "
-                                       "|operator new|([^(]* )?(std|__gnu_cxx)::|alloc::)";
+                                       "|operator new|([^(]* )?(std|__gnu_cxx)::|<?alloc::)";
     static GRegex *regex;
     if (g_once_init_enter(&regex))
-        g_once_init_leave(&regex, g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
-    return g_regex_match(regex, frame, 0, NULL);
+        g_once_init_leave(&regex, compile_pattern(pattern, G_REGEX_CASELESS));
+    return regex_matches(regex, frame);
 }
 
 /* A function with no symbol may be the inside of one that has. */

@@ -81,18 +81,17 @@ test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
 
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
-FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold%,\
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/claims.c sim/tape/hold%,\
     $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
 	$(call set_up,fuzzing,clang libclang-rt-14-dev python3-pytest)
 	+@$(AGAIN) -s $(FUZZED)/fuzz_target BUILD=$(FUZZED) FUZZED=$(FUZZED) CC=clang \
-	    CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link'
+	    CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -DIS_FUZZED=1'
 	$(PYTHON) -B tests/fuzz.py $(FUZZED) $(FUZZ_SECONDS) $(PARSERS)
 
 $(FUZZED)/fuzz_target: $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS) \
-	    $(addprefix -Xlinker --wrap=,fail_with memory_reserve memory_release memory_grow)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))

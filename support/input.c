@@ -1,6 +1,7 @@
 #include "support/input.h"
 
 #include "support/fail.h"
+#include "support/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -110,6 +111,8 @@ struct input input_attach(int descriptor, const char *name)
     if (starts_like_zstd(&input)) {
         input.unpacker = g_new0(struct unpacker, 1);
         input.unpacker->stream = ZSTD_createDStream();
+        if (!input.unpacker->stream)
+            fail_for_memory(1);
         ZSTD_DCtx_setParameter(input.unpacker->stream, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
     }
     return input;

@@ -5,12 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct shortage {
-    char text[200];
-};
-
-/* Says that so many bytes cannot be had, and under what caps. It allocates nothing. */
-struct shortage describe_shortage(size_t bytes);
+/* Fails, saying that so many bytes cannot be had, and under what caps. */
+_Noreturn void fail_for_memory(size_t bytes);
 
 void *memory_reserve(size_t bytes);
 void memory_release(void *memory, size_t bytes);

@@ -1,9 +1,7 @@
 /* For libFuzzer. FUZZ_PARSER names a trace format, "machine" or "cache"; a trace that parses goes
  * on through the oracles and the tape writer.
  *
- * A refusal would end the process, so the linker turns it into a jump back to here, and what the
- * parser held is then swept up. Reserved memory comes from malloc, where the sanitizer can see it.
- */
+ * After a refusal, what the parser held is swept up. */
 #include "sim/interface/shape.h"
 #include "sim/machine/geometry.h"
 #include "sim/machine/settings.h"
@@ -15,14 +13,12 @@
 #include "traces/references.h"
 
 #include <fcntl.h>
-#include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* That takes in zlib's state. Smaller blocks may be in a library's caches, and are left to leak. */
 enum { LEAST_SWEPT_BYTES = 6 << 10, MOST_BLOCKS = 256 };
 
-static jmp_buf refusal;
 static bool is_parsing;
 static const volatile void *blocks[MOST_BLOCKS];
 
@@ -30,37 +26,6 @@ static const volatile void *blocks[MOST_BLOCKS];
 int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void *, size_t),
                                               void (*)(const volatile void *));
 
-void __wrap_fail_with(enum exit_status status, const char *format, ...)
-{
-    (void)status;
-    va_list arguments;
-    va_start(arguments, format);
-    g_free(g_strdup_vprintf(format, arguments));
-    va_end(arguments);
-    longjmp(refusal, 1);
-}
-
-void *__wrap_memory_reserve(size_t bytes)
-{
-    return calloc(MAX(bytes, 1), 1);
-}
-
-void __wrap_memory_release(void *memory, size_t bytes)
-{
-    (void)bytes;
-    free(memory);
-}
-
-void *__wrap_memory_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes)
-{
-    size_t grown = (size_t)1 << g_bit_storage(MAX(wanted - 1, 15));
-    char *moved = calloc(grown, item_bytes);
-    if (items)
-        memcpy(moved, items, *capacity * item_bytes);
-    free(items);
-    *capacity = grown;
-    return moved;
-}
 /* NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming) */
 
 static void replace_block(const volatile void *old, const volatile void *new)
@@ -99,24 +64,32 @@ static void convert(const char *parser, const uint8_t *data, size_t bytes, struc
     binary_writer_close(writer);
 }
 
-static void parse(const char *parser, const uint8_t *data, size_t bytes, const char *path,
-                  struct output *binary, struct output *tape)
+struct trial {
+    const uint8_t *data;
+    size_t bytes;
+    const char *path;
+    struct output *binary, *tape;
+};
+
+static void parse(void *context)
 {
+    const struct trial *trial = context;
+    const char *parser = g_getenv("FUZZ_PARSER");
     if (g_str_equal(parser, "machine")) {
-        load_machine(path);
+        load_machine(trial->path);
         return;
     }
-    struct input input = input_open(path);
+    struct input input = input_open(trial->path);
     if (g_str_equal(parser, "cache")) {
         for (struct reference batch[16]; read_references(&input, batch, G_N_ELEMENTS(batch));)
             continue;
     } else {
-        convert(parser, data, bytes, &input, binary);
-        rewind(binary->stream);
+        convert(parser, trial->data, trial->bytes, &input, trial->binary);
+        rewind(trial->binary->stream);
         input_close(&input);
-        input = input_attach(dup(fileno(binary->stream)), "the conversion");
+        input = input_attach(dup(fileno(trial->binary->stream)), "the conversion");
         struct history history = history_read(&input);
-        write_tape(&history, &input, bytes % 3 ? 64 : WORD_BYTES, tape);
+        write_tape(&history, &input, trial->bytes % 3 ? 64 : WORD_BYTES, trial->tape);
         history_free(&history);
     }
     input_close(&input);
@@ -136,8 +109,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data,
     struct output binary = {fdopen(memfd_create("binary", 0), "w+"), "memory"};
 
     is_parsing = true;
-    if (!setjmp(refusal))
-        parse(g_getenv("FUZZ_PARSER"), data, bytes, path, &binary, &tape);
+    attempt(parse, &(struct trial){data, bytes, path, &binary, &tape}, (char[ERROR_BYTES]){0});
     fclose(binary.stream);
     is_parsing = false;
 

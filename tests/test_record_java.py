@@ -23,7 +23,7 @@ LAUNCHERS = sorted(
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("secret classes")
-    names = ("Chain", "Locked", "NullChecks", "Ordinary")
+    names = ("Chain", "Locked", "NullChecks", "Ordinary", "Waits")
     sources = [ROOT / f"tests/programs/{name}.java" for name in names]
     subprocess.run(["javac", "--release", "17", "-d", folder, *sources], check=True)
     return folder
@@ -136,3 +136,15 @@ def test_an_unsupported_vm_is_refused_by_name(heapsim, tmp_path):
     java.write_text("#!/bin/sh\necho 'OpenJDK 64-Bit Server VM (11.0.2+9) for linux-amd64'\n")
     java.chmod(0o755)
     assert "(11.0.2+9)" in heapsim.error("record", "-o", tmp_path / "t.hst", "--", java, "Main")
+
+
+def test_a_server_behind_a_script_is_stopped_and_kept(heapsim, classes, tmp_path):
+    script = tmp_path / "start"
+    script.write_text(f"#!/bin/sh\njava -version\nexec java -cp '{classes}' Waits\n")
+    script.chmod(0o755)
+    command = [heapsim.path, "record", "-o", tmp_path / "t.hst", "--", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.terminate()
+    notes = heapsim.json("info", tmp_path / "t.hst")["notes"]
+    assert (notes["source"], notes["stopped"], process.returncode) == ("java", "yes", 143)

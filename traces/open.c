@@ -1,6 +1,7 @@
 #include "traces/open.h"
 
 #include "support/fail.h"
+#include "support/memory.h"
 #include "traces/binary_reader.h"
 #include "traces/read.h"
 
@@ -45,6 +46,8 @@ void trace_file_checksum(const struct trace_file *trace, char checksum[CHECKSUM_
 {
     char piece[1 << 16];
     XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        fail_for_memory(1);
     XXH3_128bits_reset(state);
     ssize_t count;
     for (off_t at = 0; (count = pread(trace->descriptor, piece, sizeof piece, at)) > 0; at += count)

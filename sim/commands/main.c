@@ -3,6 +3,7 @@
 #include "sim/commands/help.h"
 #include "support/fail.h"
 #include "support/files.h"
+#include "support/shortage.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -124,6 +125,7 @@ int main(int count, char **arguments)
     /* A file-size limit is then an error like a full disk. SIG_IGN would pass to a child. */
     if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
         signal(SIGXFSZ, SIG_IGN);
+    fail_when_libraries_lack_memory();
     fill_closed_streams();
     if (count < 2)
         fail_usage("no command given; 'heapsim --help' names the commands");

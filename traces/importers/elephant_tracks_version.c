@@ -13,9 +13,9 @@
 /* Its number, or 0. */
 static int find_line(char **lines, const char *pattern)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = compile_pattern(pattern, 0);
     for (int index = 0; lines[index]; index++)
-        if (g_regex_match(regex, lines[index], 0, NULL))
+        if (regex_matches(regex, lines[index]))
             return index + 1;
     return 0;
 }

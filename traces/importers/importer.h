@@ -3,6 +3,7 @@
 #ifndef TRACES_IMPORTERS_IMPORTER_H
 #define TRACES_IMPORTERS_IMPORTER_H
 
+#include "support/patterns.h"
 #include "traces/line_reader.h"
 
 enum irregularity {
@@ -69,11 +70,6 @@ void import_block(struct importer *importer, struct number_map *blocks, uint64_t
                   uint64_t bytes, uint32_t site, uint32_t old);
 
 _Noreturn void refuse_record(const struct importer *importer, const char *record);
-
-static inline bool matches(const char *pattern, const char *line)
-{
-    return g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
-}
 
 /* The word of one letter that says what a record is; it must be among `kinds`. */
 static inline char take_kind(struct importer *importer, const char *kinds)

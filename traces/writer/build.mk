@@ -14,7 +14,7 @@ $(WRITER)/objects/%.o: %.c Makefile traces/writer/build.mk | libraries
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -fPIC -fno-semantic-interposition -MMD -MP -c -o $@ $<
 
-# An archive, so that the linker takes only what is called, and traces/writer/guard.c replaces support/fail.c.
+# An archive, so that the linker takes only what is called.
 $(WRITER)/common.a: $(WRITER_COMMON)
 	$(RM) $@ && $(AR) rcs $@ $^
 

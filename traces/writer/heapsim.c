@@ -1,10 +1,10 @@
-/* The library's calls. Each packs its arguments as a `struct call`, and runs under the guard. */
+/* The library's calls. Each packs its arguments as a `struct call`, and is made as an attempt. */
 #include "traces/writer/heapsim.h"
 
 #include "support/fail.h"
 #include "traces/binary_writer.h"
 #include "traces/builder.h"
-#include "traces/writer/guard.h"
+#include "traces/writer/signals.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -100,7 +100,7 @@ static int perform(struct heapsim_writer *writer, const char *name, struct call 
     call->name = name;
     writer->builder.origin = call;
     writer->calls++;
-    return attempt(run_action, call, writer->error) ? 0 : -1;
+    return attempt_writes(run_action, call, writer->error) ? 0 : -1;
 }
 
 #define PERFORM(...) perform(writer, __func__, &(struct call){__VA_ARGS__})
@@ -128,7 +128,7 @@ struct heapsim_writer *heapsim_open(const char *path)
     /* The host may change its folder before the trace is finished. */
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *whole = g_build_filename(path && *path == '/' ? "/" : folder, path, NULL);
-    attempt(open_trace, &(struct call){writer, .text = whole}, writer->error);
+    attempt_writes(open_trace, &(struct call){writer, .text = whole}, writer->error);
     return writer;
 }
 
