@@ -36,12 +36,10 @@ REPEATS = 3
 
 def write_calls(workload: str, folder: Path) -> int:
     """As a trace that touches all of each object, and for the plain process. Returns how many
-    objects there are. Frees after the last allocation are left out, as a replay leaves them."""
+    objects there are."""
     script = '"$0" dump "$1" | grep -E "^(new|realloc|free|work) " | cut -d " " -f 1-4'
     command = ["bash", "-o", "pipefail", "-c", script, HEAPSIM, trace_of(workload)]
     lines = [line.split() for line in output_of(*command).splitlines()]
-    while lines[-1][0] not in ("new", "realloc"):
-        lines.pop()
     objects = 0
     with (folder / "trace").open("w") as trace, (folder / "calls").open("wb") as calls:
         for kind, name, *rest in lines:
