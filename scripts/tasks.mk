@@ -47,7 +47,7 @@ demo:
 	$(HEAPSIM) report $(BUILD)/demo
 
 SANITIZED = $(BUILD)/sanitized
-SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DCHECK_INVARIANTS
 # The tests left out are of programs of their own, such as the recorder, which sanitizers do not see.
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
