@@ -8,8 +8,8 @@
 
 struct msexplicit {
     struct manager manager;
-    struct cell_space cells;
-    struct large_space large;
+    struct cell_heap cells;
+    struct large_heap large;
     struct page_pool pool;
 };
 

@@ -98,7 +98,7 @@ void collector_begin(struct manager *manager)
 bool collector_census(const struct manager *manager, struct census *census)
 {
     const struct collector *collector = (const struct collector *)manager;
-    const struct bump_space *ranges[] = {&collector->nursery, &collector->semispaces[0],
+    const struct bump_range *ranges[] = {&collector->nursery, &collector->semispaces[0],
                                          &collector->semispaces[1], &collector->range};
     census->header_bytes = manager->payload_offset;
     pool_census(&collector->pool, census);

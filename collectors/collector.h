@@ -54,18 +54,18 @@ struct plan {
 struct collector {
     struct manager manager;
     const struct plan *plan;
-    struct bump_space *eden;        /* where bump allocation goes */
-    struct bump_space *destination; /* of the treatment COPY: the semispace in use */
+    struct bump_range *eden;        /* where bump allocation goes */
+    struct bump_range *destination; /* of the treatment COPY: the semispace in use */
     struct amount survivors;        /* old objects, dead or alive; a full trace counts them anew */
     uint64_t mark_colour;           /* of marked objects in lines */
-    struct bump_space gray;         /* objects whose fields are yet to be traced */
+    struct bump_range gray;         /* objects whose fields are yet to be traced */
     uint8_t treatments[MAX_GRANULES];
 
-    struct bump_space nursery, semispaces[2], range;
-    struct cell_space cells;
-    struct line_space lines;
-    struct large_space large;
-    struct bump_space remembered, logged;
+    struct bump_range nursery, semispaces[2], range;
+    struct cell_heap cells;
+    struct line_heap lines;
+    struct large_heap large;
+    struct bump_range remembered, logged;
     uint64_t remembered_limit; /* in bytes; past it, repeats are removed */
 
     struct page_pool pool;

@@ -96,7 +96,7 @@ struct manager *counter_open(struct counter *counter, const struct manager_setup
     manager->count_of = count_of;
     manager->destroy = destroy;
 
-    struct bump_space *buffers[] = {&counter->born, &counter->doomed, &counter->candidates,
+    struct bump_range *buffers[] = {&counter->born, &counter->doomed, &counter->candidates,
                                     &counter->root_buffers[0], &counter->root_buffers[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(buffers); index++)
         bump_start(buffers[index], &counter->collector.pool, REGION_BUFFER, 1);

@@ -28,10 +28,10 @@ struct counter {
     bool born_dead;  /* nor is it in the heap until then */
     bool tries_deletion;
 
-    struct bump_space overwritten, born, *roots; /* decrements for the next collection */
-    struct bump_space root_buffers[2];
-    struct bump_space doomed;     /* objects whose count has been zero, and may be still */
-    struct bump_space candidates; /* objects whose count has fallen, but not to zero */
+    struct bump_range overwritten, born, *roots; /* decrements for the next collection */
+    struct bump_range root_buffers[2];
+    struct bump_range doomed;     /* objects whose count has been zero, and may be still */
+    struct bump_range candidates; /* objects whose count has fallen, but not to zero */
     struct overflow_table table;
     struct tally tally;
 };
@@ -113,7 +113,7 @@ INLINE address increment(struct tracer tracer, address object)
     return object;
 }
 
-INLINE address enqueue(struct tracer tracer, struct bump_space *decrements, address object)
+INLINE address enqueue(struct tracer tracer, struct bump_range *decrements, address object)
 {
     count_one(tracer.arena, ENQUEUE);
     push(tracer.arena, decrements, object);

@@ -87,7 +87,7 @@ static OUT_OF_LINE bool free_the_doomed(struct counter *counter, uint64_t most)
 }
 
 /* Freeing as it goes keeps the table short, and touches each object while it is in the cache. */
-static OUT_OF_LINE void apply_decrements(struct counter *counter, struct bump_space *decrements,
+static OUT_OF_LINE void apply_decrements(struct counter *counter, struct bump_range *decrements,
                                          enum count_source source)
 {
     struct tracer tracer = tracer_of(&counter->collector);
@@ -112,9 +112,9 @@ static void tally_logged_objects(struct counter *counter)
     }
 }
 
-static struct bump_space *swap_root_buffers(struct counter *counter)
+static struct bump_range *swap_root_buffers(struct counter *counter)
 {
-    struct bump_space *old_roots = counter->roots;
+    struct bump_range *old_roots = counter->roots;
     counter->roots = &counter->root_buffers[old_roots == &counter->root_buffers[0]];
     return old_roots;
 }
@@ -137,7 +137,7 @@ static OUT_OF_LINE void settle_counts(struct counter *counter)
     if (counter->timing == IMMEDIATE) {
         count_roots_at_once(counter);
     } else {
-        struct bump_space *old_roots = swap_root_buffers(counter);
+        struct bump_range *old_roots = swap_root_buffers(counter);
         if (tallies(counter))
             tally_logged_objects(counter);
         trace_with(&counter->collector, increment_root, increment);
@@ -180,7 +180,7 @@ static void trace_for_backup(struct collector *collector)
     struct counter *counter = (struct counter *)collector;
     if (counter->timing == IMMEDIATE)
         count_roots_at_once(counter); /* so that none is still to come */
-    struct bump_space *pending[] = {&counter->born, &counter->overwritten, counter->roots,
+    struct bump_range *pending[] = {&counter->born, &counter->overwritten, counter->roots,
                                     &counter->doomed};
     for (size_t index = 0; index < G_N_ELEMENTS(pending); index++)
         bump_clear(pending[index]);

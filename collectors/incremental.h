@@ -40,7 +40,7 @@ struct incremental {
     struct collector collector;
     int64_t until_poll; /* bytes of allocation */
     enum cycle_phase phase;
-    struct bump_space roots; /* of the snapshot, yet to be shaded */
+    struct bump_range roots; /* of the snapshot, yet to be shaded */
     const struct cycle *cycle;
 
     enum pacing schedule;

@@ -81,7 +81,7 @@ static enum treatment prepare_lines(struct collector *collector)
 
 static void flip_semispaces(struct collector *collector)
 {
-    struct bump_space *from = collector->destination;
+    struct bump_range *from = collector->destination;
     collector->destination = &collector->semispaces[from == &collector->semispaces[0]];
     if (collector->eden == from)
         collector->eden = collector->destination;
@@ -136,7 +136,7 @@ static void reserve_for_buffers(struct collector *collector)
 void finish_collection(struct collector *collector)
 {
     collector->pool.buffer_reserve = 0;
-    struct bump_space *copied[] = {&collector->nursery, &collector->semispaces[0],
+    struct bump_range *copied[] = {&collector->nursery, &collector->semispaces[0],
                                    &collector->semispaces[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(copied); index++)
         bump_cut(copied[index], was_treated(collector, &copied[index]->region)

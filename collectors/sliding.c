@@ -134,7 +134,7 @@ static OUT_OF_LINE void adjust_pointers(struct slider *slider)
     struct collector *collector = &slider->collector;
     struct tracer tracer = tracer_of(collector);
     for (unsigned source = 0; source < slider->space_count; source++) {
-        const struct bump_space *space = slider->spaces[source];
+        const struct bump_range *space = slider->spaces[source];
         for (address at = space->region.base, end = space->cursor; at < end;) {
             uint64_t header = load64(tracer.arena, at);
             if (!(header & FILLER) && shape_in(collector, header)->run_count)
@@ -149,7 +149,7 @@ static OUT_OF_LINE void adjust_pointers(struct slider *slider)
         scan(tracer, object, load64(tracer.arena, object), adjust);
 }
 
-static OUT_OF_LINE void move_objects(struct slider *slider, const struct bump_space *space,
+static OUT_OF_LINE void move_objects(struct slider *slider, const struct bump_range *space,
                                      address from)
 {
     struct collector *collector = &slider->collector;
@@ -181,7 +181,7 @@ void slide(struct slider *slider)
         place_space(slider, &placing, source);
     address cursors[MOST_SLIDING_SPACES] = {0};
     for (unsigned index = 0; index < slider->space_count; index++) {
-        struct bump_space *space = slider->spaces[index];
+        struct bump_range *space = slider->spaces[index];
         slider->ends[index] = index < placing.space ? slider->ends[index] : placing.place;
         uint64_t bytes = slider->ends[index] - (index ? slider->ends[index - 1] : base);
         cursors[index] = space->region.base + bytes;

@@ -17,7 +17,7 @@ enum {
 /* A collector that is the start of a larger struct. Objects fill the first space, then the next. */
 struct slider {
     struct collector collector;
-    struct bump_space *spaces[MOST_SLIDING_SPACES];
+    struct bump_range *spaces[MOST_SLIDING_SPACES];
     uint64_t capacities[MOST_SLIDING_SPACES];
     unsigned space_count;
     uint64_t dead_wood; /* so many bytes of gaps may stay, where that saves moving objects */

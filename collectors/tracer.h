@@ -55,7 +55,7 @@ INLINE void move_object(struct tracer tracer, address object, uint64_t header, a
 
 INLINE address take_cell(struct tracer tracer, uint64_t bytes, bool marked)
 {
-    struct cell_space *cells = &tracer.collector->cells;
+    struct cell_heap *cells = &tracer.collector->cells;
     struct size_class *class = class_for(cells, bytes);
     count_one(tracer.arena, EVACUATE_TO_CELL);
     if (unlikely(!class->free))

@@ -48,7 +48,7 @@ INLINE address give_back(struct tracer tracer, address object)
 void purge_candidates(struct counter *counter)
 {
     struct arena *arena = counter->collector.manager.arena;
-    struct bump_space *candidates = &counter->candidates;
+    struct bump_range *candidates = &counter->candidates;
     address kept = candidates->region.base;
     for (address at = kept; at < candidates->cursor; at += WORD_BYTES) {
         count_one(arena, TRIAL_PURGE);
@@ -66,7 +66,7 @@ void purge_candidates(struct counter *counter)
 
 static void subtract_inner_pointers(struct tracer tracer)
 {
-    struct bump_space *candidates = &counter_of(tracer)->candidates;
+    struct bump_range *candidates = &counter_of(tracer)->candidates;
     while (!is_empty(candidates)) {
         address object = pop(tracer.arena, candidates);
         turn_gray(tracer, object, load64(tracer.arena, object) & ~(uint64_t)CANDIDATE);
@@ -77,7 +77,7 @@ static void subtract_inner_pointers(struct tracer tracer)
 
 static void restore_what_is_held(struct tracer tracer)
 {
-    const struct bump_space *reached = &counter_of(tracer)->doomed;
+    const struct bump_range *reached = &counter_of(tracer)->doomed;
     for (address at = reached->region.base; at < reached->cursor; at += WORD_BYTES) {
         count_one(tracer.arena, TRIAL_OBJECT);
         address object = load64(tracer.arena, at);

@@ -15,7 +15,7 @@ static int ascending(const void *one, const void *other)
  * allocation, and a program may write for ever without one. Every entry is still paid for. */
 static OUT_OF_LINE void remove_repeats(struct collector *collector)
 {
-    struct bump_space *buffer = &collector->remembered;
+    struct bump_range *buffer = &collector->remembered;
     address *fields = (address *)(collector->manager.arena->memory + buffer->region.base);
     size_t count = bump_used_bytes(buffer) / sizeof *fields;
     size_t kept = 1;

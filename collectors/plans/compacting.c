@@ -49,7 +49,7 @@ INLINE address keep_or_move(struct tracer tracer, address object)
     return keep(tracer, object, false).object;
 }
 
-static uint64_t pick_sparse_blocks(struct cell_space *cells, address *emptying)
+static uint64_t pick_sparse_blocks(struct cell_heap *cells, address *emptying)
 {
     uint64_t bytes = 0;
     for (struct size_class *class = cells->classes; class < cells->classes + cells->class_count;

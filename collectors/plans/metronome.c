@@ -234,7 +234,7 @@ static void move(struct metronome *metronome, address object, struct size_class 
 
 static uint64_t empty_some(struct metronome *metronome)
 {
-    struct cell_space *cells = &metronome->incremental.collector.cells;
+    struct cell_heap *cells = &metronome->incremental.collector.cells;
     struct arena *arena = cells->blocks.arena;
     struct size_class *class = &cells->classes[metronome->next_class - 1];
     address block = metronome->emptying;
@@ -254,7 +254,7 @@ static uint64_t empty_some(struct metronome *metronome)
 
 static uint64_t pick_some(struct metronome *metronome)
 {
-    struct cell_space *cells = &metronome->incremental.collector.cells;
+    struct cell_heap *cells = &metronome->incremental.collector.cells;
     if (!metronome->lacking_blocks || metronome->next_class == cells->class_count) {
         metronome->incremental.phase = IDLE;
         return 0;

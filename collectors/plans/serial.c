@@ -32,7 +32,7 @@ enum { STAYS = 8, AGE_UNIT = 16, AGE_MASK = OLDEST_AGE * AGE_UNIT }; /* flags of
 
 struct serial {
     struct slider slider;
-    struct bump_space young[3];
+    struct bump_range young[3];
     struct amount old; /* the objects in the old space */
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
@@ -51,7 +51,7 @@ INLINE uint64_t room_in(const struct serial *serial, unsigned space)
 /* Returns 0 if the space is full. Its limit never passes its capacity. */
 INLINE address take(struct serial *serial, unsigned index, uint64_t bytes)
 {
-    struct bump_space *space = serial->slider.spaces[index];
+    struct bump_range *space = serial->slider.spaces[index];
     if (unlikely(!bump_has_room(space, bytes))) {
         if (bytes > room_in(serial, index))
             return 0;
@@ -182,7 +182,7 @@ static void trace_young_objects(struct serial *serial)
 }
 
 /* After a promotion has failed, turns the originals of what was copied into gaps. */
-static void mend(struct collector *collector, const struct bump_space *space)
+static void mend(struct collector *collector, const struct bump_range *space)
 {
     struct arena *arena = collector->manager.arena;
     for (address at = space->region.base, bytes; at < space->cursor; at += bytes) {
@@ -218,7 +218,7 @@ static void sample_promotion(struct serial *serial, uint64_t bytes)
 
 static bool is_young_collection_safe(const struct serial *serial)
 {
-    struct bump_space *const *spaces = serial->slider.spaces;
+    struct bump_range *const *spaces = serial->slider.spaces;
     double likely_bytes = serial->promoted_mean + DEVIATIONS * serial->promoted_deviation;
     uint64_t most_bytes = bump_used_bytes(spaces[EDEN]) + bump_used_bytes(spaces[FROM]);
     return is_empty(spaces[TO]) &&
@@ -228,7 +228,7 @@ static bool is_young_collection_safe(const struct serial *serial)
 static void collect_young(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
-    struct bump_space **spaces = serial->slider.spaces;
+    struct bump_range **spaces = serial->slider.spaces;
     uint64_t old_bytes = bump_used_bytes(spaces[OLD]);
     collector->survivors = serial->old;
     memset(serial->bytes_by_age, 0, sizeof serial->bytes_by_age);
@@ -241,7 +241,7 @@ static void collect_young(struct collector *collector)
         else
             bump_clear(spaces[space]);
     }
-    struct bump_space *filled = spaces[TO];
+    struct bump_range *filled = spaces[TO];
     spaces[TO] = spaces[FROM];
     spaces[FROM] = filled;
     choose_tenuring_age(serial);

@@ -25,7 +25,7 @@ struct side_table {
     uint64_t bytes_per_page;
 };
 
-struct block_space {
+struct block_heap {
     struct arena *arena;
     struct region region;
     address spares[PAGE_SHIFT];                /* lists of unused blocks under a page, by shift */
@@ -33,35 +33,35 @@ struct block_space {
     unsigned table_count;
 };
 
-void blocks_start(struct block_space *space, struct page_pool *pool);
+void blocks_start(struct block_heap *heap, struct page_pool *pool);
 
 /* Returns the table's address. It reads as zero as long as users clear what they release. */
-address blocks_add_table(struct block_space *space, uint64_t bytes_per_page);
+address blocks_add_table(struct block_heap *heap, uint64_t bytes_per_page);
 
 /* Unless `overdraws`, it returns 0 if the budget forbids it. */
-address block_acquire(struct block_space *space, unsigned shift, bool overdraws);
-void block_release(struct block_space *space, address block, unsigned shift);
+address block_acquire(struct block_heap *heap, unsigned shift, bool overdraws);
+void block_release(struct block_heap *heap, address block, unsigned shift);
 
 /* The highest block in use that ends at or below `above`, or 0. */
-address block_below(struct block_space *space, address above);
+address block_below(struct block_heap *heap, address above);
 
-static inline address blocks_top(const struct block_space *space)
+static inline address blocks_top(const struct block_heap *heap)
 {
-    return space->region.base + space->region.used_top * PAGE_BYTES;
+    return heap->region.base + heap->region.used_top * PAGE_BYTES;
 }
 
-address block_next(struct block_space *space, address block);
-void block_list_push(struct block_space *space, address *list, address block);
-void block_list_remove(struct block_space *space, address *list, address block);
+address block_next(struct block_heap *heap, address block);
+void block_list_push(struct block_heap *heap, address *list, address block);
+void block_list_remove(struct block_heap *heap, address *list, address block);
 
-INLINE address shift_entry(const struct block_space *space, address inside)
+INLINE address shift_entry(const struct block_heap *heap, address inside)
 {
-    return space->tables[0].region.base + (inside - space->region.base) / PAGE_BYTES;
+    return heap->tables[0].region.base + (inside - heap->region.base) / PAGE_BYTES;
 }
 
-INLINE address block_of(struct block_space *space, address inside)
+INLINE address block_of(struct block_heap *heap, address inside)
 {
-    unsigned shift = load8(space->arena, shift_entry(space, inside));
+    unsigned shift = load8(heap->arena, shift_entry(heap, inside));
     return inside >> shift << shift;
 }
 

@@ -4,65 +4,65 @@
 
 #include "collectors/spaces/pages.h"
 
-struct bump_space {
+struct bump_range {
     address cursor, limit;
     struct region region;
 };
 
-void bump_start(struct bump_space *space, struct page_pool *pool, enum region_use use,
+void bump_start(struct bump_range *range, struct page_pool *pool, enum region_use use,
                 unsigned capacities);
 
 /* Makes room for `bytes` more. Unless `overdraws`, it returns false if the budget forbids that. */
-bool bump_extend(struct bump_space *space, uint64_t bytes, bool overdraws);
+bool bump_extend(struct bump_range *range, uint64_t bytes, bool overdraws);
 
-void bump_resize(struct bump_space *space, uint64_t pages);
+void bump_resize(struct bump_range *range, uint64_t pages);
 
 /* Drops all from `cursor` up, and releases the pages that this leaves unused. */
-void bump_cut(struct bump_space *space, address cursor);
+void bump_cut(struct bump_range *range, address cursor);
 
-void bump_census(const struct bump_space *space, struct census *census);
+void bump_census(const struct bump_range *range, struct census *census);
 
-static inline void bump_clear(struct bump_space *space)
+static inline void bump_clear(struct bump_range *range)
 {
-    bump_cut(space, space->region.base);
+    bump_cut(range, range->region.base);
 }
 
-static inline uint64_t bump_used_bytes(const struct bump_space *space)
+static inline uint64_t bump_used_bytes(const struct bump_range *range)
 {
-    return space->cursor - space->region.base;
+    return range->cursor - range->region.base;
 }
 
-INLINE bool bump_has_room(const struct bump_space *space, uint64_t bytes)
+INLINE bool bump_has_room(const struct bump_range *range, uint64_t bytes)
 {
-    return space->cursor + bytes <= space->limit;
+    return range->cursor + bytes <= range->limit;
 }
 
-INLINE address bump_take(struct bump_space *space, uint64_t bytes)
+INLINE address bump_take(struct bump_range *range, uint64_t bytes)
 {
-    address start = space->cursor;
-    space->cursor += bytes;
+    address start = range->cursor;
+    range->cursor += bytes;
     return start;
 }
 
 /* For collections and barriers, which cannot stop to collect. */
-INLINE address bump_force(struct bump_space *space, uint64_t bytes)
+INLINE address bump_force(struct bump_range *range, uint64_t bytes)
 {
-    if (unlikely(!bump_has_room(space, bytes)))
-        bump_extend(space, bytes, true);
-    return bump_take(space, bytes);
+    if (unlikely(!bump_has_room(range, bytes)))
+        bump_extend(range, bytes, true);
+    return bump_take(range, bytes);
 }
 
-INLINE void push(struct arena *arena, struct bump_space *stack, uint64_t value)
+INLINE void push(struct arena *arena, struct bump_range *stack, uint64_t value)
 {
     store64(arena, bump_force(stack, WORD_BYTES), value);
 }
 
-INLINE bool is_empty(const struct bump_space *stack)
+INLINE bool is_empty(const struct bump_range *stack)
 {
     return stack->cursor == stack->region.base;
 }
 
-INLINE uint64_t pop(struct arena *arena, struct bump_space *stack)
+INLINE uint64_t pop(struct arena *arena, struct bump_range *stack)
 {
     stack->cursor -= WORD_BYTES;
     return load64(arena, stack->cursor);

@@ -33,24 +33,24 @@ static void choose_block_size(struct size_class *class, unsigned smallest, unsig
     }
 }
 
-void cells_start(struct cell_space *space, struct page_pool *pool, enum cell_kind kind)
+void cells_start(struct cell_heap *heap, struct page_pool *pool, enum cell_kind kind)
 {
-    blocks_start(&space->blocks, pool);
+    blocks_start(&heap->blocks, pool);
     if (kind != UNMARKED_CELLS) {
         uint64_t bytes_per_page = PAGE_BYTES / MARK_GRAIN / 8;
-        space->marks = space->swept_marks = blocks_add_table(&space->blocks, bytes_per_page);
-        space->spare_marks = blocks_add_table(&space->blocks, bytes_per_page);
+        heap->marks = heap->swept_marks = blocks_add_table(&heap->blocks, bytes_per_page);
+        heap->spare_marks = blocks_add_table(&heap->blocks, bytes_per_page);
     }
     bool is_geometric = kind == GEOMETRIC_CELLS;
-    for (uint32_t bytes = 0, words = 0; bytes < MAX_SMALL_BYTES; space->class_count++) {
-        g_assert(space->class_count < MAX_SIZE_CLASSES);
-        struct size_class *class = &space->classes[space->class_count];
+    for (uint32_t bytes = 0, words = 0; bytes < MAX_SMALL_BYTES; heap->class_count++) {
+        g_assert(heap->class_count < MAX_SIZE_CLASSES);
+        struct size_class *class = &heap->classes[heap->class_count];
         class->cell_bytes = bytes =
             is_geometric ? next_geometric_size(bytes) : next_cell_size(bytes);
         choose_block_size(class, is_geometric ? GEOMETRIC_BLOCK_SHIFT : SMALLEST_BLOCK_SHIFT,
                           is_geometric ? GEOMETRIC_BLOCK_SHIFT : LARGEST_BLOCK_SHIFT);
         while (words * WORD_BYTES <= bytes && (bytes >= MARK_GRAIN || kind == UNMARKED_CELLS))
-            space->class_by_words[words++] = space->class_count;
+            heap->class_by_words[words++] = heap->class_count;
     }
 }
 
@@ -59,11 +59,11 @@ static uint64_t tail_of(const struct size_class *class)
     return (1U << class->block_shift) - class->cells_per_block * class->cell_bytes;
 }
 
-static void release_block(struct cell_space *space, const struct size_class *class, address block)
+static void release_block(struct cell_heap *heap, const struct size_class *class, address block)
 {
     if (SIMULATED)
-        space->tail_bytes -= tail_of(class);
-    block_release(&space->blocks, block, class->block_shift);
+        heap->tail_bytes -= tail_of(class);
+    block_release(&heap->blocks, block, class->block_shift);
 }
 
 static address last_cell(const struct size_class *class, address block)
@@ -84,15 +84,15 @@ static address thread_all_cells(struct arena *arena, const struct size_class *cl
     return list;
 }
 
-static address thread_unmarked_cells(struct cell_space *space, const struct size_class *class,
+static address thread_unmarked_cells(struct cell_heap *heap, const struct size_class *class,
                                      address block)
 {
-    struct arena *arena = space->blocks.arena;
+    struct arena *arena = heap->blocks.arena;
     count_many(arena, CELL_SWEEP, class->cells_per_block);
     address list = 0;
     address step = class->cell_bytes;
     for (address cell = last_cell(class, block); cell >= block + BLOCK_HEADER_BYTES;) {
-        uint32_t marks = load32(arena, mark_word(space, space->swept_marks, cell));
+        uint32_t marks = load32(arena, mark_word(heap, heap->swept_marks, cell));
         for (address floor = cell & -(address)MARK_WORD_SPAN;
              cell >= floor && cell >= block + BLOCK_HEADER_BYTES; cell -= step) {
             if (!(marks & mark_bit(cell))) {
@@ -104,25 +104,25 @@ static address thread_unmarked_cells(struct cell_space *space, const struct size
     return list;
 }
 
-bool cells_refill(struct cell_space *space, struct size_class *class, bool overdraws)
+bool cells_refill(struct cell_heap *heap, struct size_class *class, bool overdraws)
 {
-    struct arena *arena = space->blocks.arena;
+    struct arena *arena = heap->blocks.arena;
     count_one(arena, CELL_REFILL);
     address block = class->waiting;
     if (block) {
-        block_list_remove(&space->blocks, &class->waiting, block);
+        block_list_remove(&heap->blocks, &class->waiting, block);
         uint32_t state = load32(arena, block + BLOCK_FREE);
-        class->free = state >= UNSWEPT ? thread_unmarked_cells(space, class, block)
+        class->free = state >= UNSWEPT ? thread_unmarked_cells(heap, class, block)
                                        : block + (state & OFFSET_MASK);
     } else {
-        block = block_acquire(&space->blocks, class->block_shift, overdraws);
+        block = block_acquire(&heap->blocks, class->block_shift, overdraws);
         if (!block)
             return false;
-        store32(arena, block + BLOCK_CLASS, class - space->classes);
-        if (space->unsurveyed)
-            store32(arena, block + BLOCK_PREVIOUS, space->survey_tag);
+        store32(arena, block + BLOCK_CLASS, class - heap->classes);
+        if (heap->unsurveyed)
+            store32(arena, block + BLOCK_PREVIOUS, heap->survey_tag);
         if (SIMULATED)
-            space->tail_bytes += tail_of(class);
+            heap->tail_bytes += tail_of(class);
         class->free = thread_all_cells(arena, class, block);
     }
     store32(arena, block + BLOCK_FREE, 0); /* it will be full when it stops being current */
@@ -130,10 +130,10 @@ bool cells_refill(struct cell_space *space, struct size_class *class, bool overd
     return true;
 }
 
-void cell_free_elsewhere(struct cell_space *space, struct size_class *class, address block,
+void cell_free_elsewhere(struct cell_heap *heap, struct size_class *class, address block,
                          address cell)
 {
-    struct arena *arena = space->blocks.arena;
+    struct arena *arena = heap->blocks.arena;
     count_one(arena, CELL_FREE_ELSEWHERE);
     uint32_t state = load32(arena, block + BLOCK_FREE);
     if (state >= UNSWEPT)
@@ -142,97 +142,97 @@ void cell_free_elsewhere(struct cell_space *space, struct size_class *class, add
     store64(arena, cell, state ? block + (state & OFFSET_MASK) : 0);
     store32(arena, block + BLOCK_FREE, count << COUNT_SHIFT | (cell - block));
     if (count == 1) {
-        block_list_push(&space->blocks, &class->waiting, block);
+        block_list_push(&heap->blocks, &class->waiting, block);
     } else if (count == class->cells_per_block) {
-        block_list_remove(&space->blocks, &class->waiting, block);
-        release_block(space, class, block);
+        block_list_remove(&heap->blocks, &class->waiting, block);
+        release_block(heap, class, block);
     }
 }
 
-void cells_clear_marks(struct cell_space *space)
+void cells_clear_marks(struct cell_heap *heap)
 {
-    space->marks = space->spare_marks;
+    heap->marks = heap->spare_marks;
 }
 
 /* Counts the block's new marks, and clears any old ones. */
-static unsigned count_marks(struct cell_space *space, address block, unsigned shift, bool has_old)
+static unsigned count_marks(struct cell_heap *heap, address block, unsigned shift, bool has_old)
 {
-    struct arena *arena = space->blocks.arena;
+    struct arena *arena = heap->blocks.arena;
     count_one(arena, BLOCK_SURVEY);
     count_many(arena, MARK_WORD, (1 << shift) / MARK_WORD_SPAN);
     unsigned marked = 0;
     for (address span = block; span < block + (1 << shift); span += MARK_WORD_SPAN) {
-        marked += __builtin_popcount(load32(arena, mark_word(space, space->marks, span)));
+        marked += __builtin_popcount(load32(arena, mark_word(heap, heap->marks, span)));
         if (has_old)
-            store32(arena, mark_word(space, space->spare_marks, span), 0);
+            store32(arena, mark_word(heap, heap->spare_marks, span), 0);
     }
     return marked;
 }
 
-INLINE void survey(struct cell_space *space, address block, bool has_old_marks)
+INLINE void survey(struct cell_heap *heap, address block, bool has_old_marks)
 {
-    struct block_space *blocks = &space->blocks;
-    struct size_class *class = &space->classes[load32(blocks->arena, block + BLOCK_CLASS)];
-    unsigned marked = count_marks(space, block, class->block_shift, has_old_marks);
+    struct block_heap *blocks = &heap->blocks;
+    struct size_class *class = &heap->classes[load32(blocks->arena, block + BLOCK_CLASS)];
+    unsigned marked = count_marks(heap, block, class->block_shift, has_old_marks);
     if (SIMULATED)
-        space->taken_bytes += marked * class->cell_bytes;
+        heap->taken_bytes += marked * class->cell_bytes;
     if (!marked) {
-        release_block(space, class, block);
+        release_block(heap, class, block);
     } else if (marked < class->cells_per_block) {
         store32(blocks->arena, block + BLOCK_FREE, UNSWEPT + marked);
         block_list_push(blocks, &class->waiting, block);
-        space->free_bytes += (class->cells_per_block - marked) * class->cell_bytes;
+        heap->free_bytes += (class->cells_per_block - marked) * class->cell_bytes;
     } else {
         store32(blocks->arena, block + BLOCK_FREE, 0);
     }
 }
 
-void cells_start_survey(struct cell_space *space)
+void cells_start_survey(struct cell_heap *heap)
 {
-    for (struct size_class *class = space->classes; class < space->classes + space->class_count;
+    for (struct size_class *class = heap->classes; class < heap->classes + heap->class_count;
          class ++)
         class->free = class->current = class->waiting = 0;
-    if (space->swept_marks != space->marks)
-        space->spare_marks = space->swept_marks;
-    space->swept_marks = space->marks;
-    space->free_bytes = space->taken_bytes = 0;
-    space->unsurveyed = blocks_top(&space->blocks);
-    space->survey_tag--; /* from the top, where no link reaches */
+    if (heap->swept_marks != heap->marks)
+        heap->spare_marks = heap->swept_marks;
+    heap->swept_marks = heap->marks;
+    heap->free_bytes = heap->taken_bytes = 0;
+    heap->unsurveyed = blocks_top(&heap->blocks);
+    heap->survey_tag--; /* from the top, where no link reaches */
 }
 
 /* Going down leaves the lowest block first in each list, so high ones drain. */
-bool cells_survey_block(struct cell_space *space)
+bool cells_survey_block(struct cell_heap *heap)
 {
-    address block = space->unsurveyed = block_below(&space->blocks, space->unsurveyed);
-    if (block && load32(space->blocks.arena, block + BLOCK_PREVIOUS) != space->survey_tag)
-        survey(space, block, true);
+    address block = heap->unsurveyed = block_below(&heap->blocks, heap->unsurveyed);
+    if (block && load32(heap->blocks.arena, block + BLOCK_PREVIOUS) != heap->survey_tag)
+        survey(heap, block, true);
     return block;
 }
 
-uint64_t cells_release_unmarked(struct cell_space *space)
+uint64_t cells_release_unmarked(struct cell_heap *heap)
 {
-    bool has_old_marks = space->swept_marks != space->marks;
-    cells_start_survey(space);
-    while ((space->unsurveyed = block_below(&space->blocks, space->unsurveyed)))
-        survey(space, space->unsurveyed, has_old_marks);
-    return space->free_bytes;
+    bool has_old_marks = heap->swept_marks != heap->marks;
+    cells_start_survey(heap);
+    while ((heap->unsurveyed = block_below(&heap->blocks, heap->unsurveyed)))
+        survey(heap, heap->unsurveyed, has_old_marks);
+    return heap->free_bytes;
 }
 
-static unsigned marked_cells(struct cell_space *space, address block)
+static unsigned marked_cells(struct cell_heap *heap, address block)
 {
-    count_one(space->blocks.arena, BLOCK_RANK);
-    return load32(space->blocks.arena, block + BLOCK_FREE) - UNSWEPT;
+    count_one(heap->blocks.arena, BLOCK_RANK);
+    return load32(heap->blocks.arena, block + BLOCK_FREE) - UNSWEPT;
 }
 
 /* A bucket sort by occupancy: it finds the densest rank that is needed, and how many of that. */
-uint64_t cells_pick_sparse(struct cell_space *space, struct size_class *class, uint64_t most,
+uint64_t cells_pick_sparse(struct cell_heap *heap, struct size_class *class, uint64_t most,
                            address *emptying)
 {
-    struct block_space *blocks = &space->blocks;
+    struct block_heap *blocks = &heap->blocks;
     uint64_t by_rank[OCCUPANCY_RANKS] = {0};
     uint64_t free_cells = 0;
     for (address block = class->waiting; block; block = block_next(blocks, block)) {
-        unsigned marked = marked_cells(space, block);
+        unsigned marked = marked_cells(heap, block);
         by_rank[marked * OCCUPANCY_RANKS / class->cells_per_block]++;
         free_cells += class->cells_per_block - marked;
     }
@@ -246,7 +246,7 @@ uint64_t cells_pick_sparse(struct cell_space *space, struct size_class *class, u
         of_densest -= by_rank[densest++];
     for (address block = class->waiting, next; block; block = next) {
         next = block_next(blocks, block);
-        unsigned rank = marked_cells(space, block) * OCCUPANCY_RANKS / class->cells_per_block;
+        unsigned rank = marked_cells(heap, block) * OCCUPANCY_RANKS / class->cells_per_block;
         if (rank > densest || (rank == densest && !of_densest))
             continue;
         of_densest -= rank == densest;
@@ -257,9 +257,9 @@ uint64_t cells_pick_sparse(struct cell_space *space, struct size_class *class, u
     return count;
 }
 
-void cells_census(const struct cell_space *space, struct census *census)
+void cells_census(const struct cell_heap *heap, struct census *census)
 {
-    const struct region *region = &space->blocks.region;
-    census_add_blocks(census, region_bytes(region), (int64_t)space->taken_bytes,
-                      (int64_t)space->tail_bytes, region_untouched_bytes(region));
+    const struct region *region = &heap->blocks.region;
+    census_add_blocks(census, region_bytes(region), (int64_t)heap->taken_bytes,
+                      (int64_t)heap->tail_bytes, region_untouched_bytes(region));
 }

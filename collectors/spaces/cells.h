@@ -22,10 +22,10 @@ struct size_class {
     uint16_t block_shift, cells_per_block;
 };
 
-struct cell_space {
+struct cell_heap {
     struct size_class classes[MAX_SIZE_CLASSES];
     uint8_t class_by_words[MAX_SMALL_BYTES / WORD_BYTES + 1];
-    struct block_space blocks;
+    struct block_heap blocks;
 
     /* Sweeping reads the last collection's marks while a collection, which may allocate, sets new
      * ones. Between collections the two are the same, and the spare table is clear. */
@@ -40,69 +40,69 @@ struct cell_space {
 
 enum cell_kind { UNMARKED_CELLS, MARKED_CELLS, GEOMETRIC_CELLS };
 
-void cells_start(struct cell_space *space, struct page_pool *pool, enum cell_kind kind);
+void cells_start(struct cell_heap *heap, struct page_pool *pool, enum cell_kind kind);
 
 /* Finds the class a free cell. Unless `overdraws`, it returns false if the budget forbids that. */
-bool cells_refill(struct cell_space *space, struct size_class *class, bool overdraws);
+bool cells_refill(struct cell_heap *heap, struct size_class *class, bool overdraws);
 
-void cell_free_elsewhere(struct cell_space *space, struct size_class *class, address block,
+void cell_free_elsewhere(struct cell_heap *heap, struct size_class *class, address block,
                          address cell);
 
 /* Before the marking of a full collection. */
-void cells_clear_marks(struct cell_space *space);
+void cells_clear_marks(struct cell_heap *heap);
 
 /* Makes every unmarked cell free. Returns the bytes of those that are left in blocks. */
-uint64_t cells_release_unmarked(struct cell_space *space);
+uint64_t cells_release_unmarked(struct cell_heap *heap);
 
 /* The same a block at a time, with allocation in between. The second returns false at the end. */
-void cells_start_survey(struct cell_space *space);
-bool cells_survey_block(struct cell_space *space);
+void cells_start_survey(struct cell_heap *heap);
+bool cells_survey_block(struct cell_heap *heap);
 
 /* After a survey: moves to `emptying` the class's sparsest blocks, as many as its other blocks have
  * room for and at most `most`, and returns their number. With a null list it only counts them. */
-uint64_t cells_pick_sparse(struct cell_space *space, struct size_class *class, uint64_t most,
+uint64_t cells_pick_sparse(struct cell_heap *heap, struct size_class *class, uint64_t most,
                            address *emptying);
 
-void cells_census(const struct cell_space *space, struct census *census);
+void cells_census(const struct cell_heap *heap, struct census *census);
 
 /* BLOCK_FREE of such a block. */
 #define BEING_EMPTIED UINT32_MAX
 
-INLINE struct size_class *class_for(struct cell_space *space, uint64_t bytes)
+INLINE struct size_class *class_for(struct cell_heap *heap, uint64_t bytes)
 {
-    return &space->classes[space->class_by_words[bytes / WORD_BYTES]];
+    return &heap->classes[heap->class_by_words[bytes / WORD_BYTES]];
 }
 
-INLINE address cell_take(struct arena *arena, struct cell_space *space, struct size_class *class)
+INLINE address cell_take(struct arena *arena, struct cell_heap *heap, struct size_class *class)
 {
     if (SIMULATED)
-        space->taken_bytes += class->cell_bytes;
+        heap->taken_bytes += class->cell_bytes;
     address cell = class->free;
     class->free = load64(arena, cell);
     return cell;
 }
 
-INLINE void cell_free(struct cell_space *space, address cell)
+INLINE void cell_free(struct cell_heap *heap, address cell)
 {
-    struct arena *arena = space->blocks.arena;
+    struct arena *arena = heap->blocks.arena;
     count_one(arena, CELL_FREE);
-    address block = block_of(&space->blocks, cell);
-    struct size_class *class = &space->classes[load32(arena, block + BLOCK_CLASS)];
+    address block = block_of(&heap->blocks, cell);
+    struct size_class *class = &heap->classes[load32(arena, block + BLOCK_CLASS)];
     if (SIMULATED)
-        space->taken_bytes -= class->cell_bytes;
+        heap->taken_bytes -= class->cell_bytes;
     if (block == class->current) {
         store64(arena, cell, class->free);
         class->free = cell;
     } else {
-        cell_free_elsewhere(space, class, block, cell);
+        cell_free_elsewhere(heap, class, block, cell);
     }
 }
 
 enum { MARK_WORD_SPAN = 32 * MARK_GRAIN };
 
-INLINE address mark_word(const struct cell_space *space, address table, address cell)
+INLINE address mark_word(const struct cell_heap *heap, address table, address cell)
 {
-    return table + (cell - space->blocks.region.base) / MARK_WORD_SPAN * sizeof(uint32_t);
+    return table + (cell - heap->blocks.region.base) / MARK_WORD_SPAN * sizeof(uint32_t);
 }
 
 INLINE uint32_t mark_bit(address cell)
@@ -111,9 +111,9 @@ INLINE uint32_t mark_bit(address cell)
 }
 
 /* Returns whether it was unmarked. */
-INLINE bool cell_mark(struct arena *arena, struct cell_space *space, address cell)
+INLINE bool cell_mark(struct arena *arena, struct cell_heap *heap, address cell)
 {
-    address at = mark_word(space, space->marks, cell);
+    address at = mark_word(heap, heap->marks, cell);
     uint32_t word = load32(arena, at);
     if (word & mark_bit(cell))
         return false;
@@ -121,9 +121,9 @@ INLINE bool cell_mark(struct arena *arena, struct cell_space *space, address cel
     return true;
 }
 
-INLINE void cell_unmark(struct arena *arena, struct cell_space *space, address cell)
+INLINE void cell_unmark(struct arena *arena, struct cell_heap *heap, address cell)
 {
-    address at = mark_word(space, space->marks, cell);
+    address at = mark_word(heap, heap->marks, cell);
     store32(arena, at, load32(arena, at) & ~mark_bit(cell));
 }
 

@@ -3,9 +3,9 @@
 /* Distances back from the object. */
 enum { NEXT = 32, PREVIOUS = 24, PAGES = 16, MARK = 8, PREFIX_BYTES = NEXT };
 
-void large_start(struct large_space *space, struct page_pool *pool)
+void large_start(struct large_heap *heap, struct page_pool *pool)
 {
-    region_start(&space->region, pool, REGION_LARGE, 3); /* room for holes between objects */
+    region_start(&heap->region, pool, REGION_LARGE, 3); /* room for holes between objects */
 }
 
 uint64_t large_pages(uint64_t bytes)
@@ -13,31 +13,31 @@ uint64_t large_pages(uint64_t bytes)
     return pages_for(PREFIX_BYTES + bytes);
 }
 
-address large_allocate(struct large_space *space, uint64_t bytes, bool zeroed)
+address large_allocate(struct large_heap *heap, uint64_t bytes, bool zeroed)
 {
-    struct arena *arena = space->region.pool->arena;
+    struct arena *arena = heap->region.pool->arena;
     uint64_t pages = large_pages(bytes);
-    if ((int64_t)pages > pool_room(space->region.pool))
+    if ((int64_t)pages > pool_room(heap->region.pool))
         return 0;
-    address object = pages_acquire(&space->region, pages, 1) + PREFIX_BYTES;
+    address object = pages_acquire(&heap->region, pages, 1) + PREFIX_BYTES;
     if (zeroed && bytes >= FRESH_PAGES_BYTES)
         arena_refresh(arena, object - PREFIX_BYTES, pages * PAGE_BYTES);
     else if (zeroed)
         zero_words(arena, object, bytes);
 
-    store64(arena, object - NEXT, space->first);
+    store64(arena, object - NEXT, heap->first);
     store64(arena, object - PREVIOUS, 0);
     store64(arena, object - PAGES, pages);
     store64(arena, object - MARK, false);
-    if (space->first)
-        store64(arena, space->first - PREVIOUS, object);
-    space->first = object;
+    if (heap->first)
+        store64(arena, heap->first - PREVIOUS, object);
+    heap->first = object;
     return object;
 }
 
-void large_free(struct large_space *space, address object)
+void large_free(struct large_heap *heap, address object)
 {
-    struct arena *arena = space->region.pool->arena;
+    struct arena *arena = heap->region.pool->arena;
     address next = load64(arena, object - NEXT);
     address previous = load64(arena, object - PREVIOUS);
     if (next)
@@ -45,46 +45,46 @@ void large_free(struct large_space *space, address object)
     if (previous)
         store64(arena, previous - NEXT, next);
     else
-        space->first = next;
-    pages_release(&space->region, object - PREFIX_BYTES, load64(arena, object - PAGES));
+        heap->first = next;
+    pages_release(&heap->region, object - PREFIX_BYTES, load64(arena, object - PAGES));
 }
 
-bool large_mark(struct large_space *space, address object)
+bool large_mark(struct large_heap *heap, address object)
 {
-    struct arena *arena = space->region.pool->arena;
+    struct arena *arena = heap->region.pool->arena;
     if (load64(arena, object - MARK))
         return false;
     store64(arena, object - MARK, true);
     return true;
 }
 
-void large_clear_marks(struct large_space *space)
+void large_clear_marks(struct large_heap *heap)
 {
-    struct arena *arena = space->region.pool->arena;
-    for (address object = space->first; object; object = load64(arena, object - NEXT))
+    struct arena *arena = heap->region.pool->arena;
+    for (address object = heap->first; object; object = load64(arena, object - NEXT))
         store64(arena, object - MARK, false);
 }
 
-void large_sweep(struct large_space *space, bool keeps_marks)
+void large_sweep(struct large_heap *heap, bool keeps_marks)
 {
-    struct arena *arena = space->region.pool->arena;
-    for (address object = space->first, next; object; object = next) {
+    struct arena *arena = heap->region.pool->arena;
+    for (address object = heap->first, next; object; object = next) {
         count_one(arena, LARGE_SWEEP);
         next = load64(arena, object - NEXT);
         if (!load64(arena, object - MARK))
-            large_free(space, object);
+            large_free(heap, object);
         else if (!keeps_marks)
             store64(arena, object - MARK, false);
     }
 }
 
-address large_next(struct large_space *space, address object)
+address large_next(struct large_heap *heap, address object)
 {
-    return load64(space->region.pool->arena, object - NEXT);
+    return load64(heap->region.pool->arena, object - NEXT);
 }
 
-void large_census(const struct large_space *space, struct census *census)
+void large_census(const struct large_heap *heap, struct census *census)
 {
-    census->storage += region_bytes(&space->region);
-    census->untouched += region_untouched_bytes(&space->region);
+    census->storage += region_bytes(&heap->region);
+    census->untouched += region_untouched_bytes(&heap->region);
 }
