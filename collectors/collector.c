@@ -1,132 +1,45 @@
-/* Sets a collector up, and decides when and how much it collects. */
+/* Builds a collector from its plan, and answers for all its spaces together. */
 #include "collectors/collector.h"
 
-#include "collectors/barriers/remembered.h"
+enum { FIRST_WARM_UP_PAGES = 1024 };
 
-#include <glib.h>
-
-/* Appel's nursery takes all the room there is. With less than this, the next collection is full. */
-enum { SMALLEST_NURSERY_BYTES = 256 << 10 };
-
-enum { TRIED_YOUNG = 1, TRIED_ALL, TRIED_LAST_RESORT };
-
-/* What the program can allocate before the next collection. */
-static int64_t room_for_young(const struct collector *collector)
+uint64_t reusable_bytes(const struct collector *collector)
 {
-    int64_t room = pool_room(&collector->pool) * PAGE_BYTES;
-    return collector->plan->parts & NURSERY ? room / 2 : room + (int64_t)collector->reusable_bytes;
-}
-
-void end_collection(struct collector *collector, struct collection collection)
-{
-    struct mutator *mutator = collector->manager.mutator;
-    struct page_pool *pool = &collector->pool;
-    mutator->reclaimed = (struct amount){mutator->born.objects - collector->survivors.objects,
-                                         mutator->born.bytes - collector->survivors.bytes};
-    if (has_begun(collector))
-        resize_heap(&collector->sizing, pool, mutator,
-                    collection.is_complete || collection.is_incremental);
-    collector->next_is_full |= room_for_young(collector) < SMALLEST_NURSERY_BYTES;
-    collector->pages_left = pool->used;
-    collection.live_objects = collector->survivors.objects;
-    collection.used_bytes = pool->used * PAGE_BYTES;
-    collection.heap_bytes = pool->limit * PAGE_BYTES;
-    mutator->resume(mutator, &collection);
-}
-
-void collect(struct collector *collector, bool full)
-{
-    collector->manager.mutator->pause(collector->manager.mutator);
-    count_one(collector->manager.arena, COLLECTION);
-    collector->next_is_full = false;
-    collector->kind = full ? "full" : "nursery";
-    (full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
-    end_collection(collector, (struct collection){collector->kind, .is_complete = full});
-}
-
-/* Before `begin` the budget follows the live data, so that the starting heap is the same for every
- * heap size. */
-static void grow_for_warm_up(struct page_pool *pool)
-{
-    pool->limit = MAX(pool->limit, 2 * (pool->used + pool->copy_reserve));
-}
-
-void grow_or_give_up(struct collector *collector)
-{
-    struct page_pool *pool = &collector->pool;
-    uint64_t most = is_warming_up(collector) ? UINT64_MAX : collector->sizing.most_pages;
-    if (pool->limit >= most)
-        arena_exhausted(pool->arena);
-    pool->limit = MIN(pool->limit + divide_up(pool->limit, 4), most);
-}
-
-unsigned collect_for_request(struct collector *collector, unsigned failures)
-{
-    struct page_pool *pool = &collector->pool;
-    unsigned most = collector->plan->parts & (LINES | DEFRAGMENTS) ? TRIED_LAST_RESORT : TRIED_ALL;
-    if (failures == most && pool->buffer_reserve) {
-        pool->buffer_reserve = 0;
-        return failures;
-    }
-    if (failures == most || (collector->manager.never_collects && has_begun(collector))) {
-        grow_or_give_up(collector);
-        return failures;
-    }
-    bool full = failures || collector->next_is_full || !collector->plan->collect_young;
-    bool is_last_resort = failures == TRIED_ALL;
-    collector->is_cramped = is_last_resort || collector->next_is_full;
-    uint64_t used_before = collector->pages_left; /* a failed request may have left garbage since */
-    collect(collector, full);
-    if (!full)
-        return TRIED_YOUNG;
-    if (is_warming_up(collector))
-        grow_for_warm_up(pool);
-    if (!is_last_resort || pool->used >= used_before) /* else it is worth another go */
-        failures = MAX(failures + 1, TRIED_ALL);
-    return pool_room(pool) < 0 ? collect_for_request(collector, failures) : failures;
-}
-
-void collector_begin(struct manager *manager)
-{
-    struct collector *collector = (struct collector *)manager;
-    collector->pool.limit = collector->sizing.most_pages;
-    collect_for_request(collector, TRIED_YOUNG);
-    start_sizing(&collector->sizing, &collector->pool);
-    pool_give_back_idle(&collector->pool);
+    uint64_t bytes = 0;
+    for (unsigned index = 0; index < collector->space_count; index++)
+        bytes += collector->spaces[index]->reusable_bytes;
+    return bytes;
 }
 
 bool collector_census(const struct manager *manager, struct census *census)
 {
     const struct collector *collector = (const struct collector *)manager;
-    const struct bump_range *ranges[] = {&collector->nursery, &collector->semispaces[0],
-                                         &collector->semispaces[1], &collector->range};
     census->header_bytes = manager->payload_offset;
     pool_census(&collector->pool, census);
-    large_census(&collector->large, census);
-    for (size_t index = 0; index < G_N_ELEMENTS(ranges); index++)
-        bump_census(ranges[index], census);
-    if (collector->plan->parts & CELLS)
-        cells_census(&collector->cells, census);
-    if (collector->plan->parts & LINES)
-        lines_census(&collector->lines, census);
+    for (unsigned index = 0; index < collector->space_count; index++)
+        collector->spaces[index]->kind->take_census(collector->spaces[index], census);
     return true;
 }
 
-uint64_t room_in_cells(struct collector *collector, uint64_t bytes)
+uint64_t room_when_packed(struct space *space, uint64_t bytes)
 {
-    if (bytes > MAX_SMALL_BYTES)
-        return large_pages(bytes) * PAGE_BYTES;
-    const struct size_class *class = class_for(&collector->cells, bytes);
-    return (1U << class->block_shift) / class->cells_per_block;
+    (void)space;
+    return bytes;
 }
 
+/* A small object may end up in any space that keeps survivors, so the cheapest of those counts. */
 static uint64_t least_room(struct manager *manager, const struct shape *shape)
 {
     struct collector *collector = (struct collector *)manager;
     uint64_t bytes = object_bytes(collector, shape);
-    if (bytes > MAX_SMALL_BYTES || collector->plan->parts & CELLS)
-        return room_in_cells(collector, bytes);
-    return collector->plan->parts & SEMISPACES ? 2 * bytes : bytes;
+    bool is_large = bytes > collector->most_small_bytes;
+    uint64_t least = UINT64_MAX;
+    for (unsigned index = 0; index < collector->space_count; index++) {
+        struct space *space = collector->spaces[index];
+        if (!space->kind->is_young && is_large == (index == collector->plan->large))
+            least = MIN(least, space->kind->least_room(space, bytes));
+    }
+    return least;
 }
 
 void collector_destroy(struct manager *manager)
@@ -135,67 +48,71 @@ void collector_destroy(struct manager *manager)
     g_free(manager);
 }
 
-/* The nursery lies above all other objects, so the barrier's test is two comparisons. */
-static void start_spaces(struct collector *collector, unsigned parts)
+const char *plan_conflict(const struct plan *plan, struct choices choices)
 {
-    struct page_pool *pool = &collector->pool;
-    large_start(&collector->large, pool);
-    if (parts & SEMISPACES) {
-        bump_start(&collector->semispaces[0], pool, REGION_COPIED, 1);
-        bump_start(&collector->semispaces[1], pool, REGION_COPIED, 1);
-        collector->eden = collector->destination = &collector->semispaces[0];
-    }
-    if (parts & CELLS)
-        cells_start(&collector->cells, pool, parts & GEOMETRIC ? GEOMETRIC_CELLS : MARKED_CELLS);
-    if (parts & LINES)
-        lines_start(&collector->lines, pool);
-    if (parts & ONE_RANGE) {
-        bump_start(&collector->range, pool, REGION_OBJECTS, 1);
-        collector->eden = &collector->range;
-    }
-    if (parts & NURSERY) {
-        bump_start(&collector->nursery, pool, REGION_COPIED, 1);
-        collector->eden = &collector->nursery;
-    }
-    bump_start(&collector->gray, pool, REGION_METADATA, 1);
-    remembered_start(collector);
+    const char *conflict = plan->conflict ? plan->conflict(choices) : NULL;
+    for (unsigned index = 0; !conflict && index < MAX_SPACES && plan->spaces[index].kind; index++)
+        if (plan->spaces[index].kind->conflict)
+            conflict = plan->spaces[index].kind->conflict(choices);
+    return conflict;
 }
 
-void collector_start(struct collector *collector, const struct manager_setup *setup,
-                     const struct plan *plan)
+static void start_spaces(struct collector *collector, struct choices choices)
 {
-    enum { FIRST_WARM_UP_PAGES = 1024 };
-    collector->manager =
-        (struct manager){.arena = setup->arena,
-                         .mutator = setup->mutator,
-                         .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
-                         .allocate = plan->allocate,
-                         .least_room = least_room,
-                         .never_fragments = plan->parts & SEMISPACES,
-                         .take_census = collector_census,
-                         .begin = collector_begin,
-                         .destroy = collector_destroy};
-    collector->plan = plan;
-    collector->mark_colour = COLOUR_UNIT;
-    collector->sizing = plan_sizing(setup, plan->collect_young);
-    collector->pool = (struct page_pool){
-        .arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX};
+    const struct space_entry *entries = collector->plan->spaces;
+    for (unsigned index = 0; index < MAX_SPACES && entries[index].kind; index++) {
+        const struct space_entry *entry = &entries[index];
+        g_assert(!index || entry->kind->is_young || !entries[index - 1].kind->is_young);
+        g_assert(!entry->kind->is_young || entries[entry->survivors_to].kind->admit);
+        g_assert(!entry->is_sticky || !entry->kind->is_evacuated);
+        struct space *space = part_of(collector, entry->offset);
+        *space = (struct space){entry->kind, collector, collector->manager.arena->bytes, index,
+                                entry->is_sticky};
+        collector->spaces[collector->space_count++] = space;
+        collector->defragments |= entry->kind->defragments;
+        entry->kind->start(space, choices);
+    }
+}
+
+static struct manager usual_manager(const struct manager_setup *setup, const struct plan *plan)
+{
+    return (struct manager){.arena = setup->arena,
+                            .mutator = setup->mutator,
+                            .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
+                            .allocate = plan->allocate,
+                            .least_room = least_room,
+                            .never_fragments = plan->never_fragments,
+                            .take_census = collector_census,
+                            .begin = collector_begin,
+                            .destroy = collector_destroy};
+}
+
+struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan,
+                                 write_barrier *write)
+{
+    const struct barrier_kind *barrier = plan->barrier.kind;
+    struct choices choices = choices_of(setup->type);
+    struct collector *collector = g_malloc0(plan->bytes);
+    *collector = (struct collector){
+        .manager = usual_manager(setup, plan),
+        .plan = plan,
+        .most_small_bytes = MAX_SMALL_BYTES,
+        .least_nursery_bytes = USUAL_LEAST_NURSERY,
+        .pool = {.arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX},
+        .sizing = plan_sizing(setup, plan->collect_young),
+        .buffer_share = plan->buffer_share,
+        .defragments = plan->defragments};
+    collector->manager.write = barrier && barrier->write ? write : NULL;
     if (has_begun(collector))
         start_sizing(&collector->sizing, &collector->pool);
-    start_spaces(collector, plan->parts);
-}
 
-struct manager *collector_open(struct collector *collector)
-{
+    start_spaces(collector, choices);
+    bump_start(&collector->gray, &collector->pool, REGION_METADATA, 1);
+    if (plan->start)
+        plan->start(collector, setup);
+    if (barrier && barrier->start)
+        barrier->start(collector, part_of(collector, plan->barrier.offset));
     pool_open(&collector->pool);
-    /* This leaves the stack its first page, and Immix its headroom. */
-    finish_collection(collector);
+    finish_collection(collector); /* gives the stack its first page, and spaces their reserves */
     return &collector->manager;
-}
-
-struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan)
-{
-    struct collector *collector = g_new0(struct collector, 1);
-    collector_start(collector, setup, plan);
-    return collector_open(collector);
 }

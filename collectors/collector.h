@@ -1,137 +1,144 @@
-/* What every collector is made of. A plan picks its spaces and its barrier, and says how it
- * allocates and collects; the tracer, the trigger and the accounts are shared.
+/* What every collector is made of. A plan lists its spaces, its barrier and its trigger, and says
+ * how it allocates and collects; the tracer, the budget and the accounts are shared.
  *
  * The heap's size is a budget of pages for all spaces, their metadata, and a reserve as large as
- * the spaces that a collection copies. A collection starts when an allocation would overdraw it. */
+ * the spaces that a collection copies. */
 #ifndef COLLECTORS_COLLECTOR_H
 #define COLLECTORS_COLLECTOR_H
 
-#include "collectors/header.h"
+#include "collectors/barriers/barrier.h"
 #include "collectors/sizing.h"
 #include "collectors/spaces/bump.h"
-#include "collectors/spaces/cells.h"
-#include "collectors/spaces/lines.h"
+#include "collectors/spaces/large.h"
+#include "sim/interface/barrier.h"
 
-/* A plan has one of the first four or spaces of its own, and the large-object space besides. */
-enum part {
-    SEMISPACES = 1,
-    CELLS = 2,
-    LINES = 4,
-    ONE_RANGE = 8, /* bump allocation in a space that is not copied */
-    NURSERY = 16,
-    REMEMBERS_FIELDS = 32, /* a barrier for the fields that come to point into the nursery */
-    STICKY_MARKS = 64,     /* marks outlast a collection, and tell the old from the young */
-    LOGS_OBJECTS = 128,    /* a barrier for the old objects that are written to */
-    GEOMETRIC = 256,       /* the cells are Metronome's */
-    DEFRAGMENTS = 512      /* it does more when `is_cramped`, so is worth one more try */
+#include <glib.h>
+
+enum { MAX_SPACES = 6 };
+
+/* With less room than this left for new objects, the next collection is full. */
+enum { USUAL_LEAST_NURSERY = 256 << 10 };
+
+/* The `buffer_share` of a plan that allocates in blocks and logs objects. */
+enum { USUAL_BUFFER_SHARE = 32 };
+
+struct space_entry {
+    const struct space_kind *kind;
+    size_t offset;         /* of the space, in the plan's struct */
+    bool is_sticky;        /* young collections trace it too, and stop at what is marked */
+    unsigned survivors_to; /* the index of the space that admits them, if its kind has no `trace` */
 };
 
-/* What the tracer does with an object, by the space that it is in. */
-enum treatment {
-    IGNORE,
-    COPY,
-    COPY_TO_CELL,
-    COPY_TO_MARKED_CELL,
-    MARK_CELL,
-    MARK_LARGE,
-    COPY_TO_LINES,
-    MARK_LINES,
-    DEFRAGMENT_LINES, /* copy out of the chosen blocks, while there is room */
-    COMPACT_LINES     /* copy whatever is unmarked, while there is room */
+struct barrier_entry {
+    const struct barrier_kind *kind; /* null if the plan has no barrier */
+    size_t offset;                   /* of its state, in the plan's struct */
 };
-
-struct collector;
 
 struct plan {
-    unsigned parts;
+    size_t bytes; /* of the plan's struct, which starts with its `struct collector` */
+    struct space_entry spaces[MAX_SPACES]; /* from the lowest address up; the young come last */
+    unsigned eden, large; /* the indices of the spaces for small and for large new objects */
+    struct barrier_entry barrier;
+
+    /* Makes room for a request that found none, or ends the run. `failures` is 0 at first, and
+     * then what the last call for this request returned. */
+    unsigned (*trigger)(struct collector *collector, unsigned failures);
+
     address (*allocate)(struct manager *manager, const struct shape *shape, uint64_t identity);
     void (*collect_all)(struct collector *collector);
-    void (*collect_young)(struct collector *collector); /* null if every collection is full */
-    uint64_t largest_nursery;                           /* in bytes; 0 for no bound */
-    bool buffers_births; /* each new object takes an entry or two in its buffers */
+
+    /* The rest may be null or zero. */
+    void (*collect_young)(struct collector *collector);
+
+    /* Runs once the spaces have started, and before the barrier does. It may add regions. */
+    void (*start)(struct collector *collector, const struct manager_setup *setup);
+    const char *(*conflict)(struct choices choices); /* why the options cannot work, or null */
+    unsigned buffer_share; /* one part in so many of the free memory is kept for buffers */
+    bool defragments;      /* `collect_all` frees more when the collector `is_cramped` */
+    bool never_fragments;  /* the live objects' shares of the heap, and a few pages, are enough */
 };
 
 struct collector {
     struct manager manager;
     const struct plan *plan;
-    struct bump_range *eden;        /* where bump allocation goes */
-    struct bump_range *destination; /* of the treatment COPY: the semispace in use */
-    struct amount survivors;        /* old objects, dead or alive; a full trace counts them anew */
-    uint64_t mark_colour;           /* of marked objects in lines */
-    struct bump_range gray;         /* objects whose fields are yet to be traced */
-    uint8_t treatments[MAX_GRANULES];
+    uint64_t most_small_bytes; /* a larger object goes to the plan's `large` space */
+    struct amount survivors;   /* old objects, dead or alive; a full trace counts them anew */
+    struct bump_range gray;    /* a stack of the objects whose fields are yet to be traced */
 
-    struct bump_range nursery, semispaces[2], range;
-    struct cell_heap cells;
-    struct line_heap lines;
-    struct large_heap large;
-    struct bump_range remembered, logged;
-    uint64_t remembered_limit; /* in bytes; past it, repeats are removed */
+    /* By granule of addresses: 0 if the trace leaves it alone, else one more than its space's
+     * index. */
+    uint8_t condemned[MAX_GRANULES];
 
+    struct space *spaces[MAX_SPACES];
+    unsigned space_count;
     struct page_pool pool;
     struct sizing sizing;
-    uint64_t pages_left;     /* in use after the last collection */
-    uint64_t reusable_bytes; /* free inside blocks, as of the last collection */
-    uint64_t headroom;       /* pages of the reserve that are for copying within lines */
-    uint64_t pages_before;   /* of lines, as a young collection starts; else UINT64_MAX */
-    const char *kind;        /* of the collection under way, as its log will have it */
+    uint64_t least_nursery_bytes;
+    uint64_t pages_left;   /* in use after the last collection */
+    unsigned buffer_share; /* the plan's, unless its `start` says otherwise */
+    const char *kind;      /* of the collection under way, as its log will have it */
+    bool defragments;      /* the plan or one of its spaces does */
     bool next_is_full;
     bool is_cramped; /* the last collection left too little room, or none for the request */
 };
 
-/* For a collector that is the start of a larger struct. It opens no arena yet, so the caller may
- * add regions before collector_open. */
-void collector_start(struct collector *collector, const struct manager_setup *setup,
-                     const struct plan *plan);
-struct manager *collector_open(struct collector *collector);
-void collector_destroy(struct manager *manager);
+typedef void write_barrier(struct manager *manager, address object, address field, address target);
 
-struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan);
+/* `write` runs the plan's barrier. DEFINE_COLLECTOR of collectors/plan.h calls these two. */
+struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan,
+                                 write_barrier *write);
+const char *plan_conflict(const struct plan *plan, struct choices choices);
 
-/* Defines NAME_type. The arguments after the summary are its struct plan. */
-#define DEFINE_COLLECTOR(name, summary, ...)                                                       \
-    static struct manager *create_##name(const struct manager_setup *setup)                        \
-    {                                                                                              \
-        static const struct plan plan = {__VA_ARGS__};                                             \
-        return collector_create(setup, &plan);                                                     \
-    }                                                                                              \
-    const struct manager_type name##_type = {#name, COLLECTOR, summary, create_##name};
-
-/* Makes room for a request that has failed `failures` times, from 0, or ends the run. Returns the
- * count for next time. */
-unsigned collect_for_request(struct collector *collector, unsigned failures);
-
-/* The parts of that, for a plan with a trigger of its own. The second raises the heap's limit, or
- * ends the run. The third comes after a collection's work, and ends its pause. */
-void collect(struct collector *collector, bool full);
-void grow_or_give_up(struct collector *collector);
-void end_collection(struct collector *collector, struct collection collection);
-
-/* The default `begin`, and `take_census`, which knows the parts' spaces. */
+/* The manager's usual `begin`, `take_census` and `destroy`, for a plan that adds to them. */
 void collector_begin(struct manager *manager);
 bool collector_census(const struct manager *manager, struct census *census);
+void collector_destroy(struct manager *manager);
 
-/* The share of the heap that so many bytes take in a cell, or as a large object. */
-uint64_t room_in_cells(struct collector *collector, uint64_t bytes);
+/* Allocates in a space that has nothing at hand, running the trigger until that succeeds. */
+address allocate_slowly(struct space *space, const struct shape *shape, uint64_t identity);
 
-/* For a plan's `allocate`. */
-address allocate_by_bumping(struct manager *manager, const struct shape *shape, uint64_t identity);
-address allocate_in_cells(struct manager *manager, const struct shape *shape, uint64_t identity);
-address allocate_in_lines(struct manager *manager, const struct shape *shape, uint64_t identity);
+/* The usual trigger. It tries a young collection, a full one, a defragmenting one, the buffers'
+ * reserve, and a larger heap, in that order. */
+unsigned collect_when_full(struct collector *collector, unsigned failures);
 
-/* A collection is one of these, then a trace, then finish_collection. The first has the trace keep
- * all that it reaches. The second has it keep the young, and take the old to be alive. */
+/* Pauses the program and runs the plan's `collect_all` or `collect_young`. */
+void collect(struct collector *collector, bool is_full);
+
+/* Raises the heap's limit by a quarter, or ends the run if it is at its greatest. */
+void grow_or_give_up(struct collector *collector);
+
+/* Resizes the heap after a collection's work, settles the accounts and ends the pause. */
+void end_collection(struct collector *collector, struct collection collection);
+
+/* Comes before a trace that keeps all that it reaches. */
 void prepare_all(struct collector *collector);
+
+/* Comes before a trace that keeps the young objects that it reaches, and all the old. */
 void prepare_young(struct collector *collector);
-void trace(struct collector *collector);
+
+/* Comes after a trace, and has every space release what the trace did not keep. */
 void finish_collection(struct collector *collector);
 
-/* For a plan's `collect_all` and `collect_young`: just those three steps. */
-void trace_all(struct collector *collector);
-void trace_young(struct collector *collector);
+/* Has the coming trace hand each object that it reaches in the region to the space. */
+void condemn(struct space *space, const struct region *region);
 
-/* Between preparing and tracing, overrides what the trace does with the objects of a region. */
-void treat(struct collector *collector, const struct region *region, enum treatment treatment);
+/* The bytes that are free inside the blocks of all spaces. */
+uint64_t reusable_bytes(const struct collector *collector);
+
+/* The `least_room` of a space that can pack its objects with no gap. */
+uint64_t room_when_packed(struct space *space, uint64_t bytes);
+
+INLINE void *part_of(struct collector *collector, size_t offset)
+{
+    return (char *)collector + offset;
+}
+
+/* Whether young collections take the space's new objects to be alive. */
+INLINE bool is_born_old(const struct plan *plan, unsigned index)
+{
+    return plan->collect_young && !plan->spaces[index].is_sticky &&
+           !plan->spaces[index].kind->is_young;
+}
 
 INLINE bool is_warming_up(const struct collector *collector)
 {
@@ -153,22 +160,14 @@ INLINE const struct shape *shape_in(const struct collector *collector, uint64_t 
     return &collector->manager.mutator->shapes[header_shape(header)];
 }
 
-/* Only the simulator follows the bytes, for its accounts. */
+/* Adds an object to `survivors`, or with a `change` of -1 takes it away. Only the simulator needs
+ * the bytes. */
 INLINE void add_survivor(struct collector *collector, const struct shape *shape, int change)
 {
+    invariant(change > 0 || collector->survivors.objects > 0);
     collector->survivors.objects += change;
     if (SIMULATED)
         collector->survivors.bytes += change * shape->bytes;
-}
-
-/* Of an object that a trace has found. */
-INLINE void add_traced(struct collector *collector, address object)
-{
-    const struct shape *shape =
-        shape_in(collector, *(raw64 *)(collector->manager.arena->memory + object));
-    add_survivor(collector, shape, 1);
-    if (SIMULATED)
-        collector->manager.mutator->traced_bytes += shape->bytes;
 }
 
 /* An object is zeroed if the program asks for that or if it has pointer fields, which a collection
@@ -178,9 +177,11 @@ INLINE bool needs_zeroing(const struct shape *shape)
     return shape->zeroed | shape->run_count;
 }
 
+/* Writes a new object's header, zeroes the rest if need be, and returns the object. */
 INLINE address initialise(struct arena *arena, address object, uint64_t bytes,
                           const struct shape *shape, uint64_t identity)
 {
+    invariant(object && object % WORD_BYTES == 0 && identity == without_flags(identity));
     store64(arena, object, identity);
     if (needs_zeroing(shape) && bytes > WORD_BYTES)
         zero_words(arena, object + WORD_BYTES, bytes - WORD_BYTES);

@@ -1,73 +1,35 @@
-/* The program's side of a counting collector: allocation, the write barriers, and its set-up. */
 #include "collectors/counter.h"
 
-#include "collectors/barriers/remembered.h"
+/* The `buffer_share` when each new object takes an entry or two. */
+enum { SHARE_FOR_BIRTHS = 4 };
 
-static address allocate_counted(struct manager *manager, const struct shape *shape,
-                                uint64_t identity)
+static struct counting_rules read_rules(struct choices choices, enum birth_state usual_birth)
 {
-    struct counter *counter = (struct counter *)manager;
-    struct collector *collector = &counter->collector;
-    struct tracer tracer = tracer_of(collector);
-    if (counter->timing == IMMEDIATE)
-        settle_at_once(counter);
-    address object = allocate_in_cells(manager, shape, identity);
-    count_one(tracer.arena, COUNT_BIRTH);
-    add_survivor(collector, shape, 1);
-    if (likely(object_bytes(collector, shape) <= MAX_SMALL_BYTES))
-        cell_mark(tracer.arena, &collector->cells, object);
-    else
-        large_mark(&collector->large, object);
-    if (!counter->count_mask)
-        store64(tracer.arena, object + WORD_BYTES, 0);
-
-    uint64_t header = identity | (counter->born_clean ? 0 : COUNTED);
-    if (counter->timing != COALESCING) {
-        store64(tracer.arena, object, doom(tracer, object, header));
-        return object;
-    }
-    /* The count of one, which the first collection takes back, finds it if it dies young. */
-    count_up(tracer, enqueue(tracer, &counter->born, object), header);
-    if (!counter->born_clean)
-        push(tracer.arena, &collector->logged, object);
-    if (tallies(counter))
-        tally_birth(&counter->tally, object, shape->bytes);
-    return object;
+    bool has_word = option_value(choices, "bits", NO_BITS) == NO_BITS;
+    return (struct counting_rules){
+        has_word ? WHOLE_WORD : option_value(choices, "overflow", BITS_RESTORED),
+        option_value(choices, "born", usual_birth), option_value(choices, "cycles", BY_TRACING)};
 }
 
-static void count_write(struct manager *manager, address object, address field, address target)
+const char *counting_conflict(struct choices choices)
 {
-    (void)object;
-    struct tracer tracer = tracer_of((struct collector *)manager);
-    count_one(tracer.arena, COUNT_BARRIER);
-    increment(tracer, target);
-    decrement(tracer, load_reference(tracer.arena, field));
-}
-
-INLINE address enqueue_overwritten(struct tracer tracer, address object)
-{
-    return object ? enqueue(tracer, &counter_of(tracer)->overwritten, object) : object;
-}
-
-static void log_with_snapshot(struct manager *manager, address object, address field,
-                              address target)
-{
-    log_object(manager, object, field, target);
-    scan(tracer_of((struct collector *)manager), object, load64(manager->arena, object),
-         enqueue_overwritten);
+    struct counting_rules rules = read_rules(choices, BORN_DIRTY);
+    if (rules.cycles == BY_TRIAL && rules.storage != WHOLE_WORD && rules.storage != BITS_AND_TABLE)
+        return "trial deletion needs exact counts; add bits=word or overflow=table";
+    return NULL;
 }
 
 static uint64_t count_of(const struct manager *manager, address object)
 {
     const struct counter *counter = (const struct counter *)manager;
-    const raw64 *words = (const raw64 *)(manager->arena->memory + object);
-    uint64_t count = (words[0] & counter->count_mask) / COUNT_UNIT;
-    if (!counter->count_mask)
-        return words[1];
-    if (~words[0] & counter->count_mask)
+    enum count_storage storage = counter->variant.rules.storage;
+    if (storage == WHOLE_WORD)
+        return peek64(manager->arena, object + WORD_BYTES);
+    uint64_t header = peek64(manager->arena, object);
+    uint64_t count = (header & counter->count_mask) / COUNT_UNIT;
+    if (~header & counter->count_mask)
         return count;
-    return counter->overflow == OVERFLOW_TABLE ? count + overflow_peek(&counter->table, object)
-                                               : UINT64_MAX;
+    return storage == BITS_AND_TABLE ? count + overflow_peek(&counter->table, object) : UINT64_MAX;
 }
 
 static void destroy(struct manager *manager)
@@ -76,33 +38,57 @@ static void destroy(struct manager *manager)
     collector_destroy(manager);
 }
 
-static void complete_plan(struct counter *counter, bool has_statistics)
+/* The simulator has one variant, which follows whatever rules it is given. */
+static struct counting_variant find_variant(const struct counting_variant *const *variants,
+                                            struct counting_rules rules)
 {
-    struct plan *plan = &counter->plan;
-    plan->parts |= STICKY_MARKS | (counter->timing == COALESCING ? LOGS_OBJECTS : 0);
-    plan->buffers_births = !counter->born_dead && counter->timing != IMMEDIATE;
-    plan->allocate = counter->born_dead ? plan->allocate : allocate_counted;
-    plan_counting(counter, has_statistics);
+    while (!SIMULATED && *variants && memcmp(&(*variants)->rules, &rules, sizeof rules) != 0)
+        variants++;
+    g_assert(*variants);
+    struct counting_variant variant = **variants;
+    variant.rules = rules;
+    return variant;
 }
 
-struct manager *counter_open(struct counter *counter, const struct manager_setup *setup)
+void counter_start(struct counter *counter, const struct manager_setup *setup, enum timing timing,
+                   const struct counting_variant *const *variants)
 {
     struct manager *manager = &counter->collector.manager;
-    complete_plan(counter, setup->statistics);
-    collector_start(&counter->collector, setup, &counter->plan);
-    manager->payload_offset += counter->count_mask ? 0 : WORD_BYTES;
-    manager->write = counter->timing == COALESCING ? log_with_snapshot : count_write;
-    manager->barrier_objects_below = UINT64_MAX;
+    struct choices choices = choices_of(setup->type);
+    struct counting_rules rules =
+        read_rules(choices, timing == COALESCING ? BORN_DEAD : BORN_DIRTY);
+    counter->variant = find_variant(variants, rules);
+    counter->count_mask =
+        ((UINT64_C(1) << option_value(choices, "bits", NO_BITS)) - 1) * COUNT_UNIT;
+    bool buffers_births = rules.born != BORN_DEAD && timing != IMMEDIATE;
+    if (counter->collector.buffer_share && buffers_births)
+        counter->collector.buffer_share = SHARE_FOR_BIRTHS;
+    manager->payload_offset += rules.storage == WHOLE_WORD ? WORD_BYTES : 0;
+    if (rules.born != BORN_DEAD)
+        manager->allocate = counter->variant.allocate;
+    manager->write = counter->variant.write;
     manager->count_of = count_of;
     manager->destroy = destroy;
+    tally_start(&counter->tally, setup->statistics, setup->arena);
+}
 
+void counter_start_buffers(struct counter *counter)
+{
+    struct page_pool *pool = &counter->collector.pool;
     struct bump_range *buffers[] = {&counter->born, &counter->doomed, &counter->candidates,
                                     &counter->root_buffers[0], &counter->root_buffers[1]};
     for (size_t index = 0; index < G_N_ELEMENTS(buffers); index++)
-        bump_start(buffers[index], &counter->collector.pool, REGION_BUFFER, 1);
-    bump_start(&counter->overwritten, &counter->collector.pool, REGION_BUFFER, 2);
-    region_start(&counter->table.region, &counter->collector.pool, REGION_BUFFER, 8);
+        bump_start(buffers[index], pool, REGION_BUFFER, 1);
+    bump_start(&counter->overwritten, pool, REGION_BUFFER, 2);
+    region_start(&counter->table.region, pool, REGION_BUFFER, 8);
     counter->roots = &counter->root_buffers[0];
-    tally_start(&counter->tally, setup->statistics, setup->arena);
-    return collector_open(&counter->collector);
+}
+
+void counter_drop_pending(struct counter *counter)
+{
+    struct bump_range *pending[] = {&counter->born, &counter->overwritten, counter->roots,
+                                    &counter->doomed};
+    for (size_t index = 0; index < G_N_ELEMENTS(pending); index++)
+        bump_clear(pending[index]);
+    overflow_clear(&counter->table);
 }

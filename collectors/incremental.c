@@ -21,24 +21,18 @@ static uint64_t room_bytes(const struct incremental *incremental)
 
 static void start_cycle(struct incremental *incremental)
 {
-    struct manager *manager = &incremental->collector.manager;
-    const uint32_t *slots;
-    size_t roots = manager->mutator->find_roots(manager->mutator, &slots);
-    count_many(manager->arena, SNAPSHOT_ROOT, roots);
-    for (size_t index = 0; index < roots; index++)
-        push(manager->arena, &incremental->roots, reference_to(manager, slots[index]));
+    invariant(incremental->phase == IDLE);
+    take_snapshot(&incremental->collector.manager, &incremental->snapshot);
     incremental->collector.survivors = (struct amount){0};
     incremental->phase = MARKING;
     incremental->cycle_bytes = 0;
-    manager->barrier_objects_below = UINT64_MAX;
     incremental->cycle->start(incremental);
 }
 
 void stop_marking(struct incremental *incremental)
 {
     incremental->phase = SWEEPING;
-    incremental->collector.manager.barrier_objects_below = 0;
-    bump_clear(&incremental->roots);
+    drop_snapshot(&incremental->collector.manager, &incremental->snapshot);
     finish_collection(&incremental->collector);
 }
 
@@ -73,7 +67,7 @@ void collect_in_one_pause(struct collector *collector)
     finish_cycle((struct incremental *)collector);
 }
 
-/* It stops while there is time for twice the longest step so far. */
+/* Makes steps until the pause has only time left for twice the longest step so far. */
 static void work_for_time(struct incremental *incremental, double start)
 {
     double deadline = start + incremental->pause_seconds;
@@ -135,7 +129,7 @@ void poll_schedule(struct incremental *incremental)
     incremental->cycle_bytes += allocated;
     if (!is_timed) {
         double free_bytes =
-            (double)(room_bytes(incremental) + collector->reusable_bytes + PAGE_BYTES);
+            (double)(room_bytes(incremental) + reusable_bytes(collector) + PAGE_BYTES);
         incremental->debt +=
             2 * (double)allocated * (double)collector->pool.limit * PAGE_BYTES / free_bytes;
     }
@@ -144,16 +138,16 @@ void poll_schedule(struct incremental *incremental)
         make_increment(incremental, start);
 }
 
-unsigned incremental_make_room(struct incremental *incremental, unsigned failures)
+unsigned force_cycle(struct collector *collector, unsigned failures)
 {
-    struct collector *collector = &incremental->collector;
+    struct incremental *incremental = (struct incremental *)collector;
     if (has_begun(collector) && collector->pool.limit < collector->sizing.most_pages) {
         grow_or_give_up(collector); /* a heap that may grow has no need to miss a deadline */
         return failures;
     }
     collector->manager.mutator->missed_deadlines += has_begun(collector);
     if (incremental->phase == IDLE) {
-        failures = collect_for_request(collector, failures);
+        failures = collect_when_full(collector, failures);
         plan_next_cycle(incremental);
     } else {
         collector->manager.mutator->pause(collector->manager.mutator);
@@ -165,7 +159,7 @@ unsigned incremental_make_room(struct incremental *incremental, unsigned failure
 }
 
 /* Once the sweep has started, the heap no longer holds all the garbage that the accounts do. */
-bool incremental_census(const struct manager *manager, struct census *census)
+static bool take_census(const struct manager *manager, struct census *census)
 {
     return ((const struct incremental *)manager)->phase <= MARKING &&
            collector_census(manager, census);
@@ -179,29 +173,31 @@ static void begin(struct manager *manager)
 }
 
 void incremental_start(struct incremental *incremental, const struct manager_setup *setup,
-                       const struct plan *plan, const struct cycle *cycle)
+                       const struct cycle *cycle)
 {
-    const uint64_t *chosen = setup->type->chosen;
-    double window = (double)chosen[OPTION_WINDOW] / 1e6;
-    collector_start(&incremental->collector, setup, plan);
+    struct choices choices = choices_of(setup->type);
+    double window = (double)option_value(choices, "window", USUAL_WINDOW) / 1e6;
     incremental->collector.manager.begin = begin;
-    incremental->collector.manager.take_census = incremental_census;
-    bump_start(&incremental->roots, &incremental->collector.pool, REGION_METADATA, 1);
+    incremental->collector.manager.take_census = take_census;
     incremental->cycle = cycle;
-    incremental->schedule = chosen[OPTION_SCHEDULE];
-    incremental->program_seconds = window * (double)chosen[OPTION_UTILISATION] / 100;
+    incremental->schedule = option_value(choices, "schedule", SCHEDULE_TIME);
+    incremental->program_seconds =
+        window * (double)option_value(choices, "utilisation", USUAL_UTILISATION) / 100;
     incremental->pause_seconds = window - incremental->program_seconds;
-    incremental->quantum_bytes =
-        incremental->schedule == SCHEDULE_TIME ? POLL_BYTES : chosen[OPTION_QUANTUM];
+    incremental->quantum_bytes = incremental->schedule == SCHEDULE_TIME
+                                     ? POLL_BYTES
+                                     : option_value(choices, "quantum", POLL_BYTES);
     incremental->until_poll = (int64_t)incremental->quantum_bytes;
     plan_next_cycle(incremental);
 }
 
-const char *schedule_conflict(const uint64_t *chosen, uint64_t usual_quantum)
+const char *schedule_conflict(struct choices choices, uint64_t usual_quantum)
 {
-    if (chosen[OPTION_SCHEDULE] == SCHEDULE_TIME)
-        return chosen[OPTION_QUANTUM] != usual_quantum ? "quantum goes with schedule=work" : NULL;
-    bool is_usual =
-        chosen[OPTION_UTILISATION] == USUAL_UTILISATION && chosen[OPTION_WINDOW] == USUAL_WINDOW;
+    if (option_value(choices, "schedule", SCHEDULE_TIME) == SCHEDULE_TIME)
+        return option_value(choices, "quantum", POLL_BYTES) != usual_quantum
+                   ? "quantum goes with schedule=work"
+                   : NULL;
+    bool is_usual = option_value(choices, "utilisation", USUAL_UTILISATION) == USUAL_UTILISATION &&
+                    option_value(choices, "window", USUAL_WINDOW) == USUAL_WINDOW;
     return is_usual ? NULL : "utilisation and window go with schedule=time";
 }

@@ -1,24 +1,19 @@
 /* What the incremental collectors share: a cycle in bounded steps, and the schedule that fits those
  * in between the program's allocations.
  *
- * A cycle keeps all that was reachable when it started (Yuasa, 1990): it copies the roots at once,
- * a barrier shades each pointer that is overwritten while it marks, and new objects are born
- * marked.
- */
+ * A cycle keeps all that was reachable when it started, by the snapshot barrier, and new objects
+ * are born marked. */
 #ifndef COLLECTORS_INCREMENTAL_H
 #define COLLECTORS_INCREMENTAL_H
 
-#include "collectors/tracer.h"
+#include "collectors/barriers/snapshot.h"
 
-/* The first options of each. */
-enum { OPTION_SCHEDULE, OPTION_UTILISATION, OPTION_WINDOW, OPTION_QUANTUM, SCHEDULE_OPTION_COUNT };
-
-#define SCHEDULE_OPTIONS                                                                           \
-    {"schedule", {"time", "work"}}, {"utilisation", .least = 1, .most = 99},                       \
-        {"window", .least = 100, .most = 10000000},                                                \
-    {                                                                                              \
-        "quantum", .least = 64, .most = 1 << 30, .is_size = true                                   \
-    }
+/* These come first in a plan's options, where `reads_clocks` looks for the schedule. */
+#define SCHEDULE_OPTIONS(X, schedule, quantum)                                                     \
+    X(schedule, "schedule", {"time", "work"})                                                      \
+    X(USUAL_UTILISATION, "utilisation", .least = 1, .most = 99)                                    \
+    X(USUAL_WINDOW, "window", .least = 100, .most = 10000000)                                      \
+    X(quantum, "quantum", .least = 64, .most = 1 << 30, .is_size = true)
 
 enum { USUAL_UTILISATION = 45, USUAL_WINDOW = 2000, STEP_BYTES = 512 };
 
@@ -38,39 +33,41 @@ struct cycle {
 
 struct incremental {
     struct collector collector;
-    int64_t until_poll; /* bytes of allocation */
+    int64_t until_poll; /* the bytes to allocate before the schedule is next consulted */
     enum cycle_phase phase;
-    struct bump_range roots; /* of the snapshot, yet to be shaded */
+    struct snapshot snapshot;
     const struct cycle *cycle;
 
     enum pacing schedule;
     uint64_t quantum_bytes;
     double pause_seconds, program_seconds; /* a window is one of each */
     double next_pause, longest_step;
-    double debt;               /* of work, in bytes */
+    double debt;               /* the bytes of marking or sweeping that allocation has run up */
     uint64_t cycle_bytes;      /* allocated in this cycle */
-    uint64_t most_cycle_bytes; /* and in any */
+    uint64_t most_cycle_bytes; /* allocated in the busiest cycle so far */
     uint64_t trigger_bytes;    /* with this little room left, a cycle starts */
 };
 
-/* In place of collector_start. The plan's `collect_all` is collect_in_one_pause. */
+/* For a plan's `start`. The plan's struct starts with its `struct incremental`. */
 void incremental_start(struct incremental *incremental, const struct manager_setup *setup,
-                       const struct plan *plan, const struct cycle *cycle);
+                       const struct cycle *cycle);
+
+/* For a plan's `collect_all`: a whole cycle with the program stopped. */
 void collect_in_one_pause(struct collector *collector);
 
-/* In place of collect_for_request. */
-unsigned incremental_make_room(struct incremental *incremental, unsigned failures);
+/* For a plan's `trigger`: grows the heap, or else misses a deadline to finish a cycle at once. */
+unsigned force_cycle(struct collector *collector, unsigned failures);
 
-bool incremental_census(const struct manager *manager, struct census *census);
-
+/* Starts a cycle or makes an increment, if the schedule calls for one. */
 void poll_schedule(struct incremental *incremental);
 
-/* Marking is done when there is no root and no gray object left. */
+/* Moves on to sweeping, once there is no root and no gray object left. */
 void stop_marking(struct incremental *incremental);
 
-const char *schedule_conflict(const uint64_t *chosen, uint64_t usual_quantum);
+/* For a plan's `conflict`. */
+const char *schedule_conflict(struct choices choices, uint64_t usual_quantum);
 
-/* Before each allocation. */
+/* Lets the collector work in proportion to an allocation of so many bytes, which follows. */
 INLINE void pace(struct incremental *incremental, uint64_t bytes)
 {
     count_one(incremental->collector.manager.arena, PACE);

@@ -8,12 +8,10 @@
  *
  * Left out: JamaicaVM's barrier shades the new target and not the old, and it keeps its roots in
  * the heap, so it needs no snapshot of them. */
-#include "collectors/fixed_heap.h"
+#include "collectors/plan.h"
+#include "collectors/spaces/fixed_heap.h"
 #include "sim/interface/accesses.h"
 
-enum { OPTION_WORDS = SCHEDULE_OPTION_COUNT, OPTION_ARRAYS };
-enum { FOUR, EIGHT, SIXTEEN };
-enum { FLAT_IF_POSSIBLE, ALWAYS_TREES };
 enum { USUAL_QUANTUM = 4 << 10, POISON = 0xdb };
 
 INLINE struct piece find_piece(struct manager *manager, address object, const struct shape *shape,
@@ -48,6 +46,7 @@ INLINE void shade(struct fixed_heap *heap, struct arena *arena, address block)
         return;
     count_one(arena, FIXED_SHADE);
     uint32_t descriptor = load32(arena, descriptor_of(heap, block));
+    invariant(descriptor & IN_USE);
     if ((descriptor & PARITY) == heap->marked)
         return;
     store32(arena, descriptor_of(heap, block), descriptor ^ PARITY);
@@ -62,13 +61,12 @@ INLINE void shade(struct fixed_heap *heap, struct arena *arena, address block)
         push(arena, &collector->gray, block);
 }
 
-static void shade_overwritten(struct manager *manager, address object, address field,
-                              address target)
+INLINE void shade_for_barrier(struct tracer tracer, address block)
 {
-    (void)object, (void)target;
-    count_one(manager->arena, SNAPSHOT_BARRIER);
-    shade((struct fixed_heap *)manager, manager->arena, load_reference(manager->arena, field));
+    shade((struct fixed_heap *)tracer.collector, tracer.arena, block);
 }
+
+DEFINE_SNAPSHOT_BARRIER(shade_for_barrier)
 
 static void mark_some(struct fixed_heap *heap)
 {
@@ -88,8 +86,8 @@ static void mark_some(struct fixed_heap *heap)
                       load_reference(arena,
                                      block + (uint64_t)__builtin_ctz(bits) * pointer_bytes(arena)));
             }
-        } else if (!is_empty(&heap->incremental.roots)) {
-            shade(heap, arena, pop(arena, &heap->incremental.roots));
+        } else if (!is_empty(&heap->incremental.snapshot.roots)) {
+            shade(heap, arena, pop(arena, &heap->incremental.snapshot.roots));
         } else {
             heap->unswept = heap->blocks.base + heap->blocks.used_top * PAGE_BYTES;
             stop_marking(&heap->incremental);
@@ -98,7 +96,7 @@ static void mark_some(struct fixed_heap *heap)
     }
 }
 
-/* Going down leaves the lowest run first. */
+/* Sweeps from the top down, which leaves the lowest run first on the free list. */
 static void sweep_some(struct fixed_heap *heap)
 {
     struct arena *arena = collector_in(heap)->manager.arena;
@@ -131,7 +129,7 @@ static uint64_t step(struct incremental *incremental)
     return STEP_BYTES;
 }
 
-static void start(struct incremental *incremental)
+static void start_cycle(struct incremental *incremental)
 {
     ((struct fixed_heap *)incremental)->marked ^= PARITY;
 }
@@ -144,57 +142,36 @@ static void collect_all(struct collector *collector)
         release_free_pages((struct fixed_heap *)collector);
 }
 
-/* A free block serves any request, so it is reserve and not fragmentation. */
-static bool take_census(const struct manager *manager, struct census *census)
+static void start(struct collector *collector, const struct manager_setup *setup)
 {
-    const struct fixed_heap *heap = (const struct fixed_heap *)manager;
-    if (!incremental_census(manager, census))
-        return false;
-    int64_t free_bytes = (int64_t)heap->incremental.collector.reusable_bytes;
-    census->storage = region_bytes(&heap->blocks) - free_bytes;
-    census->untouched = region_untouched_bytes(&heap->blocks);
-    int64_t untouched_and_free = MIN(census->untouched, free_bytes);
-    census->untouched -= untouched_and_free;
-    census->reserve += free_bytes - untouched_and_free;
-    return true;
-}
-
-static struct manager *create(const struct manager_setup *setup)
-{
-    static const struct plan plan = {0, allocate_in_blocks, collect_all};
-    static const struct cycle cycle = {start, step, .is_continuous = true};
+    static const struct cycle cycle = {start_cycle, step, .is_continuous = true};
     static const struct layout layouts[] = {
         {play_4, walk, locate}, {play_8, walk, locate}, {play_16, walk, locate}};
-    struct fixed_heap *heap = g_new0(struct fixed_heap, 1);
-    struct collector *collector = collector_in(heap);
-    incremental_start(&heap->incremental, setup, &plan, &cycle);
-    uint32_t word_shift = 2 + setup->type->chosen[OPTION_WORDS];
-    uint32_t bytes = pointer_bytes(setup->arena) << word_shift;
-    heap->size = (struct block_size){bytes, __builtin_ctz(bytes), word_shift,
-                                     bytes - pointer_bytes(setup->arena)};
-    heap->makes_flat_arrays = setup->type->chosen[OPTION_ARRAYS] == FLAT_IF_POSSIBLE;
-    region_start(&heap->blocks, &collector->pool, REGION_LARGE, 2);
-    region_start(&heap->descriptors, &collector->pool, REGION_METADATA, 1);
-    collector->manager.layout = &layouts[setup->type->chosen[OPTION_WORDS]];
-    collector->manager.write = shade_overwritten;
+    incremental_start((struct incremental *)collector, setup, &cycle);
+    collector->manager.layout =
+        &layouts[option_value(choices_of(setup->type), "words", EIGHT_WORDS)];
     collector->manager.least_room = room_in_blocks;
-    collector->manager.take_census = take_census;
-    return collector_open(collector);
 }
 
-static const char *find_conflict(const uint64_t *chosen)
+static const char *find_conflict(struct choices choices)
 {
-    return schedule_conflict(chosen, USUAL_QUANTUM);
+    return schedule_conflict(choices, USUAL_QUANTUM);
 }
 
-const struct manager_type fixedblock_type = {
-    "fixedblock",
-    COLLECTOR,
-    "real-time: objects are chains and trees of equal blocks, and never move",
-    create,
-    (const struct manager_option[]){
-        SCHEDULE_OPTIONS, {"words", {"4", "8", "16"}}, {"arrays", {"flat", "tree"}}, {0}},
-    {SCHEDULE_WORK, USUAL_UTILISATION, USUAL_WINDOW, USUAL_QUANTUM, EIGHT, FLAT_IF_POSSIBLE},
-    find_conflict,
-    .has_layout = true,
-    .is_scheduled = true};
+static const struct plan plan = {
+    .bytes = sizeof(struct fixed_heap),
+    .spaces = {{&fixed_block_kind, offsetof(struct fixed_heap, space)}},
+    .barrier = {&snapshot_barrier, offsetof(struct fixed_heap, incremental.snapshot)},
+    .trigger = force_cycle,
+    .allocate = allocate_in_blocks,
+    .collect_all = collect_all,
+    .start = start,
+    .conflict = find_conflict,
+};
+
+#define OPTIONS(X) SCHEDULE_OPTIONS(X, SCHEDULE_WORK, USUAL_QUANTUM) FIXED_BLOCK_OPTIONS(X)
+
+DEFINE_COLLECTOR(
+    fixedblock, OPTIONS, .name = "fixedblock",
+    .summary = "real-time: objects are chains and trees of equal blocks, and never move",
+    .has_layout = true, .is_scheduled = true)

@@ -11,9 +11,12 @@
  * Left out: the lazy barrier reads the current copy's word even when the pointer is to an old one.
  */
 #include "collectors/incremental.h"
+#include "collectors/plan.h"
+#include "collectors/spaces/large_objects.h"
+#include "collectors/spaces/mark_sweep.h"
 #include "sim/interface/accesses.h"
 
-enum { OPTION_BARRIER = SCHEDULE_OPTION_COUNT };
+enum { LARGE, SMALL };
 enum { EAGER, LAZY };
 
 enum {
@@ -28,6 +31,8 @@ enum {
 
 struct metronome {
     struct incremental incremental;
+    struct large_space large;
+    struct mark_sweep_space small;
     bool is_lazy, has_moved;
     address scanning; /* an object that is being scanned a piece at a time */
     uint64_t scanned_bytes;
@@ -35,6 +40,16 @@ struct metronome {
     uint64_t lacking_blocks; /* that defragmenting is yet to free */
     address emptying, next_cell;
 };
+
+INLINE struct cell_heap *cells_in(struct collector *collector)
+{
+    return &((struct metronome *)collector)->small.cells;
+}
+
+INLINE struct large_heap *large_in(struct collector *collector)
+{
+    return &((struct metronome *)collector)->large.heap;
+}
 
 INLINE bool is_split(const struct shape *shape)
 {
@@ -106,9 +121,9 @@ static void play_lazily(struct manager *manager, const probe *at, const probe *e
 INLINE bool mark(struct tracer tracer, address object)
 {
     struct collector *collector = tracer.collector;
-    return likely(object >= collector->cells.blocks.region.base)
-               ? cell_mark(tracer.arena, &collector->cells, object)
-               : large_mark(&collector->large, object);
+    return likely(object >= cells_in(collector)->blocks.region.base)
+               ? cell_mark(tracer.arena, cells_in(collector), object)
+               : large_mark(large_in(collector), object);
 }
 
 INLINE address shade(struct tracer tracer, address object)
@@ -125,13 +140,7 @@ INLINE void shade_field(struct tracer tracer, address field)
     visit_field(tracer, field, shade);
 }
 
-static void shade_overwritten(struct manager *manager, address object, address field,
-                              address target)
-{
-    (void)object, (void)target;
-    count_one(manager->arena, SNAPSHOT_BARRIER);
-    shade(tracer_of((struct collector *)manager), load_reference(manager->arena, field));
-}
+DEFINE_SNAPSHOT_BARRIER(shade)
 
 static OUT_OF_LINE uint64_t scan_piece(struct metronome *metronome)
 {
@@ -156,8 +165,8 @@ static OUT_OF_LINE uint64_t scan_piece(struct metronome *metronome)
 static void start_sweeping(struct incremental *incremental)
 {
     struct collector *collector = &incremental->collector;
-    large_sweep(&collector->large, false);
-    cells_start_survey(&collector->cells);
+    large_sweep(large_in(collector), false);
+    cells_start_survey(cells_in(collector));
     stop_marking(incremental);
 }
 
@@ -180,8 +189,8 @@ static uint64_t mark_some(struct metronome *metronome)
             }
             scan(tracer, object, header, shade);
             work += collector->manager.payload_offset + bytes;
-        } else if (!is_empty(&incremental->roots)) {
-            shade(tracer, pop(tracer.arena, &incremental->roots));
+        } else if (!is_empty(&incremental->snapshot.roots)) {
+            shade(tracer, pop(tracer.arena, &incremental->snapshot.roots));
             work += MARK_GRAIN;
         } else {
             start_sweeping(incremental);
@@ -191,7 +200,7 @@ static uint64_t mark_some(struct metronome *metronome)
     return work;
 }
 
-/* It aims at the room in which the next cycle would start at once. */
+/* Sets out to free enough blocks that the next cycle need not start at once. */
 static void plan_defragmenting(struct metronome *metronome)
 {
     struct incremental *incremental = &metronome->incremental;
@@ -202,15 +211,15 @@ static void plan_defragmenting(struct metronome *metronome)
         collector->is_cramped ? UINT64_MAX : divide_up(MAX(lacking, 0), GEOMETRIC_BLOCK_BYTES);
     metronome->next_class = 0;
     collector->is_cramped = false;
-    collector->reusable_bytes = collector->cells.free_bytes;
+    metronome->small.space.reusable_bytes = cells_in(collector)->free_bytes;
     incremental->phase = metronome->lacking_blocks ? DEFRAGMENTING : IDLE;
 }
 
 INLINE address take_cell_if_room(struct collector *collector, struct size_class *class)
 {
-    if (unlikely(!class->free) && !cells_refill(&collector->cells, class, false))
+    if (unlikely(!class->free) && !cells_refill(cells_in(collector), class, false))
         return 0;
-    return cell_take(collector->manager.arena, &collector->cells, class);
+    return cell_take(collector->manager.arena, cells_in(collector), class);
 }
 
 static void move(struct metronome *metronome, address object, struct size_class *class)
@@ -228,13 +237,13 @@ static void move(struct metronome *metronome, address object, struct size_class 
     store64(manager->arena, object + FORWARD, copy);
     payload_moved(manager->mutator, header_slot(header), object + manager->payload_offset,
                   copy + manager->payload_offset, shape->bytes);
-    collector->cells.taken_bytes -= SIMULATED ? class->cell_bytes : 0;
+    cells_in(collector)->taken_bytes -= SIMULATED ? class->cell_bytes : 0;
     metronome->has_moved = true;
 }
 
 static uint64_t empty_some(struct metronome *metronome)
 {
-    struct cell_heap *cells = &metronome->incremental.collector.cells;
+    struct cell_heap *cells = &metronome->small.cells;
     struct arena *arena = cells->blocks.arena;
     struct size_class *class = &cells->classes[metronome->next_class - 1];
     address block = metronome->emptying;
@@ -254,7 +263,7 @@ static uint64_t empty_some(struct metronome *metronome)
 
 static uint64_t pick_some(struct metronome *metronome)
 {
-    struct cell_heap *cells = &metronome->incremental.collector.cells;
+    struct cell_heap *cells = &metronome->small.cells;
     if (!metronome->lacking_blocks || metronome->next_class == cells->class_count) {
         metronome->incremental.phase = IDLE;
         return 0;
@@ -273,14 +282,14 @@ static uint64_t step(struct incremental *incremental)
         return mark_some(metronome);
     if (incremental->phase == DEFRAGMENTING)
         return metronome->emptying ? empty_some(metronome) : pick_some(metronome);
-    if (!cells_survey_block(&incremental->collector.cells))
+    if (!cells_survey_block(cells_in(&incremental->collector)))
         plan_defragmenting(metronome);
     return SURVEY_WORK_BYTES;
 }
 
-static void start(struct incremental *incremental)
+static void start_cycle(struct incremental *incremental)
 {
-    cells_clear_marks(&incremental->collector.cells);
+    cells_clear_marks(cells_in(&incremental->collector));
 }
 
 /* The eager barrier keeps the pointers on the stack current, so a move has to mend them. The roots
@@ -300,16 +309,16 @@ static void mend_roots(struct incremental *incremental)
     metronome->has_moved = false;
 }
 
-/* Returns 0 if there is no room. */
+/* Takes a cell or pages, marked if a cycle is marking. Returns 0 if there is no room. */
 INLINE address take_marked(struct incremental *incremental, uint64_t bytes, bool zeroed)
 {
     struct collector *collector = &incremental->collector;
     address object;
     if (unlikely(bytes > MAX_SMALL_BYTES)) {
-        object = large_allocate(&collector->large, bytes, zeroed);
+        object = large_allocate(large_in(collector), bytes, zeroed);
     } else {
         count_one(collector->manager.arena, CELL_ALLOCATE);
-        object = take_cell_if_room(collector, class_for(&collector->cells, bytes));
+        object = take_cell_if_room(collector, class_for(cells_in(collector), bytes));
         if (object && zeroed)
             zero_words(collector->manager.arena, object, bytes);
     }
@@ -318,7 +327,7 @@ INLINE address take_marked(struct incremental *incremental, uint64_t bytes, bool
     return object;
 }
 
-/* What it has taken when it fails is garbage. */
+/* Gives a spine its arraylets, or returns false; the spine and those it got are then garbage. */
 static OUT_OF_LINE bool add_arraylets(struct incremental *incremental, address spine,
                                       const struct shape *shape)
 {
@@ -339,7 +348,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
 {
     struct incremental *incremental = (struct incremental *)manager;
     pace(incremental, object_bytes(&incremental->collector, shape));
-    for (unsigned failures = 0;; failures = incremental_make_room(incremental, failures)) {
+    for (unsigned failures = 0;; failures = force_cycle(&incremental->collector, failures)) {
         address object =
             take_marked(incremental, spine_bytes(manager, shape), needs_zeroing(shape));
         if (unlikely(!object))
@@ -354,44 +363,67 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     }
 }
 
+static uint64_t room_for(struct collector *collector, uint64_t bytes)
+{
+    struct space *space = collector->spaces[bytes > MAX_SMALL_BYTES ? LARGE : SMALL];
+    return space->kind->least_room(space, bytes);
+}
+
 static uint64_t least_room(struct manager *manager, const struct shape *shape)
 {
     struct collector *collector = (struct collector *)manager;
-    return room_in_cells(collector, spine_bytes(manager, shape)) +
-           arraylet_count(shape) * room_in_cells(collector, ARRAYLET_BYTES);
+    return room_for(collector, spine_bytes(manager, shape)) +
+           arraylet_count(shape) * room_for(collector, ARRAYLET_BYTES);
 }
 
-static struct manager *create(const struct manager_setup *setup)
+static void start_geometric_cells(struct space *space, struct choices choices)
 {
-    static const struct plan plan = {CELLS | GEOMETRIC | DEFRAGMENTS, allocate,
-                                     collect_in_one_pause};
-    static const struct cycle cycle = {start, step, mend_roots};
+    (void)choices;
+    cells_start(cells_of(space), &space->collector->pool, GEOMETRIC_CELLS);
+}
+
+/* The cycle above marks and sweeps these cells itself, a step at a time. */
+static const struct space_kind geometric_kind = {.defragments = true,
+                                                 .start = start_geometric_cells,
+                                                 .least_room = mark_sweep_room,
+                                                 .take_census = mark_sweep_census};
+
+static void start(struct collector *collector, const struct manager_setup *setup)
+{
+    static const struct cycle cycle = {start_cycle, step, mend_roots};
     static const struct layout layouts[] = {
         [EAGER] = {play_eagerly, walk, locate, .sees_loads = true, .forwards = true},
         [LAZY] = {play_lazily, walk, locate, .forwards = true}};
-    struct metronome *metronome = g_new0(struct metronome, 1);
-    struct manager *manager = &metronome->incremental.collector.manager;
-    incremental_start(&metronome->incremental, setup, &plan, &cycle);
-    metronome->is_lazy = setup->type->chosen[OPTION_BARRIER] == LAZY;
-    manager->payload_offset += WORD_BYTES;
-    manager->layout = &layouts[metronome->is_lazy];
-    manager->write = shade_overwritten;
-    manager->least_room = least_room;
-    return collector_open(&metronome->incremental.collector);
+    struct metronome *metronome = (struct metronome *)collector;
+    incremental_start(&metronome->incremental, setup, &cycle);
+    metronome->is_lazy = option_value(choices_of(setup->type), "barrier", EAGER) == LAZY;
+    collector->manager.payload_offset += WORD_BYTES;
+    collector->manager.layout = &layouts[metronome->is_lazy];
+    collector->manager.least_room = least_room;
 }
 
-static const char *find_conflict(const uint64_t *chosen)
+static const char *find_conflict(struct choices choices)
 {
-    return schedule_conflict(chosen, USUAL_QUANTUM);
+    return schedule_conflict(choices, USUAL_QUANTUM);
 }
 
-const struct manager_type metronome_type = {
-    "metronome",
-    COLLECTOR,
-    "real-time: incremental mark-sweep with arraylets and a read barrier",
-    create,
-    (const struct manager_option[]){SCHEDULE_OPTIONS, {"barrier", {"eager", "lazy"}}, {0}},
-    {SCHEDULE_TIME, USUAL_UTILISATION, USUAL_WINDOW, USUAL_QUANTUM, EAGER},
-    find_conflict,
-    .has_layout = true,
-    .is_scheduled = true};
+static const struct plan plan = {
+    .bytes = sizeof(struct metronome),
+    .spaces = {[LARGE] = {&large_kind, offsetof(struct metronome, large)},
+               [SMALL] = {&geometric_kind, offsetof(struct metronome, small)}},
+    .eden = SMALL,
+    .large = LARGE,
+    .barrier = {&snapshot_barrier, offsetof(struct metronome, incremental.snapshot)},
+    .trigger = force_cycle,
+    .allocate = allocate,
+    .collect_all = collect_in_one_pause,
+    .start = start,
+    .conflict = find_conflict,
+};
+
+#define OPTIONS(X)                                                                                 \
+    SCHEDULE_OPTIONS(X, SCHEDULE_TIME, USUAL_QUANTUM) X(EAGER, "barrier", {"eager", "lazy"})
+
+DEFINE_COLLECTOR(metronome, OPTIONS, .name = "metronome",
+                 .summary = "real-time: incremental mark-sweep with arraylets and a read barrier",
+                 .has_layout = true, .is_scheduled = true)

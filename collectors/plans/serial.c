@@ -10,15 +10,16 @@
  * card.
  *
  * Left out: thread-local buffers and their waste; soft references; breadth-first order. */
-#include "collectors/sliding.h"
+#include "collectors/barriers/cards.h"
+#include "collectors/plan.h"
+#include "collectors/spaces/sliding.h"
 
 enum {
     NEW_RATIO = 2,
     SURVIVOR_RATIO = 8,
     SPACE_ALIGNMENT = 64 << 10,
-    OLDEST_AGE = 15,
     TARGET_SURVIVOR_PERCENT = 50,
-    DEAD_WOOD_PERCENT = 5,
+    GAP_PERCENT = 5, /* of the old space, that a full collection may leave as gaps */
     COMPACT_FULLY_EVERY = 4,
     LEAST_OLD_ROOM = 10000,
     LEAST_WEIGHT_PERCENT = 10, /* of the latest promotion in its mean */
@@ -26,13 +27,13 @@ enum {
     CHUNK_PAGES = 8
 };
 
-enum { OLD, EDEN, FROM, TO }; /* the slider's spaces; the last two swap */
-
-enum { STAYS = 8, AGE_UNIT = 16, AGE_MASK = OLDEST_AGE * AGE_UNIT }; /* flags of a young object */
+enum { LARGE, GENERATIONS };               /* the plan's spaces */
+enum { OLD, EDEN, FROM, TO, RANGE_COUNT }; /* the ranges of the second; the last two swap */
 
 struct serial {
-    struct slider slider;
-    struct bump_range young[3];
+    struct collector collector;
+    struct large_space large; /* stays empty, since objects of any size go in the generations */
+    struct sliding_space slider;
     struct amount old; /* the objects in the old space */
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
@@ -42,16 +43,21 @@ struct serial {
     bool young_is_futile;  /* the next collection is full; until then, allocate in any space */
 };
 
+INLINE struct bump_range *old_range(struct collector *collector)
+{
+    return &((struct serial *)collector)->slider.storage[OLD];
+}
+
 INLINE uint64_t room_in(const struct serial *serial, unsigned space)
 {
-    uint64_t used = bump_used_bytes(serial->slider.spaces[space]);
+    uint64_t used = bump_used_bytes(serial->slider.ranges[space]);
     return MAX(serial->slider.capacities[space], used) - used;
 }
 
-/* Returns 0 if the space is full. Its limit never passes its capacity. */
+/* Takes bytes from one of the ranges, or returns 0 if that would pass its capacity. */
 INLINE address take(struct serial *serial, unsigned index, uint64_t bytes)
 {
-    struct bump_range *space = serial->slider.spaces[index];
+    struct bump_range *space = serial->slider.ranges[index];
     if (unlikely(!bump_has_room(space, bytes))) {
         if (bytes > room_in(serial, index))
             return 0;
@@ -65,7 +71,7 @@ INLINE address take_old(struct serial *serial, uint64_t bytes, const struct shap
 {
     address object = take(serial, OLD, bytes);
     if (object) {
-        note_start(serial->slider.collector.manager.arena, &serial->slider, object, bytes);
+        note_start(serial->collector.manager.arena, &serial->slider, object, bytes);
         serial->old.objects++;
         serial->old.bytes += SIMULATED ? shape->bytes : 0;
     }
@@ -75,7 +81,7 @@ INLINE address take_old(struct serial *serial, uint64_t bytes, const struct shap
 /* The warm-up uses the old space alone. A limit that falls takes from the young spaces first. */
 static void divide_heap(struct serial *serial, uint64_t least_old)
 {
-    const struct collector *collector = &serial->slider.collector;
+    const struct collector *collector = &serial->collector;
     uint64_t heap = collector->pool.limit * PAGE_BYTES;
     uint64_t young = MIN(heap / (NEW_RATIO + 1), heap - MIN(least_old, heap)) & -SPACE_ALIGNMENT;
     young = is_warming_up(collector) ? 0 : young;
@@ -89,7 +95,7 @@ static void divide_heap(struct serial *serial, uint64_t least_old)
 INLINE address copy_young(struct tracer tracer, address object)
 {
     struct serial *serial = (struct serial *)tracer.collector;
-    if (treatment_of(tracer, object) != COPY)
+    if (!condemner_of(tracer, object))
         return object;
     count_one(tracer.arena, FORWARD_TEST);
     uint64_t header = load64(tracer.arena, object);
@@ -116,10 +122,11 @@ INLINE address copy_young(struct tracer tracer, address object)
     return survive(tracer, copy, shape->run_count).object;
 }
 
-/* The young spaces lie above the old one. */
+/* Copies the field's target if it is young, and dirties the card of an old field that still points
+ * to a young object. The young spaces lie above the old one. */
 INLINE void visit_and_card(struct tracer tracer, address field)
 {
-    address young = ((struct serial *)tracer.collector)->young[0].region.base;
+    address young = ((struct serial *)tracer.collector)->slider.storage[EDEN].region.base;
     address object = load_reference(tracer.arena, field);
     if (object < young)
         return;
@@ -140,13 +147,11 @@ static OUT_OF_LINE void follow_copies(struct collector *collector)
 }
 
 /* Objects promoted onto the card during this collection are scanned again, which does no harm. */
-static OUT_OF_LINE void scan_card(struct serial *serial, address start)
+static OUT_OF_LINE void scan_card(struct collector *collector, address start)
 {
-    struct collector *collector = &serial->slider.collector;
+    struct serial *serial = (struct serial *)collector;
     struct tracer tracer = tracer_of(collector);
-    count_one(tracer.arena, CARD_SCAN);
-    store8(tracer.arena, collector->manager.cards + start / CARD_BYTES, 0);
-    address end = MIN(start + CARD_BYTES, collector->range.cursor);
+    address end = MIN(start + CARD_BYTES, old_range(collector)->cursor);
     address at =
         start - (uint64_t)load32(tracer.arena, start_entry(&serial->slider, start)) * WORD_BYTES;
     for (uint64_t header; at < end; at += extent_of(collector, header)) {
@@ -161,23 +166,17 @@ static OUT_OF_LINE void scan_card(struct serial *serial, address start)
 
 static void trace_young_objects(struct serial *serial)
 {
-    struct collector *collector = &serial->slider.collector;
+    struct collector *collector = &serial->collector;
     struct tracer tracer = tracer_of(collector);
     struct mutator *mutator = collector->manager.mutator;
-    address old_end = collector->range.cursor;
+    address old_end = old_range(collector)->cursor;
     const uint32_t *slots;
     size_t roots = mutator->find_roots(mutator, &slots);
     count_many(tracer.arena, ROOT, roots);
     for (size_t index = 0; index < roots; index++)
         copy_young(tracer, reference_to(&collector->manager, slots[index]));
 
-    for (address start = collector->range.region.base; start < old_end; start += 8 * CARD_BYTES) {
-        count_one(tracer.arena, CARD_WORD);
-        uint64_t cards = load64(tracer.arena, collector->manager.cards + start / CARD_BYTES);
-        for (address card = start; cards && card < old_end; cards >>= 8, card += CARD_BYTES)
-            if (cards & 0xff)
-                scan_card(serial, card);
-    }
+    scan_dirty_cards(collector, old_range(collector)->region.base, old_end, scan_card);
     follow_copies(collector);
 }
 
@@ -204,7 +203,8 @@ static void choose_tenuring_age(struct serial *serial)
     serial->tenuring_age = age;
 }
 
-/* A plain mean at first, and then one that forgets. */
+/* Adds the bytes that a young collection promoted to their mean, which is plain for the first ten
+ * samples and then weights the latest most. */
 static void sample_promotion(struct serial *serial, uint64_t bytes)
 {
     serial->young_collections++;
@@ -218,7 +218,7 @@ static void sample_promotion(struct serial *serial, uint64_t bytes)
 
 static bool is_young_collection_safe(const struct serial *serial)
 {
-    struct bump_range *const *spaces = serial->slider.spaces;
+    struct bump_range *const *spaces = serial->slider.ranges;
     double likely_bytes = serial->promoted_mean + DEVIATIONS * serial->promoted_deviation;
     uint64_t most_bytes = bump_used_bytes(spaces[EDEN]) + bump_used_bytes(spaces[FROM]);
     return is_empty(spaces[TO]) &&
@@ -228,12 +228,13 @@ static bool is_young_collection_safe(const struct serial *serial)
 static void collect_young(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
-    struct bump_range **spaces = serial->slider.spaces;
+    struct bump_range **spaces = serial->slider.ranges;
     uint64_t old_bytes = bump_used_bytes(spaces[OLD]);
+    invariant(is_empty(spaces[TO]) && !serial->promotion_failed);
     collector->survivors = serial->old;
     memset(serial->bytes_by_age, 0, sizeof serial->bytes_by_age);
-    treat(collector, &spaces[EDEN]->region, COPY);
-    treat(collector, &spaces[FROM]->region, COPY);
+    condemn(&serial->slider.space, &spaces[EDEN]->region);
+    condemn(&serial->slider.space, &spaces[FROM]->region);
     trace_young_objects(serial);
     for (unsigned space = EDEN; space <= FROM; space++) {
         if (serial->promotion_failed)
@@ -249,31 +250,24 @@ static void collect_young(struct collector *collector)
     finish_collection(collector);
 }
 
-static void fill_cards(struct collector *collector, address end, bool dirty)
-{
-    struct arena *arena = collector->manager.arena;
-    for (address start = collector->range.region.base; start < end; start += 8 * CARD_BYTES) {
-        count_one(arena, CARD_WORD);
-        store64(arena, collector->manager.cards + start / CARD_BYTES, dirty ? UINT64_MAX : 0);
-    }
-}
-
 static void collect_all(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
-    struct slider *slider = &serial->slider;
+    struct sliding_space *slider = &serial->slider;
     bool is_thorough = collector->is_cramped || !has_begun(collector) ||
                        ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
-    address old_end = collector->range.cursor;
-    slider->dead_wood = is_thorough ? 0 : slider->capacities[OLD] * DEAD_WOOD_PERCENT / 100;
+    address old_end = old_range(collector)->cursor;
+    slider->gap_allowance = is_thorough ? 0 : slider->capacities[OLD] * GAP_PERCENT / 100;
     prepare_all(collector);
-    slide(slider);
+    trace(collector);
+    slide(slider, &serial->large);
     finish_collection(collector);
-    serial->old = slider->in_first_space;
-    fill_cards(collector, MAX(old_end, collector->range.cursor),
+    serial->old = slider->in_first_range;
+    fill_cards(collector, old_range(collector)->region.base,
+               MAX(old_end, old_range(collector)->cursor),
                collector->survivors.objects > serial->old.objects);
     serial->promotion_failed = false;
-    serial->young_is_futile = !is_young_collection_safe(serial) && !is_empty(slider->spaces[EDEN]);
+    serial->young_is_futile = !is_young_collection_safe(serial) && !is_empty(slider->ranges[EDEN]);
 }
 
 static address take_anywhere(struct serial *serial, uint64_t bytes, const struct shape *shape)
@@ -286,18 +280,18 @@ static address take_anywhere(struct serial *serial, uint64_t bytes, const struct
 
 static void collect_fully(struct serial *serial, bool is_last_resort)
 {
-    struct collector *collector = &serial->slider.collector;
+    struct collector *collector = &serial->collector;
     uint64_t limit = collector->pool.limit;
     collector->is_cramped = is_last_resort;
     collect(collector, true);
     if (collector->pool.limit != limit)
-        divide_heap(serial, bump_used_bytes(&collector->range));
+        divide_heap(serial, bump_used_bytes(old_range(collector)));
 }
 
 static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
                                      const struct shape *shape)
 {
-    struct collector *collector = &serial->slider.collector;
+    struct collector *collector = &serial->collector;
     address object;
     if ((bytes > serial->slider.capacities[EDEN] || serial->young_is_futile) &&
         (object = take_anywhere(serial, bytes, shape)))
@@ -317,9 +311,10 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
         collect_fully(serial, true);
     while (!object && !(object = take_anywhere(serial, bytes, shape))) {
         grow_or_give_up(collector);
-        divide_heap(serial, bump_used_bytes(&collector->range));
+        divide_heap(serial, bump_used_bytes(old_range(collector)));
     }
-    while (is_warming_up(collector) && room_in(serial, OLD) < bump_used_bytes(&collector->range)) {
+    while (is_warming_up(collector) &&
+           room_in(serial, OLD) < bump_used_bytes(old_range(collector))) {
         grow_or_give_up(collector);
         divide_heap(serial, 0);
     }
@@ -329,7 +324,7 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
 static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
     struct serial *serial = (struct serial *)manager;
-    uint64_t bytes = object_bytes(&serial->slider.collector, shape);
+    uint64_t bytes = object_bytes(&serial->collector, shape);
     count_one(manager->arena, SERIAL_ALLOCATE);
     address object = take(serial, EDEN, bytes);
     return initialise(manager->arena, likely(object) ? object : make_room(serial, bytes, shape),
@@ -339,52 +334,41 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
 static void begin(struct manager *manager)
 {
     struct serial *serial = (struct serial *)manager;
-    struct collector *collector = &serial->slider.collector;
+    struct collector *collector = &serial->collector;
     collector->pool.limit = collector->sizing.most_pages;
     divide_heap(serial, 0);
     collector_begin(manager);
-    if (bump_used_bytes(serial->slider.spaces[TO]) ||
-        bump_used_bytes(&collector->range) > serial->slider.capacities[OLD])
+    if (bump_used_bytes(serial->slider.ranges[TO]) ||
+        bump_used_bytes(old_range(collector)) > serial->slider.capacities[OLD])
         arena_exhausted(manager->arena);
     if (collector->sizing.rule != SIZING_FIXED)
-        divide_heap(serial, bump_used_bytes(&collector->range));
+        divide_heap(serial, bump_used_bytes(old_range(collector)));
 }
 
-static uint64_t least_room(struct manager *manager, const struct shape *shape)
+static void start(struct collector *collector, const struct manager_setup *setup)
 {
-    return object_bytes((struct collector *)manager, shape);
-}
-
-static bool take_census(const struct manager *manager, struct census *census)
-{
-    const struct serial *serial = (const struct serial *)manager;
-    for (size_t index = 0; index < G_N_ELEMENTS(serial->young); index++)
-        bump_census(&serial->young[index], census);
-    return collector_census(manager, census);
-}
-
-static struct manager *create(const struct manager_setup *setup)
-{
-    static const struct plan plan = {ONE_RANGE, allocate, collect_all, collect_young};
-    struct serial *serial = g_new0(struct serial, 1);
-    struct slider *slider = &serial->slider;
-    struct collector *collector = &slider->collector;
-    collector_start(collector, setup, &plan);
-    slider->spaces[slider->space_count++] = &collector->range;
-    for (size_t index = 0; index < G_N_ELEMENTS(serial->young); index++) {
-        bump_start(&serial->young[index], &collector->pool, REGION_OBJECTS, 1);
-        slider->spaces[slider->space_count++] = &serial->young[index];
-    }
-    slider_start(slider);
-    slider->starts = arena_carve(setup->arena, 1);
-    collector->manager.cards = arena_carve(setup->arena, 1);
-    collector->manager.least_room = least_room;
-    collector->manager.take_census = take_census;
+    (void)setup;
+    struct serial *serial = (struct serial *)collector;
+    sliding_lay_out(&serial->slider, RANGE_COUNT, true);
+    collector->most_small_bytes = UINT64_MAX;
     collector->manager.begin = begin;
     serial->tenuring_age = OLDEST_AGE;
     divide_heap(serial, 0);
-    return collector_open(collector);
 }
 
-const struct manager_type serial_type = {
-    "serial", COLLECTOR, "a model of HotSpot's Serial collector; the heap is its -Xmx", create};
+/* Its trigger is make_room, which also picks the range that a request goes to. */
+static const struct plan plan = {
+    .bytes = sizeof(struct serial),
+    .spaces = {[LARGE] = {&large_kind, offsetof(struct serial, large)},
+               [GENERATIONS] = {&sliding_kind, offsetof(struct serial, slider)}},
+    .eden = GENERATIONS,
+    .large = LARGE,
+    .barrier = {&card_barrier},
+    .allocate = allocate,
+    .collect_all = collect_all,
+    .collect_young = collect_young,
+    .start = start,
+};
+
+DEFINE_COLLECTOR(serial, NO_OPTIONS, .name = "serial",
+                 .summary = "a model of HotSpot's Serial collector; the heap is its -Xmx")

@@ -12,7 +12,11 @@ MANAGER_FOLDERS = {ROOT / "allocators", ROOT / "collectors", ROOT / "sim/interfa
 # The replay's tables of where objects are, which a real program does without.
 BOOKKEEPING = {
     ROOT / name
-    for name in ("sim/interface/mutator.h", "collectors/fixed_layout.h", "sim/interface/windows.h")
+    for name in (
+        "sim/interface/mutator.h",
+        "collectors/spaces/fixed_layout.h",
+        "sim/interface/windows.h",
+    )
 }
 # Of the functions that make the program's accesses for it, only these files are the manager's.
 ACCESS_FUNCTIONS = re.compile(r"walk|play_(eagerly|lazily|\d+)")
@@ -62,7 +66,8 @@ def manager_share(profile: Profile) -> Counter[str]:
         if function == "locate" or ACCESS_FUNCTIONS.fullmatch(function):
             continue
         is_managers = function in COMPILER_HELPERS or any(
-            not MANAGER_FOLDERS.isdisjoint(source.parents) and source.suffix == ".c"
+            (not MANAGER_FOLDERS.isdisjoint(source.parents) and source.suffix == ".c")
+            or ROOT / "collectors" in source.parents  # a plan's loops are compiled from headers
             for source in sources
         )
         for source, counts in sources.items():

@@ -3,7 +3,7 @@
 #ifndef SIM_INTERFACE_ACCESS_STEPS_H
 #define SIM_INTERFACE_ACCESS_STEPS_H
 
-#include "sim/interface/manager.h"
+#include "sim/interface/header.h"
 
 enum { ARRAYLET_SHIFT = 11 };
 
@@ -43,11 +43,9 @@ INLINE address follow_spine(struct arena *arena, address spine, uint64_t index, 
 INLINE address follow_tree(struct arena *arena, address block, uint64_t offset, unsigned word_shift,
                            bool is_charged)
 {
-    enum { DEPTH_MASK = 31 };
     uint64_t bytes = (uint64_t)pointer_bytes(arena) << word_shift;
     block = given(block);
-    unsigned depth =
-        (is_charged ? load64(arena, block) : *(raw64 *)(arena->memory + block)) & DEPTH_MASK;
+    unsigned depth = (is_charged ? load64(arena, block) : peek64(arena, block)) & DEPTH_MASK;
     if (!depth)
         return 0;
     count_many(arena, FIXED_TREE, is_charged);

@@ -10,6 +10,7 @@
 #include "sim/interface/operations.h"
 #include "sim/interface/shape.h"
 #include "sim/machine/machine.h"
+#include "support/invariant.h"
 
 #include <setjmp.h>
 
@@ -130,11 +131,16 @@ INLINE void expect_access(const struct arena *arena, address at)
 typedef uint64_t __attribute__((may_alias)) raw64;
 typedef uint32_t __attribute__((may_alias)) raw32;
 
+/* Defines loadN and storeN, which are charged, and peekN, which is not. */
 #define DEFINE_ACCESS(bits, type)                                                                  \
+    INLINE uint##bits##_t peek##bits(const struct arena *arena, address at)                        \
+    {                                                                                              \
+        return *(type *)(arena->memory + at);                                                      \
+    }                                                                                              \
     INLINE uint##bits##_t load##bits(struct arena *arena, address at)                              \
     {                                                                                              \
         touch(arena, at);                                                                          \
-        return *(type *)(arena->memory + at);                                                      \
+        return peek##bits(arena, at);                                                              \
     }                                                                                              \
     INLINE void store##bits(struct arena *arena, address at, uint##bits##_t value)                 \
     {                                                                                              \

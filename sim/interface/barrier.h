@@ -3,14 +3,12 @@
 #ifndef SIM_INTERFACE_BARRIER_H
 #define SIM_INTERFACE_BARRIER_H
 
-#include "sim/interface/manager.h"
+#include "sim/interface/header.h"
 
 INLINE bool barrier_applies(const struct manager *manager, address object, address target)
 {
     return object < manager->barrier_objects_below && target >= manager->barrier_targets_from;
 }
-
-enum { WATCHED = 2 }; /* a header flag: the next write to the object runs the barrier */
 
 INLINE bool is_watched(struct arena *arena, address object)
 {

@@ -4,8 +4,8 @@
  * A record is a chain: the last word of each block links to the next. An array's first block is
  * half header, and half its elements or the links of a tree, whose other blocks are all links or
  * all elements. A flat array is adjacent blocks. */
-#ifndef COLLECTORS_FIXED_LAYOUT_H
-#define COLLECTORS_FIXED_LAYOUT_H
+#ifndef COLLECTORS_SPACES_FIXED_LAYOUT_H
+#define COLLECTORS_SPACES_FIXED_LAYOUT_H
 
 #include "sim/interface/access_steps.h"
 
@@ -22,7 +22,8 @@ enum {
     BYTES_SHIFT = 20 /* for the accounts: how many of the trace's bytes it holds */
 };
 
-/* A block has two to the `word_shift` words. */
+/* Returns the piece of the object that holds `offset`, following links to it. A block has two to
+ * the `word_shift` words. */
 INLINE struct piece find_in_blocks(struct manager *manager, address object,
                                    const struct shape *shape, uint64_t offset, unsigned word_shift,
                                    bool is_charged)
@@ -51,7 +52,7 @@ INLINE uint64_t chain_blocks(uint32_t bytes, uint32_t field_bytes)
     return given((bytes + field_bytes - 1) / field_bytes);
 }
 
-/* Goes up an object that is being laid out. */
+/* The part of a new object that is yet to be given blocks. */
 struct contents {
     const struct pointer_run *run, *last_run;
     int64_t offset; /* the trace's, of the next byte */

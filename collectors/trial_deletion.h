@@ -3,16 +3,15 @@
  * A garbage cycle is reachable from an object whose count fell without reaching zero. Take away the
  * counts that are due to pointers among all that those candidates reach. What still has a count is
  * held from outside, and gets its pointers counted again; the rest is garbage. */
-#include "collectors/counter.h"
+#ifndef COLLECTORS_TRIAL_DELETION_H
+#define COLLECTORS_TRIAL_DELETION_H
+
+#include "collectors/counts.h"
 
 enum { BLACK = 0, GRAY = COLOUR_UNIT };
 
-INLINE uint64_t coloured(uint64_t header, uint64_t colour)
-{
-    return (header & ~(uint64_t)COLOUR_MASK) | colour;
-}
-
-/* The table of zero counts is empty now, so it lists what has turned gray. */
+/* Puts an object on trial. The table of zero counts is empty during a trial, so it serves to list
+ * those objects. */
 INLINE void turn_gray(struct tracer tracer, address object, uint64_t header)
 {
     store64(tracer.arena, object, coloured(header, GRAY));
@@ -45,26 +44,28 @@ INLINE address give_back(struct tracer tracer, address object)
     return object;
 }
 
-void purge_candidates(struct counter *counter)
+/* Frees the candidates that counting has found dead, which could not be freed while listed. */
+INLINE void purge_candidates(struct tracer tracer)
 {
-    struct arena *arena = counter->collector.manager.arena;
-    struct bump_range *candidates = &counter->candidates;
+    struct arena *arena = tracer.arena;
+    struct bump_range *candidates = &counter_of(tracer)->candidates;
     address kept = candidates->region.base;
     for (address at = kept; at < candidates->cursor; at += WORD_BYTES) {
         count_one(arena, TRIAL_PURGE);
         address object = load64(arena, at);
         uint64_t header = load64(arena, object);
+        invariant(header & CANDIDATE);
         if (header & COUNTED) {
             store64(arena, kept, object);
             kept += WORD_BYTES;
         } else {
-            counter_free_object(counter, object, header);
+            free_object(tracer.collector, object, header);
         }
     }
     bump_cut(candidates, kept);
 }
 
-static void subtract_inner_pointers(struct tracer tracer)
+INLINE void subtract_inner_pointers(struct tracer tracer)
 {
     struct bump_range *candidates = &counter_of(tracer)->candidates;
     while (!is_empty(candidates)) {
@@ -75,7 +76,7 @@ static void subtract_inner_pointers(struct tracer tracer)
     bump_clear(candidates);
 }
 
-static void restore_what_is_held(struct tracer tracer)
+INLINE void restore_what_is_held(struct tracer tracer)
 {
     const struct bump_range *reached = &counter_of(tracer)->doomed;
     for (address at = reached->region.base; at < reached->cursor; at += WORD_BYTES) {
@@ -90,15 +91,19 @@ static void restore_what_is_held(struct tracer tracer)
     }
 }
 
-void delete_cycles(struct counter *counter)
+/* Frees the garbage cycles that the candidates lead to. No increment or decrement is pending. */
+INLINE void delete_cycles(struct tracer tracer)
 {
-    struct tracer tracer = tracer_of(&counter->collector);
+    struct counter *counter = counter_of(tracer);
+    invariant(is_empty(&counter->doomed) && is_empty(&counter->overwritten));
     subtract_inner_pointers(tracer);
     restore_what_is_held(tracer);
     while (!is_empty(&counter->doomed)) {
         address object = pop(tracer.arena, &counter->doomed);
         uint64_t header = load64(tracer.arena, object);
         if (header & GRAY)
-            counter_free_object(counter, object, header);
+            free_object(tracer.collector, object, header);
     }
 }
+
+#endif

@@ -1,9 +1,10 @@
-/* A heap of fixed blocks: the free list, and how an object is made of blocks from it. */
-#ifndef COLLECTORS_FIXED_HEAP_H
-#define COLLECTORS_FIXED_HEAP_H
+/* A space of fixed blocks: the free list, and how an object is made of blocks from it. Its objects
+ * are in pieces, so it is its plan's only space, and the plan marks and sweeps it. */
+#ifndef COLLECTORS_SPACES_FIXED_HEAP_H
+#define COLLECTORS_SPACES_FIXED_HEAP_H
 
-#include "collectors/fixed_layout.h"
 #include "collectors/incremental.h"
+#include "collectors/spaces/fixed_layout.h"
 
 struct block_size {
     uint32_t bytes, shift;
@@ -11,8 +12,16 @@ struct block_size {
     uint32_t field_bytes; /* of a chain's block, before the link */
 };
 
+enum { FOUR_WORDS, EIGHT_WORDS, SIXTEEN_WORDS };
+enum { FLAT_IF_POSSIBLE, ALWAYS_TREES };
+
+#define FIXED_BLOCK_OPTIONS(X)                                                                     \
+    X(EIGHT_WORDS, "words", {"4", "8", "16"}) X(FLAT_IF_POSSIBLE, "arrays", {"flat", "tree"})
+
+/* The whole of its plan's struct. */
 struct fixed_heap {
     struct incremental incremental;
+    struct space space; /* its `reusable_bytes` are those of the free blocks */
     struct block_size size;
     bool makes_flat_arrays;
     uint32_t marked;       /* PARITY or 0 */
@@ -22,7 +31,6 @@ struct fixed_heap {
     struct region blocks, descriptors;
 };
 
-/* `collector.reusable_bytes` is those of the free blocks. */
 INLINE struct collector *collector_in(struct fixed_heap *heap)
 {
     return &heap->incremental.collector;
@@ -43,5 +51,11 @@ void add_free_run(struct fixed_heap *heap, address start, address end);
 
 /* Makes the free list anew, without the pages that are all free. */
 void release_free_pages(struct fixed_heap *heap);
+
+void fixed_space_start(struct space *space, struct choices choices);
+void fixed_space_census(const struct space *space, struct census *census);
+
+static const struct space_kind fixed_block_kind = {.start = fixed_space_start,
+                                                   .take_census = fixed_space_census};
 
 #endif

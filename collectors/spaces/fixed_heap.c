@@ -1,4 +1,4 @@
-#include "collectors/fixed_heap.h"
+#include "collectors/spaces/fixed_heap.h"
 
 #include "support/bits.h"
 
@@ -11,7 +11,7 @@ void add_free_run(struct fixed_heap *heap, address start, address end)
     if (start == end)
         return;
     count_one(arena, FIXED_RUN);
-    collector_in(heap)->reusable_bytes += end - start;
+    heap->space.reusable_bytes += end - start;
     address next = heap->free_runs;
     if (next == end) { /* the sweep's last step ended inside this run */
         end = load64(arena, next + RUN_END);
@@ -55,7 +55,8 @@ static OUT_OF_LINE void take_run(struct fixed_heap *heap)
 
 INLINE address take_blocks(struct fixed_heap *heap, uint64_t bytes)
 {
-    collector_in(heap)->reusable_bytes -= bytes;
+    invariant(bytes <= heap->limit - heap->cursor && bytes <= heap->space.reusable_bytes);
+    heap->space.reusable_bytes -= bytes;
     heap->cursor += bytes;
     return heap->cursor - bytes;
 }
@@ -76,6 +77,7 @@ INLINE void describe(struct birth *birth, address block, uint32_t contents)
     struct fixed_heap *heap = birth->heap;
     struct arena *arena = collector_in(heap)->manager.arena;
     count_one(arena, FIXED_TAKE);
+    invariant(!peek32(arena, descriptor_of(heap, block)));
     store32(arena, descriptor_of(heap, block), contents | heap->marked | IN_USE);
 }
 
@@ -126,8 +128,8 @@ static uint32_t lay_out_trees(struct birth *birth, address block, unsigned from,
     return links;
 }
 
-/* From the free run at hand, or else for a page or more from fresh ones. Returns 0 if neither
- * serves. */
+/* Lays an array out in adjacent blocks: in the free run at hand, or else, if it takes a page or
+ * more, on fresh pages. Returns 0 if neither serves. */
 static address lay_out_flat(struct birth *birth, uint64_t bytes)
 {
     struct fixed_heap *heap = birth->heap;
@@ -184,7 +186,7 @@ INLINE struct plan_of_blocks plan_blocks(const struct fixed_heap *heap, const st
 
 INLINE bool has_room(struct fixed_heap *heap, uint64_t bytes)
 {
-    uint64_t free_bytes = collector_in(heap)->reusable_bytes;
+    uint64_t free_bytes = heap->space.reusable_bytes;
     return likely(bytes <= free_bytes) || can_afford(heap, pages_for(bytes - free_bytes));
 }
 
@@ -195,7 +197,7 @@ address allocate_in_blocks(struct manager *manager, const struct shape *shape, u
     count_one(manager->arena, FIXED_ALLOCATE);
     pace(&heap->incremental, plan.bytes);
     for (unsigned failures = 0; unlikely(!has_room(heap, plan.bytes));)
-        failures = incremental_make_room(&heap->incremental, failures);
+        failures = force_cycle(collector_in(heap), failures);
 
     struct birth birth = {heap, contents_of(manager, shape), needs_zeroing(shape)};
     address object = 0;
@@ -229,7 +231,7 @@ uint64_t room_in_blocks(struct manager *manager, const struct shape *shape)
 void release_free_pages(struct fixed_heap *heap)
 {
     struct arena *arena = collector_in(heap)->manager.arena;
-    heap->cursor = heap->limit = heap->free_runs = collector_in(heap)->reusable_bytes = 0;
+    heap->cursor = heap->limit = heap->free_runs = heap->space.reusable_bytes = 0;
     for (uint64_t index = heap->blocks.used_top; index--;) {
         if (!is_set(heap->blocks.used, index))
             continue;
@@ -244,4 +246,28 @@ void release_free_pages(struct fixed_heap *heap)
             pages_release(&heap->blocks, page, 1);
     }
     region_resize(&heap->descriptors, descriptor_pages(heap, heap->blocks.used_top));
+}
+
+void fixed_space_start(struct space *space, struct choices choices)
+{
+    struct fixed_heap *heap = (struct fixed_heap *)space->collector;
+    uint32_t pointer = pointer_bytes(space->collector->manager.arena);
+    uint32_t word_shift = 2 + option_value(choices, "words", EIGHT_WORDS);
+    uint32_t bytes = pointer << word_shift;
+    heap->size = (struct block_size){bytes, __builtin_ctz(bytes), word_shift, bytes - pointer};
+    heap->makes_flat_arrays = option_value(choices, "arrays", FLAT_IF_POSSIBLE) == FLAT_IF_POSSIBLE;
+    region_start(&heap->blocks, &space->collector->pool, REGION_LARGE, 2);
+    region_start(&heap->descriptors, &space->collector->pool, REGION_METADATA, 1);
+}
+
+/* A free block serves any request, so it is reserve and not fragmentation. */
+void fixed_space_census(const struct space *space, struct census *census)
+{
+    const struct fixed_heap *heap = (const struct fixed_heap *)space->collector;
+    int64_t free_bytes = (int64_t)space->reusable_bytes;
+    int64_t untouched = region_untouched_bytes(&heap->blocks);
+    int64_t untouched_and_free = MIN(untouched, free_bytes);
+    census->storage += region_bytes(&heap->blocks) - free_bytes;
+    census->untouched += untouched - untouched_and_free;
+    census->reserve += free_bytes - untouched_and_free;
 }

@@ -1,0 +1,26 @@
+/* Immix (Blackburn and McKinley, 2008). Left out: pinning, and parallel collection. */
+#include "collectors/spaces/immix.h"
+#include "collectors/plan.h"
+#include "collectors/spaces/large_objects.h"
+
+enum { LARGE, SMALL };
+
+struct immix {
+    struct collector collector;
+    struct large_space large;
+    struct immix_space small;
+};
+
+static const struct plan plan = {
+    .bytes = sizeof(struct immix),
+    .spaces = {[LARGE] = {&large_kind, offsetof(struct immix, large)},
+               [SMALL] = {&immix_kind, offsetof(struct immix, small)}},
+    .eden = SMALL,
+    .large = LARGE,
+    .trigger = collect_when_full,
+    .allocate = allocate_by_size,
+    .collect_all = trace_all,
+};
+
+DEFINE_COLLECTOR(immix, NO_OPTIONS, .name = "immix",
+                 .summary = "bump allocation into free lines; marks, and defragments")

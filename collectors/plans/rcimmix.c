@@ -1,0 +1,40 @@
+/* Coalescing reference counting on Immix's lines. The headers' colour bits are Immix's marks, so
+ * there are none for trial deletion. */
+#include "collectors/counting.h"
+#include "collectors/spaces/immix.h"
+#include "collectors/spaces/large_objects.h"
+
+enum { LARGE, SMALL };
+
+struct rcimmix {
+    struct counter counter;
+    struct large_space large;
+    struct immix_space small;
+};
+
+static const enum timing timing = COALESCING;
+
+#define RULES(X) TRACING_VARIANTS(X, BORN_DEAD)
+
+DEFINE_VARIANTS(RULES)
+
+static const struct plan plan = {
+    .bytes = sizeof(struct rcimmix),
+    .spaces = {[LARGE] = {&large_kind, offsetof(struct rcimmix, large), .is_sticky = true},
+               [SMALL] = {&immix_kind, offsetof(struct rcimmix, small), .is_sticky = true}},
+    .eden = SMALL,
+    .large = LARGE,
+    .barrier = {&coalescing_barrier, offsetof(struct rcimmix, counter)},
+    .trigger = collect_when_full,
+    .allocate = allocate_by_size,
+    .collect_all = collect_with_cycles,
+    .collect_young = collect_by_counting,
+    .start = start_counter,
+    .conflict = counting_conflict,
+    .buffer_share = USUAL_BUFFER_SHARE,
+};
+
+#define OPTIONS(X) COUNT_OPTIONS(X, 3)
+
+DEFINE_COLLECTOR(rcimmix, OPTIONS, .name = "rcimmix",
+                 .summary = "counts objects and lines on Immix; copies young survivors")
