@@ -68,18 +68,22 @@ INLINE void note_given(struct lea *lea, address chunk, int sign)
 
 INLINE void set_top(struct lea *lea, address top)
 {
+    invariant(top + smallest_chunk(lea->manager.arena) <= lea->end);
     lea->top = top;
     store_size(lea->manager.arena, top, SIZE, (lea->end - top) | PREVIOUS_IN_USE);
 }
 
-/* Returns the merged chunk's size. */
+/* Frees a chunk whose size field is `tag`, and merges it with its free neighbours or the top.
+ * Returns the merged chunk's size. */
 INLINE uint64_t merge(struct lea *lea, address chunk, uint64_t tag)
 {
     struct arena *arena = lea->manager.arena;
     count_one(arena, LEA_FREE);
     address next = chunk + (tag & ~(uint64_t)SIZE_FLAGS);
+    invariant(!(tag & MAPPED) && next <= lea->top && peek_size(arena, next) & PREVIOUS_IN_USE);
     if (!(tag & PREVIOUS_IN_USE)) {
         chunk -= load_size(arena, chunk, PREVIOUS_SIZE);
+        invariant(peek_size(arena, chunk) & PREVIOUS_IN_USE);
         unlink_chunk(arena, chunk);
     }
     if (next == lea->top) {
@@ -119,6 +123,7 @@ static OUT_OF_LINE void merge_quick_chunks(struct lea *lea)
 INLINE address split(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;
+    invariant(size >= wanted && peek_size(arena, chunk) == (size | PREVIOUS_IN_USE));
     if (size - wanted < smallest_chunk(arena)) {
         tag_in_use(arena, chunk, size);
         return chunk;
@@ -132,7 +137,7 @@ INLINE address split(struct lea *lea, address chunk, uint64_t size, uint64_t wan
     return chunk;
 }
 
-/* A large bin runs from its largest chunk forward to its smallest. */
+/* Puts a free chunk in its bin. A large bin runs from its largest chunk forward to its smallest. */
 INLINE void file_chunk(struct lea *lea, address chunk, uint64_t size)
 {
     struct arena *arena = lea->manager.arena;
@@ -170,13 +175,14 @@ INLINE address take_unsorted(struct lea *lea, uint64_t wanted)
     return 0;
 }
 
-/* The smallest chunk of the bin that is big enough. */
+/* Takes `wanted` bytes from the bin's smallest chunk that has them, or returns 0. */
 INLINE address take_from_bin(struct lea *lea, unsigned index, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;
     address bin = bin_at(lea, index);
     for (address chunk = bin; (chunk = load_link(arena, chunk, BACKWARD)) != bin;) {
         uint64_t size = chunk_size(arena, chunk);
+        invariant(bin_index(size) == index);
         if (size >= wanted) {
             count_one(arena, LEA_FIT);
             unlink_chunk(arena, chunk);
@@ -221,6 +227,7 @@ static OUT_OF_LINE address map_chunk(struct lea *lea, uint64_t size)
 static OUT_OF_LINE void unmap_chunk(struct lea *lea, address chunk, uint64_t size)
 {
     uint64_t lead = load_size(lea->manager.arena, chunk, PREVIOUS_SIZE);
+    invariant(chunk >= lea->mappings.base && (lead + size) % PAGE_BYTES == 0);
     pages_release(&lea->mappings, chunk - lead, (lead + size) / PAGE_BYTES);
 }
 
@@ -307,6 +314,7 @@ static void free_tail(struct lea *lea, address chunk, uint64_t size, uint64_t ke
 {
     struct arena *arena = lea->manager.arena;
     count_one(arena, LEA_TRIM);
+    invariant(kept <= size && chunk + size <= lea->top);
     if (size - kept < smallest_chunk(arena))
         kept = size;
     store_size(arena, chunk, SIZE, kept | (load_size(arena, chunk, SIZE) & PREVIOUS_IN_USE));
@@ -340,8 +348,8 @@ static OUT_OF_LINE address take_aligned_chunk(struct lea *lea, uint64_t wanted, 
     return start + lead;
 }
 
-/* A last part of a word is only charged, since the next chunk's tag may share that word. Mappings
- * come zeroed. */
+/* Zeroes a payload, unless it is a mapping, which comes zeroed. If it ends inside a word, that word
+ * is charged but not written, since the next chunk's tag may share it. */
 INLINE void zero_payload(struct lea *lea, address object, uint64_t bytes)
 {
     if (object >= lea->mappings.base)
@@ -367,13 +375,14 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     } else {
         chunk = take_chunk(lea, wanted);
     }
+    invariant(chunk % payload_offset(arena) == 0 && peek_size(arena, chunk) >= wanted);
     note_given(lea, chunk, 1);
     if (shape->zeroed)
         zero_payload(lea, chunk + payload_offset(arena), shape->bytes);
     return chunk + payload_offset(arena);
 }
 
-/* As mremap does: the pages stay, or move without being copied. */
+/* Resizes a mapped chunk as mremap does: its pages stay, or move without being copied. */
 static address remap(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;

@@ -22,7 +22,7 @@ INLINE uint64_t smallest_chunk(const struct arena *arena)
     return CHUNK_FIELDS * pointer_bytes(arena);
 }
 
-/* Payloads, and so chunks, are aligned to this too. */
+/* The distance from a chunk to its payload, which is also the alignment of both. */
 INLINE uint64_t payload_offset(const struct arena *arena)
 {
     return FORWARD * pointer_bytes(arena);
@@ -75,6 +75,8 @@ INLINE void unlink_chunk(struct arena *arena, address chunk)
     count_one(arena, LEA_UNLINK);
     address forward = load_link(arena, chunk, FORWARD);
     address backward = load_link(arena, chunk, BACKWARD);
+    invariant(peek_reference(arena, field_of(arena, forward, BACKWARD)) == chunk);
+    invariant(peek_reference(arena, field_of(arena, backward, FORWARD)) == chunk);
     store_link(arena, forward, BACKWARD, backward);
     store_link(arena, backward, FORWARD, forward);
 }
@@ -82,15 +84,18 @@ INLINE void unlink_chunk(struct arena *arena, address chunk)
 INLINE void link_after(struct arena *arena, address backward, address chunk)
 {
     address forward = load_link(arena, backward, FORWARD);
+    invariant(peek_reference(arena, field_of(arena, forward, BACKWARD)) == backward);
     store_link(arena, chunk, FORWARD, forward);
     store_link(arena, chunk, BACKWARD, backward);
     store_link(arena, forward, BACKWARD, chunk);
     store_link(arena, backward, FORWARD, chunk);
 }
 
-/* No two free chunks are adjacent, so the one before a free chunk is in use. */
+/* Writes both tags of a free chunk. No two free chunks are adjacent, so the one before is in use.
+ */
 INLINE void tag_free(struct arena *arena, address chunk, uint64_t size)
 {
+    invariant(size >= smallest_chunk(arena) && size % payload_offset(arena) == 0);
     store_size(arena, chunk, SIZE, size | PREVIOUS_IN_USE);
     store_size(arena, chunk + size, PREVIOUS_SIZE, size);
 }

@@ -8,6 +8,7 @@
 
 struct msexplicit {
     struct manager manager;
+    uint64_t most_small_bytes;
     struct cell_heap cells;
     struct large_heap large;
     struct page_pool pool;
@@ -18,7 +19,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     (void)identity;
     struct msexplicit *heap = (struct msexplicit *)manager;
     uint64_t bytes = shape->padded_bytes;
-    if (unlikely(bytes > MAX_SMALL_BYTES))
+    if (unlikely(bytes > heap->most_small_bytes))
         return large_allocate(&heap->large, bytes, shape->zeroed);
 
     count_one(manager->arena, CELL_MALLOC);
@@ -67,11 +68,21 @@ static struct manager *create(const struct manager_setup *setup)
     /* With no heap size to bound them, idle pages are bounded as Lea bounds its top chunk. */
     heap->pool = (struct page_pool){
         .arena = setup->arena, .limit = INT64_MAX, .most_idle = FRESH_PAGES_BYTES / PAGE_BYTES};
-    cells_start(&heap->cells, &heap->pool, UNMARKED_CELLS);
+    heap->most_small_bytes = chosen_small_bytes(choices_of(setup->type));
+    cells_start(&heap->cells, &heap->pool, UNMARKED_CELLS, heap->most_small_bytes);
     large_start(&heap->large, &heap->pool);
     pool_open(&heap->pool);
     return &heap->manager;
 }
 
-const struct manager_type msexplicit_type = {"msexplicit", ALLOCATOR,
-                                             "mark-sweep's size classes, with free", create};
+static const struct manager_option options[] = {LARGE_OPTION(OPTION_ENTRY){0}};
+
+static const char *find_conflict(const uint64_t *chosen)
+{
+    return large_conflict((struct choices){options, chosen});
+}
+
+const struct manager_type msexplicit_type = {
+    "msexplicit", ALLOCATOR, "mark-sweep's size classes, with free",
+    create,       options,   {LARGE_OPTION(OPTION_DEFAULT)},
+    find_conflict};

@@ -96,8 +96,8 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
     *collector = (struct collector){
         .manager = usual_manager(setup, plan),
         .plan = plan,
-        .most_small_bytes = MAX_SMALL_BYTES,
-        .least_nursery_bytes = USUAL_LEAST_NURSERY,
+        .most_small_bytes = chosen_small_bytes(choices),
+        .least_nursery_bytes = chosen_least_nursery(choices),
         .pool = {.arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX},
         .sizing = plan_sizing(setup, plan->collect_young),
         .buffer_share = plan->buffer_share,

@@ -14,10 +14,18 @@
 
 #include <glib.h>
 
-enum { MAX_SPACES = 6 };
+enum { MAX_SPACES = 8 };
 
 /* With less room than this left for new objects, the next collection is full. */
 enum { USUAL_LEAST_NURSERY = 256 << 10 };
+
+#define LEAST_NURSERY_OPTION(X)                                                                    \
+    X(USUAL_LEAST_NURSERY, "least-nursery", .most = UINT64_C(1) << 40, .is_size = true)
+
+static inline uint64_t chosen_least_nursery(struct choices choices)
+{
+    return option_value(choices, "least-nursery", USUAL_LEAST_NURSERY);
+}
 
 /* The `buffer_share` of a plan that allocates in blocks and logs objects. */
 enum { USUAL_BUFFER_SHARE = 32 };

@@ -23,7 +23,8 @@ enum { TALLIED_BITS = 8, TALLIED_COUNTS = (1 << TALLIED_BITS) + 1 };
 struct count_statistics {
     uint64_t operations[COUNT_SOURCES];
     uint64_t reached[TALLIED_COUNTS]; /* by count: the objects whose count got that high */
-    uint64_t overflow_operations[TALLIED_BITS + 1]; /* by bits: on objects that outgrow them */
+    uint64_t overflow_operations[TALLIED_BITS + 1]; /* by number of bits: the operations on objects
+                                                       whose count outgrows so many */
     uint64_t born, born_bytes;                      /* up to the last collection */
     uint64_t survived, survived_bytes;              /* reachable at their first collection */
     uint64_t died_by_counting, died_by_tracing;
@@ -45,7 +46,7 @@ void tally_death(struct tally *tally, address object);
 void tally_survivor(struct tally *tally, address object, uint64_t bytes);
 bool tally_is_new(const struct tally *tally, address object);
 
-/* `count` is what the operation leaves. */
+/* Notes an increment or a decrement that leaves the object with this `count`. */
 void tally_operation(struct tally *tally, address object, uint64_t count);
 void tally_collection(struct tally *tally, uint64_t died_by_tracing);
 

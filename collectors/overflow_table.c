@@ -16,6 +16,7 @@ static uint64_t capacity(const struct overflow_table *table)
 static struct entry *find(const struct overflow_table *table, address object, bool charges)
 {
     struct arena *arena = table->region.pool->arena;
+    invariant(object && table->entries < capacity(table));
     for (uint64_t index = object * UINT64_C(0x9e3779b97f4a7c15) >> 32;; index++) {
         address at = table->region.base + (index & (capacity(table) - 1)) * sizeof(struct entry);
         struct entry *entry = (struct entry *)(arena->memory + at);
@@ -28,7 +29,7 @@ static struct entry *find(const struct overflow_table *table, address object, bo
     }
 }
 
-/* Leaves the table at most a quarter full. */
+/* Drops the entries with no excess, and resizes the table to be at most a quarter full. */
 static void rebuild(struct overflow_table *table)
 {
     struct arena *arena = table->region.pool->arena;

@@ -10,11 +10,12 @@ struct overflow_table {
     uint64_t entries; /* in use */
 };
 
-/* Adds 1 or -1. Returns false, having changed nothing, if that would take the excess below zero. */
+/* Adds 1 or -1 to the object's excess. Returns false, having changed nothing, if that would take
+ * the excess below zero. */
 bool overflow_add(struct overflow_table *table, address object, int change);
 void overflow_clear(struct overflow_table *table);
 
-/* Not charged. */
+/* The object's excess, read at no charge. */
 uint64_t overflow_peek(const struct overflow_table *table, address object);
 
 #endif

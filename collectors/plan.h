@@ -71,10 +71,12 @@ INLINE struct kept keep_in(unsigned index, struct tracer tracer, address object)
  * meets most, come first. */
 INLINE struct kept keep(struct tracer tracer, address object)
 {
-    _Static_assert(MAX_SPACES == 6, "each space has a test below");
+    _Static_assert(MAX_SPACES == 8, "each space has a test below");
     if (!condemner_of(tracer, object))
         return (struct kept){object};
-    return is_condemned_in(5, tracer, object)   ? keep_in(5, tracer, object)
+    return is_condemned_in(7, tracer, object)   ? keep_in(7, tracer, object)
+           : is_condemned_in(6, tracer, object) ? keep_in(6, tracer, object)
+           : is_condemned_in(5, tracer, object) ? keep_in(5, tracer, object)
            : is_condemned_in(4, tracer, object) ? keep_in(4, tracer, object)
            : is_condemned_in(3, tracer, object) ? keep_in(3, tracer, object)
            : is_condemned_in(2, tracer, object) ? keep_in(2, tracer, object)
@@ -159,7 +161,7 @@ static inline struct manager *create_from_plan(const struct manager_setup *setup
  * and what follows it is fields of the struct manager_type: at least `.name` and `.summary`. */
 #define DEFINE_COLLECTOR(identifier, OPTIONS, ...)                                                 \
     static const struct manager_option identifier##_options[] = {OPTIONS(OPTION_ENTRY){0}};        \
-    static const char *identifier##_conflict(const uint64_t *chosen)                               \
+    static const char *check_##identifier(const uint64_t *chosen)                                  \
     {                                                                                              \
         return plan_conflict(&plan, (struct choices){identifier##_options, chosen});               \
     }                                                                                              \
@@ -167,7 +169,7 @@ static inline struct manager *create_from_plan(const struct manager_setup *setup
                                                    .create = create_from_plan,                     \
                                                    .options = identifier##_options,                \
                                                    .chosen = {OPTIONS(OPTION_DEFAULT) 0},          \
-                                                   .conflict = identifier##_conflict,              \
+                                                   .conflict = check_##identifier,                 \
                                                    __VA_ARGS__};
 
 #endif

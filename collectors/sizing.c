@@ -73,8 +73,8 @@ static double follow_table(const struct sizing *sizing, const struct page_pool *
     return (double)pool->limit * jikes_factor(load, live_ratio, sizing->is_generational);
 }
 
-/* The rate that counts is the one at which the room fills, which a nursery makes far less than the
- * rate of allocation. */
+/* MemBalancer's limit, in pages. It uses the rate at which the room fills, which a nursery makes
+ * far less than the rate of allocation. */
 static double balance(struct sizing *sizing, const struct page_pool *pool, struct clocks since,
                       double collection_seconds)
 {

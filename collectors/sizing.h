@@ -25,7 +25,7 @@ struct sizing plan_sizing(const struct manager_setup *setup, bool is_generationa
 /* Sets the first limit, with the clocks at zero. */
 void start_sizing(struct sizing *sizing, struct page_pool *pool);
 
-/* At the end of each collection. */
+/* Comes at the end of each collection, and after a full one sets the limit by the rule. */
 void resize_heap(struct sizing *sizing, struct page_pool *pool, struct mutator *mutator,
                  bool was_full);
 

@@ -27,5 +27,7 @@ static const struct plan plan = {
     .collect_all = trace_all,
 };
 
-DEFINE_COLLECTOR(copyms, NO_OPTIONS, .name = "copyms",
+#define OPTIONS(X) NURSERY_OPTION(X, 0) LARGE_OPTION(X)
+
+DEFINE_COLLECTOR(copyms, OPTIONS, .name = "copyms",
                  .summary = "bump allocation; every collection is full, and copies to mark-sweep")

@@ -31,4 +31,6 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-DEFINE_COLLECTOR(gencopy, NO_OPTIONS, .name = "gencopy", .summary = "Appel nursery over semispaces")
+#define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
+
+DEFINE_COLLECTOR(gencopy, OPTIONS, .name = "gencopy", .summary = "Appel nursery over semispaces")

@@ -30,4 +30,6 @@ static const struct plan plan = {
     .collect_young = trace_young,
 };
 
-DEFINE_COLLECTOR(genimmix, NO_OPTIONS, .name = "genimmix", .summary = "Appel nursery over Immix")
+#define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
+
+DEFINE_COLLECTOR(genimmix, OPTIONS, .name = "genimmix", .summary = "Appel nursery over Immix")

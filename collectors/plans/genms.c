@@ -30,4 +30,6 @@ static const struct plan plan = {
     .collect_young = trace_young,
 };
 
-DEFINE_COLLECTOR(genms, NO_OPTIONS, .name = "genms", .summary = "Appel nursery over mark-sweep")
+#define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
+
+DEFINE_COLLECTOR(genms, OPTIONS, .name = "genms", .summary = "Appel nursery over mark-sweep")

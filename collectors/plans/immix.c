@@ -22,5 +22,7 @@ static const struct plan plan = {
     .collect_all = trace_all,
 };
 
-DEFINE_COLLECTOR(immix, NO_OPTIONS, .name = "immix",
+#define OPTIONS(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
+
+DEFINE_COLLECTOR(immix, OPTIONS, .name = "immix",
                  .summary = "bump allocation into free lines; marks, and defragments")

@@ -314,7 +314,7 @@ INLINE address take_marked(struct incremental *incremental, uint64_t bytes, bool
 {
     struct collector *collector = &incremental->collector;
     address object;
-    if (unlikely(bytes > MAX_SMALL_BYTES)) {
+    if (unlikely(bytes > USUAL_SMALL_BYTES)) {
         object = large_allocate(large_in(collector), bytes, zeroed);
     } else {
         count_one(collector->manager.arena, CELL_ALLOCATE);
@@ -365,7 +365,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
 
 static uint64_t room_for(struct collector *collector, uint64_t bytes)
 {
-    struct space *space = collector->spaces[bytes > MAX_SMALL_BYTES ? LARGE : SMALL];
+    struct space *space = collector->spaces[bytes > USUAL_SMALL_BYTES ? LARGE : SMALL];
     return space->kind->least_room(space, bytes);
 }
 
@@ -379,7 +379,7 @@ static uint64_t least_room(struct manager *manager, const struct shape *shape)
 static void start_geometric_cells(struct space *space, struct choices choices)
 {
     (void)choices;
-    cells_start(cells_of(space), &space->collector->pool, GEOMETRIC_CELLS);
+    cells_start(cells_of(space), &space->collector->pool, GEOMETRIC_CELLS, USUAL_SMALL_BYTES);
 }
 
 /* The cycle above marks and sweeps these cells itself, a step at a time. */

@@ -65,5 +65,5 @@ static const struct plan plan = {
     .defragments = true,
 };
 
-DEFINE_COLLECTOR(mscompact, NO_OPTIONS, .name = "mscompact",
+DEFINE_COLLECTOR(mscompact, LARGE_OPTION, .name = "mscompact",
                  .summary = "mark-sweep that compacts its size classes when they are fragmented")

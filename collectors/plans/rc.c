@@ -34,17 +34,22 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-#define RC_STANDARD_OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) BORN_OPTION(X, BORN_DIRTY)
+#define RC_STANDARD_OPTIONS(X)                                                                     \
+    COUNT_OPTIONS(X, NO_BITS)                                                                      \
+    CYCLES_OPTION(X) BORN_OPTION(X, BORN_DIRTY) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(rc_standard, RC_STANDARD_OPTIONS, .name = "rc-standard",
                  .summary = "deferred and coalescing counts, in a word of their own")
 
-#define RC_OPTIONS(X) COUNT_OPTIONS(X, 4) CYCLES_OPTION(X) BORN_OPTION(X, BORN_DEAD)
+#define RC_OPTIONS(X)                                                                              \
+    COUNT_OPTIONS(X, 4)                                                                            \
+    CYCLES_OPTION(X) BORN_OPTION(X, BORN_DEAD) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(rc, RC_OPTIONS, .name = "rc",
                  .summary = "coalescing counts in four bits; new objects are born clean and dead")
 
-#define RC_AGE_OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X)
+#define RC_AGE_OPTIONS(X)                                                                          \
+    COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(rc_age, RC_AGE_OPTIONS, .name = "rc-age",
                  .summary = "age-oriented: traces the young in place, and counts the old")

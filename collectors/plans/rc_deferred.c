@@ -35,7 +35,8 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-#define OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X)
+#define OPTIONS(X)                                                                                 \
+    COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(rc_deferred, OPTIONS, .name = "rc-deferred",
                  .summary = "counts each write at once, and roots at collections")

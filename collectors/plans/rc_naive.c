@@ -33,7 +33,7 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-#define OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X)
+#define OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(rc_naive, OPTIONS, .name = "rc-naive",
                  .summary = "immediate reference counting, roots too")

@@ -34,7 +34,7 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-#define OPTIONS(X) COUNT_OPTIONS(X, 3)
+#define OPTIONS(X) COUNT_OPTIONS(X, 3) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
 
 DEFINE_COLLECTOR(rcimmix, OPTIONS, .name = "rcimmix",
                  .summary = "counts objects and lines on Immix; copies young survivors")

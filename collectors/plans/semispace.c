@@ -23,5 +23,5 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-DEFINE_COLLECTOR(semispace, NO_OPTIONS, .name = "semispace",
+DEFINE_COLLECTOR(semispace, LARGE_OPTION, .name = "semispace",
                  .summary = "bump allocation; copies the survivors and flips")

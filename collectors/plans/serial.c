@@ -1,4 +1,4 @@
-/* A model of HotSpot's Serial collector, as of OpenJDK 17 with its default flags and -Xms = -Xmx.
+/* A model of HotSpot's Serial collector, as of OpenJDK 17 with -Xms = -Xmx.
  *
  * Objects of any size are born in eden. A young collection copies the survivors to the empty
  * survivor space, or promotes them once they are old enough or do not fit. It is skipped for a full
@@ -15,10 +15,10 @@
 #include "collectors/spaces/sliding.h"
 
 enum {
-    NEW_RATIO = 2,
-    SURVIVOR_RATIO = 8,
+    USUAL_NEW_RATIO = 2,
+    USUAL_SURVIVOR_RATIO = 8,
     SPACE_ALIGNMENT = 64 << 10,
-    TARGET_SURVIVOR_PERCENT = 50,
+    USUAL_TARGET_PERCENT = 50,
     GAP_PERCENT = 5, /* of the old space, that a full collection may leave as gaps */
     COMPACT_FULLY_EVERY = 4,
     LEAST_OLD_ROOM = 10000,
@@ -30,10 +30,21 @@ enum {
 enum { LARGE, GENERATIONS };               /* the plan's spaces */
 enum { OLD, EDEN, FROM, TO, RANGE_COUNT }; /* the ranges of the second; the last two swap */
 
+/* The options, each of which is a flag of HotSpot's. */
+struct tuning {
+    uint64_t young_bytes;    /* -Xmn; 0 to follow the new ratio */
+    uint64_t new_ratio;      /* NewRatio: the old space over the young ones */
+    uint64_t survivor_ratio; /* SurvivorRatio: eden over one survivor space */
+    uint64_t oldest_age;     /* MaxTenuringThreshold */
+    uint64_t
+        target_percent; /* TargetSurvivorRatio: how full tenuring aims to leave a survivor space */
+};
+
 struct serial {
     struct collector collector;
     struct large_space large; /* stays empty, since objects of any size go in the generations */
     struct sliding_space slider;
+    struct tuning tuning;
     struct amount old; /* the objects in the old space */
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
@@ -78,14 +89,18 @@ INLINE address take_old(struct serial *serial, uint64_t bytes, const struct shap
     return object;
 }
 
-/* The warm-up uses the old space alone. A limit that falls takes from the young spaces first. */
+/* Sets the ranges' capacities from the heap's limit. The young ones shrink if need be to leave the
+ * old space `least_old` bytes, and are not used during the warm-up. */
 static void divide_heap(struct serial *serial, uint64_t least_old)
 {
     const struct collector *collector = &serial->collector;
     uint64_t heap = collector->pool.limit * PAGE_BYTES;
-    uint64_t young = MIN(heap / (NEW_RATIO + 1), heap - MIN(least_old, heap)) & -SPACE_ALIGNMENT;
+    const struct tuning *tuning = &serial->tuning;
+    uint64_t wanted = tuning->young_bytes ? tuning->young_bytes : heap / (tuning->new_ratio + 1);
+    uint64_t young =
+        MIN(wanted, heap - MIN(MAX(least_old, SPACE_ALIGNMENT), heap)) & -SPACE_ALIGNMENT;
     young = is_warming_up(collector) ? 0 : young;
-    uint64_t survivor = young / (SURVIVOR_RATIO + 2) & -SPACE_ALIGNMENT;
+    uint64_t survivor = young / (tuning->survivor_ratio + 2) & -SPACE_ALIGNMENT;
     uint64_t *capacities = serial->slider.capacities;
     capacities[OLD] = heap - young;
     capacities[EDEN] = young - 2 * survivor;
@@ -196,11 +211,11 @@ static void mend(struct collector *collector, const struct bump_range *space)
 
 static void choose_tenuring_age(struct serial *serial)
 {
-    uint64_t wanted = serial->slider.capacities[TO] * TARGET_SURVIVOR_PERCENT / 100;
+    uint64_t wanted = serial->slider.capacities[TO] * serial->tuning.target_percent / 100;
     uint64_t age = 1;
     for (uint64_t bytes = 0; age < OLDEST_AGE && (bytes += serial->bytes_by_age[age]) <= wanted;)
         age++;
-    serial->tenuring_age = age;
+    serial->tenuring_age = MIN(age, serial->tuning.oldest_age);
 }
 
 /* Adds the bytes that a young collection promoted to their mean, which is plain for the first ten
@@ -345,14 +360,37 @@ static void begin(struct manager *manager)
         divide_heap(serial, bump_used_bytes(old_range(collector)));
 }
 
+static struct tuning read_tuning(struct choices choices)
+{
+    return (struct tuning){option_value(choices, "nursery", 0),
+                           option_value(choices, "new-ratio", USUAL_NEW_RATIO),
+                           option_value(choices, "survivor-ratio", USUAL_SURVIVOR_RATIO),
+                           option_value(choices, "tenuring", OLDEST_AGE),
+                           option_value(choices, "target-survivor", USUAL_TARGET_PERCENT)};
+}
+
+static const char *find_conflict(struct choices choices)
+{
+    struct tuning tuning = read_tuning(choices);
+    if (tuning.young_bytes && tuning.new_ratio != USUAL_NEW_RATIO)
+        return "nursery and new-ratio both set the young spaces' size; give one";
+    if (tuning.young_bytes % SPACE_ALIGNMENT)
+        return "HotSpot's spaces are multiples of 64K, so nursery must be one";
+    if (tuning.young_bytes && tuning.young_bytes / (tuning.survivor_ratio + 2) < SPACE_ALIGNMENT)
+        return "a survivor space would be under 64K; raise nursery, or lower survivor-ratio";
+    if (tuning.oldest_age <= 1 && tuning.target_percent != USUAL_TARGET_PERCENT)
+        return "target-survivor picks an age from 1 up to tenuring, so it needs tenuring=2 or more";
+    return NULL;
+}
+
 static void start(struct collector *collector, const struct manager_setup *setup)
 {
-    (void)setup;
     struct serial *serial = (struct serial *)collector;
     sliding_lay_out(&serial->slider, RANGE_COUNT, true);
     collector->most_small_bytes = UINT64_MAX;
     collector->manager.begin = begin;
-    serial->tenuring_age = OLDEST_AGE;
+    serial->tuning = read_tuning(choices_of(setup->type));
+    serial->tenuring_age = serial->tuning.oldest_age;
     divide_heap(serial, 0);
 }
 
@@ -368,7 +406,15 @@ static const struct plan plan = {
     .collect_all = collect_all,
     .collect_young = collect_young,
     .start = start,
+    .conflict = find_conflict,
 };
 
-DEFINE_COLLECTOR(serial, NO_OPTIONS, .name = "serial",
+#define OPTIONS(X)                                                                                 \
+    X(0, "nursery", .most = UINT64_C(1) << 40, .is_size = true)                                    \
+    X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)                                      \
+    X(USUAL_SURVIVOR_RATIO, "survivor-ratio", .least = 1, .most = 1000)                            \
+    X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \
+    X(USUAL_TARGET_PERCENT, "target-survivor", .most = 100)
+
+DEFINE_COLLECTOR(serial, OPTIONS, .name = "serial",
                  .summary = "a model of HotSpot's Serial collector; the heap is its -Xmx")

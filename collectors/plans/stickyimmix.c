@@ -28,5 +28,7 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-DEFINE_COLLECTOR(stickyimmix, NO_OPTIONS, .name = "stickyimmix",
+#define OPTIONS(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
+
+DEFINE_COLLECTOR(stickyimmix, OPTIONS, .name = "stickyimmix",
                  .summary = "Immix, generational by sticky marks; copies young survivors")

@@ -28,5 +28,7 @@ static const struct plan plan = {
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
-DEFINE_COLLECTOR(stickyms, NO_OPTIONS, .name = "stickyms",
+#define OPTIONS(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
+
+DEFINE_COLLECTOR(stickyms, OPTIONS, .name = "stickyms",
                  .summary = "mark-sweep, generational in place by sticky marks")

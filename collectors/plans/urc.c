@@ -38,7 +38,7 @@ static const struct plan plan = {
 
 #define OPTIONS(X)                                                                                 \
     COUNT_OPTIONS(X, NO_BITS)                                                                      \
-    CYCLES_OPTION(X) X(4 << 20, "nursery", .most = 1 << 30, .is_size = true)
+    CYCLES_OPTION(X) NURSERY_OPTION(X, 4 << 20) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
 DEFINE_COLLECTOR(urc, OPTIONS, .name = "urc",
                  .summary = "Ulterior: a copying nursery of 4 MB over a counted space")

@@ -30,7 +30,8 @@ static void fit_tables(struct block_heap *heap)
                       table_pages(&heap->tables[index], heap->region.used_top));
 }
 
-/* Allows for the tables' growth if the pages come from the top. */
+/* Whether the budget has room for the pages, and for the tables' growth if they come from the top.
+ */
 static bool can_afford(const struct block_heap *heap, uint64_t pages)
 {
     uint64_t top = align_up(heap->region.used_top, pages) + pages;
@@ -46,6 +47,8 @@ static address load_link(struct block_heap *heap, address at)
 
 static void store_link(struct block_heap *heap, address at, address block)
 {
+    invariant(block % (1 << SMALLEST_BLOCK_SHIFT) == 0 &&
+              block >> SMALLEST_BLOCK_SHIFT <= UINT32_MAX);
     store32(heap->arena, at, block >> SMALLEST_BLOCK_SHIFT);
 }
 
@@ -122,6 +125,7 @@ static bool reunite_page(struct block_heap *heap, address page, unsigned shift)
 void block_release(struct block_heap *heap, address block, unsigned shift)
 {
     count_one(heap->arena, BLOCK);
+    invariant(block % (1U << shift) == 0 && peek8(heap->arena, shift_entry(heap, block)) == shift);
     address start = block & -(address)PAGE_BYTES;
     if (shift < PAGE_SHIFT) {
         add_spare(heap, block, shift);

@@ -1,12 +1,12 @@
-/* Blocks of 512 bytes to 32 KB, each aligned to its size. Those under a page share one with their
- * like. A byte for each page says what size of block lies there, so any address leads to its
- * block's header. */
+/* Blocks of 512 bytes and up, each aligned to its size, a power of two. Those under a page share
+ * one with others of their size. A byte for each page says what size of block lies there, so any
+ * address leads to its block's header. */
 #ifndef COLLECTORS_SPACES_BLOCKS_H
 #define COLLECTORS_SPACES_BLOCKS_H
 
 #include "collectors/spaces/pages.h"
 
-enum { SMALLEST_BLOCK_SHIFT = 9, LARGEST_BLOCK_SHIFT = 15, MAX_SIDE_TABLES = 3 };
+enum { SMALLEST_BLOCK_SHIFT = 9, MAX_SIDE_TABLES = 3 };
 
 /* The header: four 32-bit fields. The user of a block owns the last two. */
 enum {
@@ -17,7 +17,7 @@ enum {
     BLOCK_HEADER_BYTES = 16
 };
 
-#define SPARE_BLOCK UINT32_MAX /* as a class */
+#define SPARE_BLOCK UINT32_MAX /* BLOCK_CLASS of an unused block on a shared page */
 
 /* Metadata of so many bytes for each page, which grows and shrinks with the space. */
 struct side_table {
@@ -35,10 +35,12 @@ struct block_heap {
 
 void blocks_start(struct block_heap *heap, struct page_pool *pool);
 
-/* Returns the table's address. It reads as zero as long as users clear what they release. */
+/* Adds a side table, and returns its address. A new block's part of it is zero, provided that users
+ * clear that part before they release a block. */
 address blocks_add_table(struct block_heap *heap, uint64_t bytes_per_page);
 
-/* Unless `overdraws`, it returns 0 if the budget forbids it. */
+/* Returns a block of two to the `shift` bytes; or, unless it `overdraws`, 0 if the budget has no
+ * room. */
 address block_acquire(struct block_heap *heap, unsigned shift, bool overdraws);
 void block_release(struct block_heap *heap, address block, unsigned shift);
 
@@ -62,6 +64,7 @@ INLINE address shift_entry(const struct block_heap *heap, address inside)
 INLINE address block_of(struct block_heap *heap, address inside)
 {
     unsigned shift = load8(heap->arena, shift_entry(heap, inside));
+    invariant(shift >= SMALLEST_BLOCK_SHIFT);
     return inside >> shift << shift;
 }
 

@@ -15,6 +15,7 @@ void bump_resize(struct bump_range *range, uint64_t pages)
 {
     region_resize(&range->region, pages);
     range->limit = range->region.base + pages * PAGE_BYTES;
+    invariant(range->cursor >= range->region.base && range->cursor <= range->limit);
 }
 
 bool bump_extend(struct bump_range *range, uint64_t bytes, bool overdraws)

@@ -15,6 +15,7 @@ void bump_start(struct bump_range *range, struct page_pool *pool, enum region_us
 /* Makes room for `bytes` more. Unless `overdraws`, it returns false if the budget forbids that. */
 bool bump_extend(struct bump_range *range, uint64_t bytes, bool overdraws);
 
+/* Sets the number of pages that the range has. They must hold what it holds. */
 void bump_resize(struct bump_range *range, uint64_t pages);
 
 /* Drops all from `cursor` up, and releases the pages that this leaves unused. */
@@ -39,12 +40,14 @@ INLINE bool bump_has_room(const struct bump_range *range, uint64_t bytes)
 
 INLINE address bump_take(struct bump_range *range, uint64_t bytes)
 {
+    invariant(bump_has_room(range, bytes) && bytes % WORD_BYTES == 0);
     address start = range->cursor;
     range->cursor += bytes;
     return start;
 }
 
-/* For collections and barriers, which cannot stop to collect. */
+/* Takes the bytes even past the budget: for collections and barriers, which cannot stop to collect.
+ */
 INLINE address bump_force(struct bump_range *range, uint64_t bytes)
 {
     if (unlikely(!bump_has_room(range, bytes)))
@@ -64,6 +67,7 @@ INLINE bool is_empty(const struct bump_range *stack)
 
 INLINE uint64_t pop(struct arena *arena, struct bump_range *stack)
 {
+    invariant(!is_empty(stack));
     stack->cursor -= WORD_BYTES;
     return load64(arena, stack->cursor);
 }

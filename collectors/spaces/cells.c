@@ -7,7 +7,9 @@
 enum { COUNT_SHIFT = 16, OFFSET_MASK = (1 << COUNT_SHIFT) - 1 };
 #define UNSWEPT UINT32_C(0xffff0000)
 
-enum { GEOMETRIC_BLOCK_SHIFT = 14, OCCUPANCY_RANKS = 64 };
+/* Cells over the usual limit get blocks of twice the largest size, so that each holds at least
+ * three. */
+enum { LARGEST_BLOCK_SHIFT = 15, GEOMETRIC_BLOCK_SHIFT = 14, OCCUPANCY_RANKS = 64 };
 
 /* Every word up to 128 bytes, then four sizes to each doubling. */
 static uint32_t next_cell_size(uint32_t bytes)
@@ -18,7 +20,7 @@ static uint32_t next_cell_size(uint32_t bytes)
 static uint32_t next_geometric_size(uint32_t bytes)
 {
     uint32_t next = bytes + MAX(bytes / 8 / WORD_BYTES, 1) * WORD_BYTES;
-    return MIN(next, bytes < ARRAYLET_BYTES ? ARRAYLET_BYTES : MAX_SMALL_BYTES);
+    return bytes < ARRAYLET_BYTES ? MIN(next, ARRAYLET_BYTES) : next;
 }
 
 /* A block under a page has to hold many cells to be worth its header; others hold a handful. */
@@ -33,7 +35,8 @@ static void choose_block_size(struct size_class *class, unsigned smallest, unsig
     }
 }
 
-void cells_start(struct cell_heap *heap, struct page_pool *pool, enum cell_kind kind)
+void cells_start(struct cell_heap *heap, struct page_pool *pool, enum cell_kind kind,
+                 uint32_t most_bytes)
 {
     blocks_start(&heap->blocks, pool);
     if (kind != UNMARKED_CELLS) {
@@ -42,13 +45,17 @@ void cells_start(struct cell_heap *heap, struct page_pool *pool, enum cell_kind 
         heap->spare_marks = blocks_add_table(&heap->blocks, bytes_per_page);
     }
     bool is_geometric = kind == GEOMETRIC_CELLS;
-    for (uint32_t bytes = 0, words = 0; bytes < MAX_SMALL_BYTES; heap->class_count++) {
+    for (uint32_t bytes = 0, words = 0; bytes < most_bytes; heap->class_count++) {
         g_assert(heap->class_count < MAX_SIZE_CLASSES);
         struct size_class *class = &heap->classes[heap->class_count];
         class->cell_bytes = bytes =
-            is_geometric ? next_geometric_size(bytes) : next_cell_size(bytes);
-        choose_block_size(class, is_geometric ? GEOMETRIC_BLOCK_SHIFT : SMALLEST_BLOCK_SHIFT,
-                          is_geometric ? GEOMETRIC_BLOCK_SHIFT : LARGEST_BLOCK_SHIFT);
+            MIN(is_geometric ? next_geometric_size(bytes) : next_cell_size(bytes), most_bytes);
+        if (is_geometric)
+            choose_block_size(class, GEOMETRIC_BLOCK_SHIFT, GEOMETRIC_BLOCK_SHIFT);
+        else
+            choose_block_size(class, SMALLEST_BLOCK_SHIFT,
+                              LARGEST_BLOCK_SHIFT + (bytes > USUAL_SMALL_BYTES));
+        invariant(class->cells_per_block > 1 || is_geometric);
         while (words * WORD_BYTES <= bytes && (bytes >= MARK_GRAIN || kind == UNMARKED_CELLS))
             heap->class_by_words[words++] = heap->class_count;
     }
@@ -71,7 +78,7 @@ static address last_cell(const struct size_class *class, address block)
     return block + BLOCK_HEADER_BYTES + (class->cells_per_block - 1) * class->cell_bytes;
 }
 
-/* Both go down the block, so that allocation goes up it. */
+/* Links a new block's cells into a list, from the top down so that allocation goes up the block. */
 static address thread_all_cells(struct arena *arena, const struct size_class *class, address block)
 {
     count_many(arena, CELL_THREAD, class->cells_per_block);
@@ -84,6 +91,7 @@ static address thread_all_cells(struct arena *arena, const struct size_class *cl
     return list;
 }
 
+/* Sweeps a block: links its unmarked cells into a list, lowest first. */
 static address thread_unmarked_cells(struct cell_heap *heap, const struct size_class *class,
                                      address block)
 {
@@ -107,6 +115,7 @@ static address thread_unmarked_cells(struct cell_heap *heap, const struct size_c
 bool cells_refill(struct cell_heap *heap, struct size_class *class, bool overdraws)
 {
     struct arena *arena = heap->blocks.arena;
+    invariant(!class->free);
     count_one(arena, CELL_REFILL);
     address block = class->waiting;
     if (block) {
@@ -139,6 +148,7 @@ void cell_free_elsewhere(struct cell_heap *heap, struct size_class *class, addre
     if (state >= UNSWEPT)
         return; /* the sweep will find it, as the caller has unmarked it */
     uint32_t count = (state >> COUNT_SHIFT) + 1;
+    invariant(count <= class->cells_per_block && block != class->current);
     store64(arena, cell, state ? block + (state & OFFSET_MASK) : 0);
     store32(arena, block + BLOCK_FREE, count << COUNT_SHIFT | (cell - block));
     if (count == 1) {
@@ -174,6 +184,7 @@ INLINE void survey(struct cell_heap *heap, address block, bool has_old_marks)
     struct block_heap *blocks = &heap->blocks;
     struct size_class *class = &heap->classes[load32(blocks->arena, block + BLOCK_CLASS)];
     unsigned marked = count_marks(heap, block, class->block_shift, has_old_marks);
+    invariant(marked <= class->cells_per_block);
     if (SIMULATED)
         heap->taken_bytes += marked * class->cell_bytes;
     if (!marked) {
@@ -197,10 +208,11 @@ void cells_start_survey(struct cell_heap *heap)
     heap->swept_marks = heap->marks;
     heap->free_bytes = heap->taken_bytes = 0;
     heap->unsurveyed = blocks_top(&heap->blocks);
-    heap->survey_tag--; /* from the top, where no link reaches */
+    heap->survey_tag--; /* tags count down from the top, so none equals a link */
 }
 
-/* Going down leaves the lowest block first in each list, so high ones drain. */
+/* A survey goes from the top down, which leaves the lowest block first in each list, so that high
+ * blocks empty in time. */
 bool cells_survey_block(struct cell_heap *heap)
 {
     address block = heap->unsurveyed = block_below(&heap->blocks, heap->unsurveyed);
@@ -221,10 +233,12 @@ uint64_t cells_release_unmarked(struct cell_heap *heap)
 static unsigned marked_cells(struct cell_heap *heap, address block)
 {
     count_one(heap->blocks.arena, BLOCK_RANK);
+    invariant(peek32(heap->blocks.arena, block + BLOCK_FREE) >= UNSWEPT);
     return load32(heap->blocks.arena, block + BLOCK_FREE) - UNSWEPT;
 }
 
-/* A bucket sort by occupancy: it finds the densest rank that is needed, and how many of that. */
+/* A bucket sort by occupancy finds the densest rank that must be emptied, and how many of its
+ * blocks. */
 uint64_t cells_pick_sparse(struct cell_heap *heap, struct size_class *class, uint64_t most,
                            address *emptying)
 {

@@ -2,10 +2,33 @@
 
 enum { HEADROOM_PERCENT = 2, LEAST_HEADROOM_BLOCKS = 2 };
 
+static uint64_t chosen_line(struct choices choices)
+{
+    return option_value(choices, "line", USUAL_LINE_BYTES);
+}
+
+static uint64_t chosen_block(struct choices choices)
+{
+    return option_value(choices, "block", USUAL_BLOCK_BYTES);
+}
+
+const char *immix_conflict(struct choices choices)
+{
+    uint64_t line = chosen_line(choices);
+    uint64_t block = chosen_block(choices);
+    if (line & (line - 1) || block & (block - 1))
+        return "line and block must be powers of two";
+    if (block / line < LEAST_BLOCK_LINES || block / line > MOST_BLOCK_LINES)
+        return "a block must have from 8 to 1024 lines";
+    if (chosen_small_bytes(choices) + BLOCK_HEADER_BYTES > block)
+        return "a block could not hold its header and the largest small object; lower large";
+    return NULL;
+}
+
 void immix_start(struct space *space, struct choices choices)
 {
-    (void)choices;
-    lines_start(lines_of(space), &space->collector->pool);
+    lines_start(lines_of(space), &space->collector->pool, __builtin_ctzll(chosen_line(choices)),
+                __builtin_ctzll(chosen_block(choices)));
     ((struct immix_space *)space)->mark_colour = COLOUR_UNIT;
 }
 
@@ -38,7 +61,7 @@ static void set_headroom(struct immix_space *immix, uint64_t pages)
 static uint64_t least_headroom(const struct immix_space *immix)
 {
     return MAX(pool_of(immix)->limit * HEADROOM_PERCENT / 100,
-               LEAST_HEADROOM_BLOCKS * LINE_BLOCK_BYTES / PAGE_BYTES);
+               LEAST_HEADROOM_BLOCKS * line_block_bytes(&immix->lines) / PAGE_BYTES);
 }
 
 static void prepare_for_young(struct immix_space *immix)

@@ -7,6 +7,12 @@
 #include "collectors/spaces/lines.h"
 #include "collectors/tracer.h"
 
+enum { USUAL_LINE_BYTES = 256, USUAL_BLOCK_BYTES = 32 << 10 };
+
+#define IMMIX_OPTIONS(X)                                                                           \
+    X(USUAL_LINE_BYTES, "line", .least = 32, .most = MOST_LINE_BYTES, .is_size = true)             \
+    X(USUAL_BLOCK_BYTES, "block", .least = PAGE_BYTES, .most = 1 << 20, .is_size = true)
+
 /* Which of the unmarked objects that it reaches a trace tries to copy. */
 enum immix_copying { COPIES_NONE, COPIES_CHOSEN_BLOCKS, COPIES_ALL };
 
@@ -19,6 +25,7 @@ struct immix_space {
     uint64_t pages_before; /* in use as a young collection started; UINT64_MAX for a full one */
 };
 
+const char *immix_conflict(struct choices choices);
 void immix_start(struct space *space, struct choices choices);
 address immix_allocate_slowly(struct space *space, const struct shape *shape, uint64_t identity);
 void immix_prepare(struct space *space, bool is_full);
@@ -43,7 +50,8 @@ INLINE bool immix_allocate(struct arena *arena, struct space *space, uint64_t by
 INLINE bool should_copy(struct tracer tracer, const struct immix_space *immix, address object)
 {
     return immix->copying != COPIES_NONE &&
-           (immix->copying == COPIES_ALL || is_being_evacuated(tracer.arena, object));
+           (immix->copying == COPIES_ALL ||
+            is_being_evacuated(tracer.arena, &immix->lines, object));
 }
 
 /* An object from another space must be copied, even past the budget. One of the space's own stays
@@ -92,6 +100,7 @@ INLINE void immix_discard(struct arena *arena, struct space *space, address obje
 }
 
 static const struct space_kind immix_kind = {.defragments = true,
+                                             .conflict = immix_conflict,
                                              .start = immix_start,
                                              .allocate = immix_allocate,
                                              .allocate_slowly = immix_allocate_slowly,

@@ -1,7 +1,14 @@
 #include "collectors/spaces/large.h"
 
-/* Distances back from the object. */
+/* The fields of the prefix, as distances back from the object. */
 enum { NEXT = 32, PREVIOUS = 24, PAGES = 16, MARK = 8, PREFIX_BYTES = NEXT };
+
+const char *large_conflict(struct choices choices)
+{
+    return chosen_small_bytes(choices) % WORD_BYTES
+               ? "objects take whole words, so large must be a multiple of 8"
+               : NULL;
+}
 
 void large_start(struct large_heap *heap, struct page_pool *pool)
 {
@@ -38,6 +45,7 @@ address large_allocate(struct large_heap *heap, uint64_t bytes, bool zeroed)
 void large_free(struct large_heap *heap, address object)
 {
     struct arena *arena = heap->region.pool->arena;
+    invariant(object % PAGE_BYTES == PREFIX_BYTES);
     address next = load64(arena, object - NEXT);
     address previous = load64(arena, object - PREVIOUS);
     if (next)
@@ -52,6 +60,7 @@ void large_free(struct large_heap *heap, address object)
 bool large_mark(struct large_heap *heap, address object)
 {
     struct arena *arena = heap->region.pool->arena;
+    invariant(object % PAGE_BYTES == PREFIX_BYTES && peek64(arena, object - MARK) <= true);
     if (load64(arena, object - MARK))
         return false;
     store64(arena, object - MARK, true);

@@ -1,11 +1,24 @@
-/* The large-object space: whole pages for each object, which never moves. A prefix links it into
+/* A heap of large objects: whole pages for each object, which never moves. A prefix links it into
  * one list and holds its mark. */
 #ifndef COLLECTORS_SPACES_LARGE_H
 #define COLLECTORS_SPACES_LARGE_H
 
+#include "collectors/options.h"
 #include "collectors/spaces/pages.h"
 
-enum { MAX_SMALL_BYTES = 8 << 10 };
+enum { USUAL_SMALL_BYTES = 8 << 10, MOST_SMALL_BYTES = 16 << 10 };
+
+/* Objects over this size are large. Below 1 KB, their pages would outgrow the arena's addresses. */
+#define LARGE_OPTION(X)                                                                            \
+    X(USUAL_SMALL_BYTES, "large", .least = 1 << 10, .most = MOST_SMALL_BYTES, .is_size = true)
+
+static inline uint64_t chosen_small_bytes(struct choices choices)
+{
+    return option_value(choices, "large", USUAL_SMALL_BYTES);
+}
+
+/* Returns null, or why that size cannot work. */
+const char *large_conflict(struct choices choices);
 
 struct large_heap {
     address first; /* the newest object */
@@ -14,13 +27,14 @@ struct large_heap {
 
 void large_start(struct large_heap *heap, struct page_pool *pool);
 
+/* The pages that an object of so many bytes takes, with its prefix. */
 uint64_t large_pages(uint64_t bytes);
 
-/* Returns 0 if the budget forbids it. */
+/* Returns a new unmarked object, or 0 if the budget has no room for it. */
 address large_allocate(struct large_heap *heap, uint64_t bytes, bool zeroed);
 void large_free(struct large_heap *heap, address object);
 
-/* Returns whether it was unmarked. */
+/* Marks the object, and returns whether it was unmarked. */
 bool large_mark(struct large_heap *heap, address object);
 
 void large_clear_marks(struct large_heap *heap);

@@ -39,7 +39,8 @@ INLINE void large_space_discard(struct arena *arena, struct space *space, addres
     large_free(large_heap_of(space), object);
 }
 
-static const struct space_kind large_kind = {.start = large_space_start,
+static const struct space_kind large_kind = {.conflict = large_conflict,
+                                             .start = large_space_start,
                                              .allocate_slowly = large_space_allocate,
                                              .prepare = large_space_prepare,
                                              .trace = large_space_trace,

@@ -2,8 +2,8 @@
 
 void mark_sweep_start(struct space *space, struct choices choices)
 {
-    (void)choices;
-    cells_start(cells_of(space), &space->collector->pool, MARKED_CELLS);
+    cells_start(cells_of(space), &space->collector->pool, MARKED_CELLS,
+                chosen_small_bytes(choices));
 }
 
 address mark_sweep_allocate_slowly(struct space *space, const struct shape *shape,

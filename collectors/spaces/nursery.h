@@ -6,12 +6,15 @@
 
 #include "collectors/spaces/bumping.h"
 
+#define NURSERY_OPTION(X, usual) X(usual, "nursery", .most = UINT64_C(1) << 40, .is_size = true)
+
 struct nursery_space {
     struct space space;
     struct bump_range range;
     uint64_t most_bytes; /* 0 for no bound */
 };
 
+const char *nursery_conflict(struct choices choices);
 void nursery_start(struct space *space, struct choices choices);
 address nursery_allocate_slowly(struct space *space, const struct shape *shape, uint64_t identity);
 void nursery_prepare(struct space *space, bool is_full);
@@ -26,6 +29,7 @@ INLINE bool nursery_allocate(struct arena *arena, struct space *space, uint64_t 
 
 static const struct space_kind nursery_kind = {.is_young = true,
                                                .is_evacuated = true,
+                                               .conflict = nursery_conflict,
                                                .start = nursery_start,
                                                .allocate = nursery_allocate,
                                                .allocate_slowly = nursery_allocate_slowly,

@@ -49,7 +49,8 @@ static void take_idle(struct region *region, uint64_t first, uint64_t count)
     region->pool->idle -= taken;
 }
 
-/* Takes the highest idle pages of the idlest region: those that will be wanted last. */
+/* Gives idle pages back to the system until `most_idle` are left. It takes the highest of the
+ * region that has most, since those will be wanted last. */
 static void give_back_down_to(struct page_pool *pool, uint64_t most_idle)
 {
     while (pool->idle > most_idle) {
@@ -75,6 +76,7 @@ static void account(struct region *region, int64_t pages)
 {
     struct page_pool *pool = region->pool;
     count_one(pool->arena, PAGE_CALL);
+    invariant((int64_t)region->used_pages + pages >= 0 && region->used_pages <= pool->used);
     region->used_pages += pages;
     pool->used += pages;
     pool->buffers += region->use == REGION_BUFFER ? pages : 0;
@@ -86,6 +88,7 @@ static void take(struct region *region, uint64_t first, uint64_t count)
 {
     if (first + count > region->page_count)
         arena_exhausted(region->pool->arena);
+    invariant(find_bit(region->used, first, first + count, true) == first + count);
     fill_bits(region->used, first, count, true);
     take_idle(region, first, count);
     region->used_top = MAX(region->used_top, first + count);
@@ -125,6 +128,8 @@ void pages_release(struct region *region, address start, uint64_t count)
 {
     struct page_pool *pool = region->pool;
     uint64_t first = (start - region->base) / PAGE_BYTES;
+    invariant(start % PAGE_BYTES == 0 &&
+              find_bit(region->used, first, first + count, false) == first + count);
     if (pool->arena->poisons && region->use >= REGION_OBJECTS)
         memset(pool->arena->memory + start, POISON,
                (region->use == REGION_LARGE ? 1 : count) * PAGE_BYTES);
@@ -143,6 +148,7 @@ void pages_release(struct region *region, address start, uint64_t count)
 
 void region_resize(struct region *region, uint64_t count)
 {
+    invariant(region->used_top == region->used_pages);
     if (count > region->used_pages)
         take(region, region->used_pages, count - region->used_pages);
     else if (count < region->used_pages)

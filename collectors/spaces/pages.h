@@ -26,15 +26,17 @@ struct region {
     uint64_t page_count;
     uint64_t *used, *idle; /* a bit a page */
     uint64_t used_pages, idle_pages;
-    uint64_t used_top, idle_top;          /* no such page lies at or past these */
-    uint64_t hints[HINTED_RUN_PAGES + 1]; /* by length: no fit starts below */
+    uint64_t used_top, idle_top; /* no used, or idle, page has this index or a higher one */
+    uint64_t
+        hints[HINTED_RUN_PAGES + 1]; /* by length: no free run so long starts below this page */
 };
 
 struct page_pool {
     struct arena *arena;
     uint64_t limit; /* all in pages */
     uint64_t used, idle, copy_reserve;
-    uint64_t buffers, buffer_reserve;
+    uint64_t buffers;        /* those of `used` that buffers have */
+    uint64_t buffer_reserve; /* kept for buffers, those that they have included */
     uint64_t most_idle;
     struct region *regions[MAX_REGIONS];
     unsigned region_count;
@@ -49,7 +51,7 @@ void pool_open(struct page_pool *pool);
 void pool_free(struct page_pool *pool);
 void pool_give_back_idle(struct page_pool *pool);
 
-/* Negative once the budget is overdrawn, which a collection may do. */
+/* The pages that the budget has left. Negative once it is overdrawn, which a collection may do. */
 static inline int64_t pool_room(const struct page_pool *pool)
 {
     uint64_t unspent =
@@ -57,15 +59,15 @@ static inline int64_t pool_room(const struct page_pool *pool)
     return (int64_t)(pool->limit - pool->used - pool->copy_reserve - unspent);
 }
 
-/* The lowest free run; the caller minds the budget. A region always gives the same `alignment`, a
- * power of two in pages, for one count. */
+/* Takes the lowest run of `count` free pages; the caller minds the budget. `alignment` is a power
+ * of two, in pages, and must be the same whenever a region is asked for this count. */
 address pages_acquire(struct region *region, uint64_t count, uint64_t alignment);
 
 /* Acquires the pages from `start` on, if all are free. */
 bool pages_extend(struct region *region, address start, uint64_t count);
 void pages_release(struct region *region, address start, uint64_t count);
 
-/* Makes the region's first `count` pages its used ones, for a region that is only used so. */
+/* Grows or shrinks the region to its first `count` pages. It must acquire pages in no other way. */
 void region_resize(struct region *region, uint64_t count);
 
 static inline int64_t region_bytes(const struct region *region)
@@ -76,7 +78,7 @@ static inline int64_t region_bytes(const struct region *region)
 /* The pages that the region uses and that are not in the footprint, in bytes. */
 int64_t region_untouched_bytes(const struct region *region);
 
-/* Counts the idle pages. */
+/* Adds the idle pages to the census, as reserve. */
 void pool_census(const struct page_pool *pool, struct census *census);
 
 static inline uint64_t pages_for(uint64_t bytes)

@@ -7,7 +7,8 @@
 
 enum { ARRAYLET_SHIFT = 11 };
 
-/* Keeps the work of finding a value out of the lines that use it. */
+/* Returns the value. Natively it stops the compiler from merging the work of finding the value,
+ * which is not priced, into the lines that use it, which are. */
 INLINE uint64_t given(uint64_t value)
 {
     if (!SIMULATED)
@@ -21,7 +22,8 @@ INLINE address follow_link(struct arena *arena, address at, bool is_charged)
     return given(is_charged ? load_reference(arena, at) : peek_reference(arena, at));
 }
 
-/* The simulator knows what the word holds, and spares its own caches the read. */
+/* Charges a read of the object's second word. The simulator knows what that holds, and skips the
+ * read. */
 INLINE void read_forwarding_word(struct arena *arena, address object)
 {
     object = given(object);
@@ -30,7 +32,8 @@ INLINE void read_forwarding_word(struct arena *arena, address object)
         (void)*(volatile raw64 *)(arena->memory + object + WORD_BYTES);
 }
 
-/* `index` has the arraylet's number above the byte's place in it. */
+/* Returns the address of a byte in an arraylet. The bits of `index` from ARRAYLET_SHIFT up are the
+ * arraylet's number, and the rest the byte's offset in it. */
 INLINE address follow_spine(struct arena *arena, address spine, uint64_t index, bool is_charged)
 {
     index = given(index);
@@ -38,7 +41,7 @@ INLINE address follow_spine(struct arena *arena, address spine, uint64_t index, 
     return follow_link(arena, entry, is_charged) + (index & ((1 << ARRAYLET_SHIFT) - 1));
 }
 
-/* The low flags of an array's header hold the links from its first block to a leaf, or 0 if it is
+/* Returns the address of the byte at `offset` in an array that is a tree of blocks, or 0 if it is
  * flat. A block has two to the `word_shift` words, and the first is half header. */
 INLINE address follow_tree(struct arena *arena, address block, uint64_t offset, unsigned word_shift,
                            bool is_charged)

@@ -54,7 +54,8 @@ INLINE void play_accesses(struct manager *manager, const probe *at, const probe 
     }
 }
 
-/* From a walker that has one more parameter, `is_charged`. Calibration knows `locate` by name. */
+/* Defines a layout's `walk` and `locate` from `find`, a walker with one more parameter,
+ * `is_charged`. Calibration knows `locate` by name. */
 #define DEFINE_WALK_AND_LOCATE(find)                                                               \
     INLINE struct piece walk(struct manager *manager, address object, const struct shape *shape,   \
                              uint64_t offset)                                                      \

@@ -50,16 +50,17 @@ struct arena {
     jmp_buf exhausted;
 };
 
-/* The caller has set pointer_bytes, spec, paging, the payers and poisons. */
+/* Sets the capacity, and the size of a *granule*: the unit in which addresses are given to spaces.
+ * The caller has set pointer_bytes, spec, paging, the payers and poisons. */
 void arena_plan(struct arena *arena, uint64_t capacity);
 
 /* Sets aside address space, `capacities` times the capacity, starting on a granule. */
 address arena_carve(struct arena *arena, unsigned capacities);
 
-/* After the last carve, before the first access. */
+/* Maps the memory and starts the machine: after the last carve, and before the first access. */
 void arena_open(struct arena *arena);
 
-/* For a space whose pages are all used, from its start up. */
+/* Tells the host that the range will be used densely from its start up. The model is unaffected. */
 void arena_expect_dense(struct arena *arena, address start, uint64_t bytes);
 void arena_close(struct arena *arena);
 
@@ -72,7 +73,7 @@ static inline void arena_give_back(struct arena *arena, address start, uint64_t 
     machine_give_back(&arena->machine, start, bytes);
 }
 
-/* The same, and they hold zeroes. */
+/* Returns whole pages to the simulated operating system, after which they hold zeroes. */
 void arena_refresh(struct arena *arena, address start, uint64_t bytes);
 
 /* As mremap: pages in memory change their address at no cost. What they hold is undefined. */
@@ -88,7 +89,7 @@ uint64_t arena_resident_bytes(const struct arena *arena, address start, address 
  * alone the pages that would not change, so that a huge object takes no memory on the host. */
 void arena_write_sparsely(struct arena *arena, address to, address from, uint64_t bytes);
 
-/* The cost of copying the program's data, which the arena does not hold. */
+/* Charges a copy of the program's data, which the arena does not hold. */
 void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t bytes);
 
 #define count_many(arena, name, amount)                                                            \
@@ -117,7 +118,7 @@ INLINE void touch_range(struct arena *arena, address start, uint64_t bytes)
         machine_touch_range(&arena->machine, start, bytes);
 }
 
-/* Speeds the simulator up, and changes nothing in the model. */
+/* Prefetches on the host, which speeds the simulator up and changes nothing in the model. */
 INLINE void expect_access(const struct arena *arena, address at)
 {
     if (SIMULATED) {
@@ -180,9 +181,10 @@ INLINE void store_reference(struct arena *arena, address at, address value)
     poke_reference(arena, at, value);
 }
 
-/* Whole words, at least one. */
+/* Zeroes `bytes`, which are whole words and at least one. */
 INLINE void zero_words(struct arena *arena, address start, uint64_t bytes)
 {
+    invariant(bytes && bytes % WORD_BYTES == 0);
     count_one(arena, ZERO);
     count_many(arena, ZERO_WORD, bytes / WORD_BYTES);
     touch_range(arena, start, bytes);
@@ -199,9 +201,11 @@ INLINE void zero_words(struct arena *arena, address start, uint64_t bytes)
     } while (word < end);
 }
 
-/* Whole words, at least one. If the ranges overlap, `to` is the lower. */
+/* Copies `bytes`, which are whole words and at least one. If the ranges overlap, `to` is the lower.
+ */
 INLINE void copy_words(struct arena *arena, address to, address from, uint64_t bytes)
 {
+    invariant(bytes && bytes % WORD_BYTES == 0 && (to <= from || to >= from + bytes));
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);
     touch_range(arena, from, bytes);
     touch_range(arena, to, bytes);

@@ -14,7 +14,8 @@ struct census {
     int64_t reserve;        /* in the footprint, and free for any use */
 };
 
-/* For a space of blocks. Its untouched pages are taken to be free, as far as there are such. */
+/* Adds `bytes` of blocks, of which objects have `taken` some and `tails` are no use to any. The
+ * `untouched` bytes are counted against the free room first, and then against the objects. */
 static inline void census_add_blocks(struct census *census, int64_t bytes, int64_t taken,
                                      int64_t tails, int64_t untouched)
 {
