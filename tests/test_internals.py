@@ -61,3 +61,9 @@ def test_the_shuffling_program_defeats_a_collector_with_no_barrier(heapsim, tmp_
     (tmp_path / "trace.txt").write_text(as_text(shuffling_trace(0, 6000)))
     result = run_program(heapsim, "replay_test", tmp_path / "trace.txt", f"no-barrier={manager}")
     assert result.stderr.startswith("heapsim: check failed")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_spaces_mix_in_one_plan(heapsim, tmp_path, seed):
+    result = run_program(heapsim, "mixed_spaces_test", write_trace(tmp_path, seed))
+    assert result.returncode == 0, result.stdout + result.stderr

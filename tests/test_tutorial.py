@@ -18,7 +18,7 @@ def test_the_tutorials_collector_builds_passes_the_check_and_sweeps(tmp_path):
 
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build", ".*", "results", "docs"))
-    (source / "collectors/doubling.c").write_text(code)
+    (source / "collectors/plans/doubling.c").write_text(code)
     table = source / "sim/runs/managers.c"
     table.write_text(table.read_text().replace("    X(genms)", row + "    X(genms)"))
     build = ["make", "-s", "-j2", "BUILD=build", "CFLAGS=-O0", "build/heapsim"]
