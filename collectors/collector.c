@@ -69,7 +69,8 @@ static void start_spaces(struct collector *collector, struct choices choices)
         *space = (struct space){entry->kind, collector, collector->manager.arena->bytes, index,
                                 entry->is_sticky};
         collector->spaces[collector->space_count++] = space;
-        collector->defragments |= entry->kind->defragments;
+        collector->defragmenting_tries =
+            MAX(collector->defragmenting_tries, entry->kind->defragmenting_tries);
         entry->kind->start(space, choices);
     }
 }
@@ -101,7 +102,7 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
         .pool = {.arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX},
         .sizing = plan_sizing(setup, plan->collect_young),
         .buffer_share = plan->buffer_share,
-        .defragments = plan->defragments};
+        .defragmenting_tries = plan->defragmenting_tries};
     collector->manager.write = barrier && barrier->write ? write : NULL;
     if (has_begun(collector))
         start_sizing(&collector->sizing, &collector->pool);

@@ -61,9 +61,9 @@ struct plan {
     /* Runs once the spaces have started, and before the barrier does. It may add regions. */
     void (*start)(struct collector *collector, const struct manager_setup *setup);
     const char *(*conflict)(struct choices choices); /* why the options cannot work, or null */
-    unsigned buffer_share; /* one part in so many of the free memory is kept for buffers */
-    bool defragments;      /* `collect_all` frees more when the collector `is_cramped` */
-    bool never_fragments;  /* the live objects' shares of the heap, and a few pages, are enough */
+    unsigned buffer_share;        /* one part in so many of the free memory is kept for buffers */
+    unsigned defragmenting_tries; /* as a space's, for what `collect_all` does itself */
+    bool never_fragments; /* the live objects' shares of the heap, and a few pages, are enough */
 };
 
 struct collector {
@@ -82,10 +82,10 @@ struct collector {
     struct page_pool pool;
     struct sizing sizing;
     uint64_t least_nursery_bytes;
-    uint64_t pages_left;   /* in use after the last collection */
-    unsigned buffer_share; /* the plan's, unless its `start` says otherwise */
-    const char *kind;      /* of the collection under way, as its log will have it */
-    bool defragments;      /* the plan or one of its spaces does */
+    uint64_t pages_left;          /* in use after the last collection */
+    unsigned buffer_share;        /* the plan's, unless its `start` says otherwise */
+    const char *kind;             /* of the collection under way, as its log will have it */
+    unsigned defragmenting_tries; /* the most of the plan's and its spaces' */
     bool next_is_full;
     bool is_cramped; /* the last collection left too little room, or none for the request */
 };
@@ -105,7 +105,7 @@ void collector_destroy(struct manager *manager);
 /* Allocates in a space that has nothing at hand, running the trigger until that succeeds. */
 address allocate_slowly(struct space *space, const struct shape *shape, uint64_t identity);
 
-/* The usual trigger. It tries a young collection, a full one, a defragmenting one, the buffers'
+/* The usual trigger. It tries a young collection, a full one, defragmenting ones, the buffers'
  * reserve, and a larger heap, in that order. */
 unsigned collect_when_full(struct collector *collector, unsigned failures);
 

@@ -102,7 +102,8 @@ INLINE void tally_change(struct tracer tracer, address object)
 /* Whether a new object may be copied as it gets its first increment. */
 INLINE bool may_move_young(void)
 {
-    return plan.spaces[plan.eden].kind->is_evacuated || plan.spaces[plan.eden].kind->defragments;
+    const struct space_kind *eden = plan.spaces[plan.eden].kind;
+    return eden->is_evacuated || eden->defragmenting_tries;
 }
 
 /* Counts a reference to the object, which may be null, and returns where the object is now. */

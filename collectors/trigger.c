@@ -1,7 +1,8 @@
 /* Decides when a collector collects, and how much. */
 #include "collectors/collector.h"
 
-enum { TRIED_YOUNG = 1, TRIED_ALL, TRIED_LAST_RESORT };
+/* A request's `failures`. Each defragmenting collection that frees no page adds one more. */
+enum { TRIED_YOUNG = 1, TRIED_ALL };
 
 /* The bytes that the program can allocate before the next collection. */
 static int64_t room_for_young(const struct collector *collector)
@@ -59,7 +60,7 @@ void grow_or_give_up(struct collector *collector)
 unsigned collect_when_full(struct collector *collector, unsigned failures)
 {
     struct page_pool *pool = &collector->pool;
-    unsigned most = collector->defragments ? TRIED_LAST_RESORT : TRIED_ALL;
+    unsigned most = TRIED_ALL + collector->defragmenting_tries;
     if (failures == most && pool->buffer_reserve) {
         pool->buffer_reserve = 0;
         return failures;
@@ -69,7 +70,7 @@ unsigned collect_when_full(struct collector *collector, unsigned failures)
         return failures;
     }
     bool is_full = failures || collector->next_is_full || !collector->plan->collect_young;
-    bool is_last_resort = failures == TRIED_ALL;
+    bool is_last_resort = failures >= TRIED_ALL;
     collector->is_cramped = is_last_resort || collector->next_is_full;
     uint64_t used_before = collector->pages_left; /* a failed request may have left garbage since */
     collect(collector, is_full);
@@ -77,8 +78,9 @@ unsigned collect_when_full(struct collector *collector, unsigned failures)
         return TRIED_YOUNG;
     if (is_warming_up(collector))
         grow_for_warm_up(pool);
-    if (!is_last_resort || pool->used >= used_before) /* else it is worth another go */
-        failures = MAX(failures + 1, TRIED_ALL);
+    failures = is_last_resort && pool->used >= used_before ? failures + 1 : TRIED_ALL;
+    if (is_last_resort) /* only a new low is progress, so that the tries come to an end */
+        collector->pages_left = MIN(pool->used, used_before);
     return pool_room(pool) < 0 ? collect_when_full(collector, failures) : failures;
 }
 

@@ -382,8 +382,9 @@ static void start_geometric_cells(struct space *space, struct choices choices)
     cells_start(cells_of(space), &space->collector->pool, GEOMETRIC_CELLS, USUAL_SMALL_BYTES);
 }
 
-/* The cycle above marks and sweeps these cells itself, a step at a time. */
-static const struct space_kind geometric_kind = {.defragments = true,
+/* The cycle above marks and sweeps these cells itself, a step at a time. The blocks that one cycle
+ * empties are freed only by the next, so defragmenting takes two. */
+static const struct space_kind geometric_kind = {.defragmenting_tries = 2,
                                                  .start = start_geometric_cells,
                                                  .least_room = mark_sweep_room,
                                                  .take_census = mark_sweep_census};

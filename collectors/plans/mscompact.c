@@ -62,7 +62,7 @@ static const struct plan plan = {
     .trigger = collect_when_full,
     .allocate = allocate_by_size,
     .collect_all = sweep_and_compact,
-    .defragments = true,
+    .defragmenting_tries = 1,
 };
 
 DEFINE_COLLECTOR(mscompact, LARGE_OPTION, .name = "mscompact",

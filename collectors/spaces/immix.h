@@ -99,7 +99,8 @@ INLINE void immix_discard(struct arena *arena, struct space *space, address obje
     lines_count(arena, lines_of(space), object, bytes, -1);
 }
 
-static const struct space_kind immix_kind = {.defragments = true,
+/* With the least headroom, packing a few blocks into one fewer can take several collections. */
+static const struct space_kind immix_kind = {.defragmenting_tries = 4,
                                              .conflict = immix_conflict,
                                              .start = immix_start,
                                              .allocate = immix_allocate,

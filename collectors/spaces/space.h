@@ -38,7 +38,10 @@ struct space {
 struct space_kind {
     bool is_young;     /* every collection empties it */
     bool is_evacuated; /* a trace copies all its survivors, so each of its pages reserves another */
-    bool defragments;  /* it frees more when the collector `is_cramped` */
+
+    /* Not 0 if it frees more when the collector `is_cramped`: so many such collections in a row
+     * must free no page before the heap counts as too small. */
+    unsigned defragmenting_tries;
 
     /* Returns null, or why the options cannot work for this space. */
     const char *(*conflict)(struct choices choices);
