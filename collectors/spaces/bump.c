@@ -9,6 +9,7 @@ void bump_start(struct bump_range *range, struct page_pool *pool, enum region_us
 {
     region_start(&range->region, pool, use, capacities);
     range->cursor = range->limit = range->region.base;
+    range->most_pages = UINT64_MAX;
 }
 
 void bump_resize(struct bump_range *range, uint64_t pages)
@@ -23,10 +24,10 @@ bool bump_extend(struct bump_range *range, uint64_t bytes, bool overdraws)
     struct region *region = &range->region;
     int64_t needed = (int64_t)(pages_for(bump_used_bytes(range) + bytes) - region->used_pages);
     int64_t affordable = pool_room(region->pool) >> (region->use == REGION_COPIED);
-    if (needed > affordable && !overdraws)
+    if ((needed > affordable && !overdraws) || region->used_pages + needed > range->most_pages)
         return false;
     int64_t chunk = region->use < REGION_OBJECTS ? 1 : MIN(CHUNK_PAGES, affordable);
-    bump_resize(range, region->used_pages + MAX(MAX(needed, chunk), 0));
+    bump_resize(range, MIN(region->used_pages + MAX(MAX(needed, chunk), 0), range->most_pages));
     return true;
 }
 

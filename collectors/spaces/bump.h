@@ -7,12 +7,14 @@
 struct bump_range {
     address cursor, limit;
     struct region region;
+    uint64_t most_pages; /* bump_extend stops here; at first there is no bound */
 };
 
 void bump_start(struct bump_range *range, struct page_pool *pool, enum region_use use,
                 unsigned capacities);
 
-/* Makes room for `bytes` more. Unless `overdraws`, it returns false if the budget forbids that. */
+/* Makes room for `bytes` more. Returns false if the range's bound forbids that or, unless it
+ * `overdraws`, the budget does. */
 bool bump_extend(struct bump_range *range, uint64_t bytes, bool overdraws);
 
 /* Sets the number of pages that the range has. They must hold what it holds. */

@@ -17,17 +17,16 @@ void nursery_start(struct space *space, struct choices choices)
 {
     struct nursery_space *nursery = (struct nursery_space *)space;
     bump_start(&nursery->range, &space->collector->pool, REGION_COPIED, 1);
-    nursery->most_bytes = option_value(choices, "nursery", 0);
-    if (nursery->most_bytes)
-        space->collector->least_nursery_bytes =
-            MIN(chosen_least_nursery(choices), nursery->most_bytes);
+    uint64_t most_bytes = option_value(choices, "nursery", 0);
+    if (most_bytes) {
+        nursery->range.most_pages = most_bytes / PAGE_BYTES;
+        space->collector->least_nursery_bytes = MIN(chosen_least_nursery(choices), most_bytes);
+    }
 }
 
 address nursery_allocate_slowly(struct space *space, const struct shape *shape, uint64_t identity)
 {
     struct nursery_space *nursery = (struct nursery_space *)space;
-    if (nursery->most_bytes && bump_used_bytes(&nursery->range) >= nursery->most_bytes)
-        return 0;
     return extend_and_allocate(space->collector, &nursery->range, shape, identity);
 }
 

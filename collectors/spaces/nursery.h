@@ -11,7 +11,6 @@
 struct nursery_space {
     struct space space;
     struct bump_range range;
-    uint64_t most_bytes; /* 0 for no bound */
 };
 
 const char *nursery_conflict(struct choices choices);
