@@ -132,3 +132,21 @@ def shuffling_trace(seed, steps, sizes=(16, 24, 40, 64, 200), work=100):
     for step in range(steps):
         shuffler.step(sizes[: 2 + step * len(sizes) // steps])
     return shuffler.events
+
+
+def fragmenting_trace(seed, phases=6, objects=1500):
+    """Each phase fills memory with objects of its own sizes, some large, and drops all but a few,
+    which pin the blocks that the next phase cannot use."""
+    generator = random.Random(seed)
+    events, slot = [], 0
+    for _ in range(phases):
+        sizes = generator.sample([16, 24, 56, 120, 248, 500, 1100, 3000, 7000], 2) * 40 + [20_000]
+        first, allocated = slot, 0
+        while slot - first < objects and allocated < 500_000:
+            size = generator.choice(sizes)
+            slot, allocated = slot + 1, allocated + size
+            events += [("new", 1, size), ("new", 2, size), ("link", 2, 0, 1), ("root", slot, 1)]
+        events += [
+            ("root", each, 0) for each in range(first + 1, slot + 1) if generator.random() < 0.9
+        ]
+    return events

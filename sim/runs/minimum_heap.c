@@ -7,7 +7,17 @@
 
 enum {
     STEPS_TO_PEAK = 50,
-    MOST_ROUNDING_BYTES = 12 * PAGE_BYTES /* of a heap that never fragments, to whole pages */
+    MOST_ROUNDING_BYTES = 12 * PAGE_BYTES, /* of a heap that never fragments, to whole pages */
+    SLIGHT_LOSS_PERCENT = 12,              /* of a heap, to fragmentation and metadata */
+    LEAST_WINDOW_PAGES = 24 /* more than the steps in which Serial's spaces and Immix's heap grow */
+};
+
+/* A replay's work is counted in objects allocated or traced, so that the search is repeatable. */
+enum {
+    WORK_TO_START = 10000,
+    TRACED_BYTES_PER_WORK = 64,
+    ACCESSES_PER_WORK = 8,
+    WORK_FOR_WINDOW = 5000000
 };
 
 #define MOST_HEAP_BYTES (UINT64_C(1) << 44)
@@ -59,32 +69,89 @@ static uint64_t heap_at(const struct tape *tape, uint64_t step)
     return divide_up(step * MAX(tape_peak(tape, ORACLE_REACH), STEPS_TO_PEAK), STEPS_TO_PEAK);
 }
 
-static bool fits(const struct tape *tape, struct run_options options, uint64_t step)
+/* The last step of the grid whose heap is at most so many bytes. */
+static uint64_t step_below(const struct tape *tape, uint64_t bytes)
+{
+    return bytes * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
+}
+
+struct search {
+    const struct tape *tape;
+    struct run_options options;
+    struct bound bound;
+    uint64_t work; /* of the last replay that fitted */
+};
+
+static bool fits(struct search *search, uint64_t bytes)
 {
     struct run_result result;
-    options.heap_bytes = heap_at(tape, step);
-    replay_runs(tape, &options, &result, 1);
+    if (bytes > MOST_HEAP_BYTES)
+        fail("%s: %s fits in no heap", search->tape->name, search->options.type->name);
+    search->options.heap_bytes = bytes;
+    replay_runs(search->tape, &search->options, &result, 1);
+    if (result.fits)
+        search->work =
+            WORK_TO_START + result.clock + result.traced_bytes / TRACED_BYTES_PER_WORK +
+            (search->options.machine ? search->tape->summary->probes / ACCESSES_PER_WORK : 0);
     return result.fits;
 }
 
-/* From the last step that cannot fit, the stride doubles until one does, and then halves. */
-static uint64_t search(const struct tape *tape, struct run_options options)
+/* Returns a heap on the grid that fits while the one below does not, above the step that `fails`.
+ * The stride doubles until a heap fits, and then halves. */
+static uint64_t find_fit(struct search *search, uint64_t fails, uint64_t stride)
 {
-    struct bound bound = find_lower_bound(tape, options.type);
-    uint64_t fails = bound.bytes * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
-    if (bound.is_tight && heap_at(tape, fails + 1) >= bound.bytes + MOST_ROUNDING_BYTES)
-        return heap_at(tape, fails + 1);
-
-    uint64_t stride = bound.is_tight ? 1 : 4;
-    for (; !fits(tape, options, fails + stride); stride *= 2) {
+    for (; !fits(search, heap_at(search->tape, fails + stride)); stride *= 2)
         fails += stride;
-        if (heap_at(tape, fails) > MOST_HEAP_BYTES)
-            fail("%s: %s fits in no heap", tape->name, options.type->name);
-    }
     while (stride /= 2)
-        if (!fits(tape, options, fails + stride))
+        if (!fits(search, heap_at(search->tape, fails + stride)))
             fails += stride;
-    return heap_at(tape, fails + 1);
+    return heap_at(search->tape, fails + 1);
+}
+
+/* Tries heaps of over `low` pages and up to `high`, and returns the largest that does not fit, or
+ * 0. It tries them all if replays are cheap, and else as few as two, evenly spread. */
+static uint64_t find_failure(struct search *search, uint64_t low, uint64_t high)
+{
+    if (high <= low)
+        return 0;
+    if (!fits(search, high * PAGE_BYTES))
+        return high;
+    uint64_t stride = divide_up(high - low, MAX(WORK_FOR_WINDOW / search->work, 2));
+    for (uint64_t count = (high - low - 1) / stride; count; count--)
+        if (!fits(search, (low + count * stride) * PAGE_BYTES))
+            return low + count * stride;
+    return 0;
+}
+
+/* A larger heap collects at other moments, so its survivors may pin more blocks, and it can fail
+ * where a smaller one fits. The more a heap loses to fragmentation, the further up that happens. So
+ * the minimum is raised until no failure is found in a window above it of half that loss.
+ * Where the loss is slight, failures are rare and replays in the window collect almost as often as
+ * at the minimum, so it is searched only if they are cheap. */
+static uint64_t rise_above_failures(struct search *search, uint64_t minimum)
+{
+    for (uint64_t tried = 0;;) {
+        uint64_t lost = minimum - MIN(search->bound.bytes, minimum);
+        if (!tried && search->work > WORK_FOR_WINDOW && lost < minimum / 100 * SLIGHT_LOSS_PERCENT)
+            return minimum;
+        uint64_t top = (minimum + lost / 2) / PAGE_BYTES + LEAST_WINDOW_PAGES;
+        uint64_t failure = find_failure(search, MAX(minimum / PAGE_BYTES, tried), top);
+        if (!failure)
+            return minimum;
+        tried = top;
+        minimum = find_fit(search, step_below(search->tape, (failure + 1) * PAGE_BYTES - 1), 1);
+    }
+}
+
+static uint64_t search_for_minimum(const struct tape *tape, struct run_options options)
+{
+    struct search search = {tape, options, find_lower_bound(tape, options.type)};
+    uint64_t fails = step_below(tape, search.bound.bytes);
+    if (!search.bound.is_tight)
+        return rise_above_failures(&search, find_fit(&search, fails, 4));
+    if (heap_at(tape, fails + 1) >= search.bound.bytes + MOST_ROUNDING_BYTES)
+        return heap_at(tape, fails + 1);
+    return find_fit(&search, fails, 1);
 }
 
 uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
@@ -99,7 +166,7 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
         g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, &bytes, NULL))
         return bytes;
 
-    bytes = search(tape, (struct run_options){.type = type, .machine = machine});
+    bytes = search_for_minimum(tape, (struct run_options){.type = type, .machine = machine});
     g_autofree char *found = g_strdup_printf("%lu", bytes);
     if (path)
         g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */

@@ -1,0 +1,37 @@
+"""A heap above the minimum fits, though fragmentation makes fitting anything but monotonic."""
+
+import csv
+
+import pytest
+from random_traces import ALL_SIZES, as_text, fragmenting_trace, random_trace, shuffling_trace
+from test_managers import COLLECTORS
+
+TRACES = {
+    "small": lambda: random_trace(0, 4000, 6),
+    "mixed": lambda: random_trace(2, 10_000, 60, ALL_SIZES),
+    "large": lambda: random_trace(5, 6000, 300, [*ALL_SIZES, 300_000], begin=True),
+    "shuffling": lambda: shuffling_trace(0, 3000),
+    "fragmenting": lambda: fragmenting_trace(0),
+}
+
+
+@pytest.mark.parametrize("shape", TRACES)
+def test_every_heap_above_the_minimum_fits(heapsim, tmp_path, shape):
+    options = ("--managers", ",".join(COLLECTORS), "--heaps", "1x:1.1x:0.005,1.15x:1.6x:0.15")
+    heapsim("sweep", "-", "-o", tmp_path, *options, input=as_text(TRACES[shape]()))
+    rows = list(csv.DictReader((tmp_path / "results.csv").open()))
+    assert len(rows) == 25 * len(COLLECTORS)
+    assert [(row["manager"], row["heap"]) for row in rows if row["status"] != "ok"] == []
+
+
+def test_metronome_reaps_the_blocks_that_it_empties_before_giving_up(heapsim):
+    # A survivor pins each block of 3 MB of small cells, and then one object needs most of the heap.
+    text = "".join(f"new 1 200\nroot {each} 1\n" for each in range(14_000))
+    text += "".join(f"root {each} 0\n" for each in range(14_000) if each % 20)
+    text += "new 2 16\nnew 3 20000000\n"
+    heapsim("run", "-", "--manager", "metronome:schedule=work", "--heap", "20M", input=text)
+
+
+@pytest.mark.parametrize("heap", ["1148K", "1164K"])
+def test_immix_goes_on_defragmenting_after_a_collection_that_frees_no_page(heapsim, heap):
+    heapsim("run", "-", "--manager", "immix", "--heap", heap, input=as_text(fragmenting_trace(0)))
