@@ -4,6 +4,7 @@ import csv
 import subprocess
 
 import pytest
+from random_traces import ALL_SIZES, as_text, random_trace
 
 COUNTERS = ["rc-naive", "rc-deferred", "rc-standard", "rc", "rc-age", "urc", "rcimmix"]
 
@@ -75,6 +76,24 @@ def test_counts_of_a_known_graph(heapsim):
     assert decrements["births"] * decrements["total"] == pytest.approx(counts["objects"])
     drawn = counts["their_operations_by_bits"]["4"] * (increments["total"] + decrements["total"])
     assert drawn == pytest.approx(0.1 * counts["objects"], abs=2 * counts["collections"] + 3)
+
+
+def every_variant():
+    counts = ["bits=word", *(f"bits=2:overflow={each}" for each in ("table", "stuck", "restored"))]
+    rules = counts + [f"{each}:cycles=trial" for each in counts[:2]]
+    names = ["rc-naive", "rc-deferred", "urc", "rc:born=dirty", "rc:born=clean", "rc:born=dead"]
+    return [f"{name}:{each}" for name in names for each in rules] + [
+        f"rcimmix:{each}" for each in counts
+    ]
+
+
+@pytest.mark.parametrize("manager", every_variant())
+def test_each_natively_compiled_variant_runs_out_where_the_simulator_does(heapsim, manager):
+    text = as_text(random_trace(2, 8000, 300, ALL_SIZES))
+    command = ("run", "-", "--manager", manager, "--heap")
+    heapsim(*command, "3live", "--native-only", input=text)
+    simulated = heapsim.error(*command, "1live", status=3, input=text)
+    assert heapsim.error(*command, "1live", "--native-only", status=3, input=text) == simulated
 
 
 def test_options_make_curves_of_their_own(heapsim, tmp_path):

@@ -33,6 +33,18 @@ VARIANTS = [
     "urc:bits=2",
     "rcimmix:bits=1:overflow=table",
     "rcimmix:bits=word",
+    "genms:nursery=16K:large=16K",
+    "gencopy:nursery=64K:least-nursery=64K:large=1K",
+    "copyms:nursery=32K",
+    "urc:nursery=8K:least-nursery=0",
+    "stickyms:least-nursery=8K:large=3000",
+    "mscompact:large=16K",
+    "immix:line=32:block=4K:large=2K",
+    "genimmix:line=1K:block=8K:large=4K:nursery=32K",
+    "stickyimmix:line=64:block=64K:large=16K",
+    "rcimmix:line=1K:block=256K",
+    "serial:nursery=192K:survivor-ratio=1:tenuring=3:target-survivor=90",
+    "serial:new-ratio=1:survivor-ratio=2:tenuring=0",
 ]
 SHAPES = [
     {"steps": 20_000, "pool": 6, "sizes": SMALL_SIZES},
@@ -56,7 +68,7 @@ def test_these_are_all_the_managers(heapsim):
     assert listed == dict.fromkeys(ALLOCATORS, "allocator") | dict.fromkeys(COLLECTORS, "collector")
 
 
-@pytest.mark.parametrize("manager", ALLOCATORS)
+@pytest.mark.parametrize("manager", [*ALLOCATORS, "msexplicit:large=1K", "msexplicit:large=16K"])
 def test_allocators_pass_the_check_which_changes_nothing(heapsim, trace, manager):
     for oracle in ("live", "reach", "program"):
         command = ("run", trace, "--manager", manager, "--oracle", oracle)
@@ -91,10 +103,16 @@ def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager,
 
 
 @pytest.mark.parametrize("manager", COLLECTORS)
-def test_the_minimum_heap_fits_and_one_step_less_does_not(heapsim, trace, manager):
+def test_the_minimum_heap_fits_and_one_within_a_step_below_does_not(
+    heapsim, trace, manager, tmp_path
+):
     command = ("run", trace, "--manager", manager, "--heap")
     minimum = heapsim.json(*command, "1x")["heap_bytes"]
     peak = heapsim.json("info", trace)["peak_bytes"]["reach"]
     step = minimum * 50 // peak
     assert minimum == -(-step * peak // 50)
-    assert "too small" in heapsim.error(*command, -(-(step - 1) * peak // 50), status=3)
+    below = -(-(step - 1) * peak // 50)
+    heaps = f"{below}:{minimum - 1}:4K,{minimum - 1}"
+    heapsim("sweep", trace, "-o", tmp_path, "--managers", manager, "--heaps", heaps)
+    statuses = [row["status"] for row in csv.DictReader((tmp_path / "results.csv").open())]
+    assert "heap-too-small" in statuses
