@@ -340,4 +340,10 @@ INLINE struct tracer tracer_for(const struct counting_variant *variant, void *co
         counter_start((struct counter *)collector, setup, timing, variants);                       \
     }
 
+/* The fields that every counting plan has alike. The allocator is for objects that are born dead;
+ * `start_counter` installs the variant's for the others. */
+#define COUNTING_PLAN                                                                              \
+    .trigger = collect_when_full, .allocate = allocate_by_size,                                    \
+    .collect_all = collect_with_cycles, .start = start_counter, .conflict = counting_conflict
+
 #endif

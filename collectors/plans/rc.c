@@ -25,12 +25,8 @@ static const struct plan plan = {
     .eden = SMALL,
     .large = LARGE,
     .barrier = {&coalescing_barrier, offsetof(struct rc, counter)},
-    .trigger = collect_when_full,
-    .allocate = allocate_by_size,
-    .collect_all = collect_with_cycles,
+    COUNTING_PLAN,
     .collect_young = collect_by_counting,
-    .start = start_counter,
-    .conflict = counting_conflict,
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 

@@ -25,11 +25,7 @@ static const struct plan plan = {
     .eden = SMALL,
     .large = LARGE,
     .barrier = {&counting_barrier, offsetof(struct rc_naive, counter)},
-    .trigger = collect_when_full,
-    .allocate = allocate_by_size,
-    .collect_all = collect_with_cycles,
-    .start = start_counter,
-    .conflict = counting_conflict,
+    COUNTING_PLAN,
     .buffer_share = USUAL_BUFFER_SHARE,
 };
 
