@@ -11,7 +11,7 @@ LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
 SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
-FOLDERS = traces $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
+FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
@@ -31,7 +31,8 @@ $(BUILD)/objects/%.o: %.c Makefile
 # The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
 # to them and not to the C library.
 NATIVE_SOURCES = $(wildcard $(addsuffix /*.c,$(MANAGER_FOLDERS) sim/native)) \
-    sim/replay/replay.c sim/replay/run.c sim/replay/timing.c sim/runs/managers.c sim/runs/variants.c
+    sim/replay/replay.c sim/replay/ranges.c sim/replay/run.c sim/replay/timing.c \
+    sim/runs/managers.c sim/runs/variants.c
 define native_copy
 NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 $(BUILD)/native-$1/%.o: %.c Makefile
@@ -54,7 +55,7 @@ $(BUILD)/report:
 	ln -sfnr scripts/report $@
 
 TAPE_CODE = $(sort $(wildcard $(addsuffix /*.[ch],$(TAPE_FOLDERS))) \
-    sim/interface/shape.h sim/interface/windows.h $(filter-out traces/record%,$(wildcard traces/*.[ch])))
+    $(addprefix sim/interface/,notice.h shape.h windows.h) $(wildcard traces/*.[ch]))
 SIMULATOR_CODE = $(TAPE_CODE) $(sort $(wildcard $(addsuffix /*.*,$(SIMULATOR_FOLDERS))))
 fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha256sum)"
 

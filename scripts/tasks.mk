@@ -15,7 +15,7 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
-TEST_PACKAGES = python3-pytest g++ gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest g++ clang time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
@@ -63,9 +63,25 @@ test-optimised:
 test-sanitized:
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
 
+# Only the programs that link Valgrind, or run under it, are built again. They are found beside
+# heapsim, so that is copied.
+NEWER = $(BUILD)/newer-valgrind
+NEWER_PROGRAMS = $(patsubst $(BUILD)/%,$(NEWER)/%,$(RECORDER_PRODUCTS) $(REAL_PRODUCTS))
+NEWER_TESTS = tests/test_record.py tests/test_real.py -k \
+    'every_event or malloc_family or own_number or counted_exactly or unmapped or pass_the_check or accesses_miss'
+
+$(NEWER)/prefix/lib/pkgconfig/valgrind.pc:
+	micromamba create --quiet --yes --prefix $(abspath $(NEWER))/prefix --channel conda-forge valgrind
+
+test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
+	$(call set_up,the tests,python3-pytest g++ $(REAL_PACKAGES))
+	+@PKG_CONFIG_PATH=$(abspath $(<D)) $(AGAIN) -s BUILD=$(NEWER) $(NEWER_PROGRAMS)
+	cp $(HEAPSIM) $(NEWER)/heapsim
+	HEAPSIM=$(NEWER)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(NEWER_TESTS)
+
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
-FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold% traces/record%,\
+FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/hold%,\
     $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
@@ -82,7 +98,7 @@ test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
 	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
 
-TIDY_SOURCES = $(SOURCES) $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
+TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
@@ -159,5 +175,11 @@ validate-libraries:
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
-.PHONY: validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
-    test-slurm fuzz packages lint calibrate
+SUBJECT_PACKAGES = time g++ clang git redis-server memcached nginx-light perl lua5.4 jq
+validate-memory:
+	$(call set_up,validation,$(REAL_PACKAGES) $(SUBJECT_PACKAGES),$(NATIVE_WORKLOADS))
+	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
+	$(MEASURE).validate_memory $(PROGRAMS)
+
+.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+    test-newer-valgrind test-slurm fuzz packages lint calibrate

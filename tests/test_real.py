@@ -2,11 +2,12 @@
 
 import csv
 import io
+import shutil
 import statistics
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, Heapsim
 from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace
 
 MALLOCS = ["glibc", "jemalloc", "mimalloc", "tcmalloc"]
@@ -67,7 +68,7 @@ def test_threaded_runs_pass_the_check_and_repeat(run, seed, manager):
 
 def test_the_footprint_has_the_metadata_and_not_what_is_unmapped(run, toy):
     library = toy()
-    base = run("new 1 8\nfree 1\nnew 2 8\n", library)
+    base = run("new 1 8\nload 1 0 0\nfree 1\nnew 2 8\n", library)
     kept = "".join(touched(name, 3 * PAGE) for name in range(1, 11))
     assert pages_more(run("new 99 8\nfree 99\n" + kept, library), base) == 10 * 4 - 1
     freed = "".join(touched(name, 3 * PAGE) + f"free {name}\n" for name in range(1, 11))
@@ -96,6 +97,7 @@ def test_the_clock_is_the_programs(run, toy):
     library = toy("ON_TRIGGER=leak_pages(time(NULL))")
     early, late = (run(f"work {work}\nnew 1 {TRIGGER}\n", library) for work in (0, 100 * 10**9))
     assert pages_more(late, early) == 50
+    assert pages_more(run(f"wait {70 * 10**9}\nnew 1 {TRIGGER}\n", library), early) == 70
 
 
 def test_each_free_is_made_by_the_thread_that_made_it(run, toy):
@@ -107,13 +109,48 @@ def test_each_free_is_made_by_the_thread_that_made_it(run, toy):
     assert [round(pages_more(each, base), -2) for each in (one_remote, all_remote)] == [100, 300]
 
 
-def test_threads_end_so_that_their_memory_is_used_again(run):
-    def threads(names):
-        calls = "".join(f"thread {name}\n{touched(name, 60_000)}free {name}\n" for name in names)
-        return calls + "".join(f"thread {name}\nwork 1\n" for name in names)
+@pytest.mark.parametrize(
+    ("ending", "later", "is_reused"),
+    [
+        ("exit\n", "", True),
+        ("", "", True),
+        ("", "thread {}\nwork 1\n", False),
+        ("", "thread {}\nexit\n", False),
+        ("touch 0 1\n", "", False),
+    ],
+    ids=["exit", "last turn", "a later turn", "a later exit", "never"],
+)
+def test_a_threads_memory_is_used_again_once_it_has_ended(run, ending, later, is_reused):
+    def threads(count):
+        turn = "thread {0}\nnew {0} 60000\nstore {0} 0 60000\nfree {0}\n" + ending
+        return "".join(each.format(name) for each in (turn, later) for name in range(1, count))
 
-    few, many = (run(threads(range(1, count)), "glibc") for count in (5, 100))
-    assert pages_more(many, few) < 30
+    more = pages_more(run(threads(45), "glibc"), run(threads(5), "glibc"))
+    assert more < 30 if is_reused else more >= 40 * 15
+
+
+def test_a_fork_leaves_one_thread_and_the_others_numbers_are_new_threads(run, toy):
+    library = toy("ON_FREE=leak_pages(header->owner == pthread_self() ? 0 : 100)")
+    start = f"touch 0 1\nthread 1\nnew 1 {TRIGGER}\nthread 2\nnew 2 {TRIGGER}\n"
+    end = "free 2\nthread 1\nfree 1\n"
+    forked, begun = (run(f"{start}{word}\n{end}", library) for word in ("fork", "begin"))
+    assert round(pages_more(forked, begun), -1) == 100
+
+
+def test_trim_and_mallopt_reach_the_library(run):
+    """The last small block pins the break, so only a trim gives the others' pages back."""
+    small = "".join(touched(name, 2000) for name in range(1, 10_002))
+    frees = "".join(f"free {name}\n" for name in range(1, 10_001))
+    large = touched(20_000, 20 * MB)
+    texts = [small + frees + large, small + frees + "trim 0\n" + large]
+    texts.append("mallopt -3 1024\n" + "".join(touched(name, 2000) for name in range(1, 1001)))
+    texts[2] = "mallopt -2 0\n" + texts[2]  # with no pad, each block gets a mapping of its own
+    assert [round(run(text, "glibc")["footprint_bytes"] / MB) for text in texts] == [39, 20, 4]
+
+
+def test_a_librarys_own_trim_comes_before_glibcs(run, toy):
+    library = toy()
+    assert pages_more(run("new 1 8\ntrim 30\n", library), run("new 1 8\ntrim 0\n", library)) == 30
 
 
 def test_a_trimmed_break_and_a_moved_mapping_leave_the_footprint(run):
@@ -161,6 +198,19 @@ def test_what_cannot_run_is_refused(run, tmp_path):
     assert "its own policy" in run(text, "boehm:sizing=jikes", status=2)
 
 
+def test_a_caller_among_the_libraries_is_an_error(heapsim, tmp_path):
+    """Its own work would be counted as the library's."""
+    (tmp_path / "real").mkdir()
+    shutil.copy(heapsim.path, tmp_path)
+    shutil.copy(heapsim.path.parent / "real/watcher", tmp_path / "real")
+    flags = subprocess.check_output(["pkg-config", "--cflags", "valgrind"], text=True).split()
+    flags += ["-D_GNU_SOURCE", f"-I{ROOT}", "-no-pie", "-Wl,-Ttext-segment=0x10000000"]
+    sources = (ROOT / "allocators/real/caller").glob("*.c")
+    subprocess.run(["cc", *flags, "-o", tmp_path / "real/caller", *sources], check=True)
+    moved = Heapsim(heapsim.cache, tmp_path / "heapsim")
+    assert "has put the caller at" in moved.error("run", "-", "--manager", "glibc", input="new 1 8")
+
+
 def test_a_cached_log_serves_until_the_library_changes(run, toy, tmp_path):
     runs = tmp_path / "runs"
     count_runs = f'ON_TRIGGER=mkdtemp((char[]){{"{runs}/XXXXXX"}}); leak_pages({{}})'
@@ -199,6 +249,46 @@ def test_boehms_heap_is_a_limit(run):
     roomy, growing = (run(text, name, "--heap", "4M") for name in ("boehm:grows=no", "boehm"))
     assert least["collections"] > roomy["collections"] == 2
     assert growing["footprint_bytes"] < roomy["footprint_bytes"] / 2
+
+
+def test_boehms_minimum_is_a_real_programs_and_larger_heaps_fit(heapsim, tmp_path):
+    kept, count = 30_000, 180_000
+    program, trace = tmp_path / "gc_list", tmp_path / "t.hst"
+    source = ROOT / "tests/programs/gc_list.c"
+    subprocess.run(["cc", "-O1", "-o", program, source, "-l:libgc.so.1"], check=True)
+    lines = (
+        f"as 1\nnew {name} 48\n" + (f"link {name} 0 {name - 1}\nroot 0 {name}\n" * (name <= kept))
+        for name in range(1, count + 1)
+    )
+    heapsim("import", "-", "-o", trace, input="class 1 pointers 0\n" + "".join(lines))
+
+    def really_fits(limit):
+        command = [program, *map(str, (round(limit), kept, count))]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    least = heapsim.json("run", trace, "--manager", "boehm", "--heap", "1x")["heap_bytes"]
+    assert really_fits(1.15 * least) and not really_fits(0.85 * least)
+    for heap in ("1.01x", "1.05x", "1.2x"):
+        heapsim("run", trace, "--manager", "boehm", "--heap", heap)
+
+
+def test_a_librarys_reads_of_unwritten_pages_cost_nothing(run, toy):
+    loop = "volatile char *at = map(100 * PAGE); for (int n = 0; n < 100; n++) {}"
+    actions = ("(void)at[n * PAGE]", "at[n * PAGE] += 1")
+    read, written = (
+        run(f"new 1 {TRIGGER}\n", toy("ON_TRIGGER=" + loop.format(it))) for it in actions
+    )
+    assert pages_more(written, read) == 100
+
+
+def test_a_librarys_code_is_resident_outside_the_footprint(run, toy):
+    """It runs through one megabyte of code, or jumps over it."""
+    code = 'ON_TRIGGER=__asm__ volatile("{}; .rept 256; jmp 2f; .skip 4091; 2: ; .endr; 1:")'
+    through, over = (run(f"new 1 {TRIGGER}\n", toy(code.format(it))) for it in ("nop", "jmp 1f"))
+    assert through["footprint_bytes"] == over["footprint_bytes"]
+    assert MB - 32 * PAGE <= through["unmanaged_bytes"] - over["unmanaged_bytes"] <= MB
+    assert through["resident_bytes"] == through["footprint_bytes"] + through["unmanaged_bytes"]
+    assert run("new 1 8\n", "glibc")["unmanaged_bytes"] == 0, "the program has its C library"
 
 
 def test_the_footprints_parts_follow_the_librarys_sizes(run):

@@ -2,6 +2,7 @@
 #include "sim/machine/settings.h"
 #include "sim/runs/managers.h"
 #include "sim/sweep/cluster.h"
+#include "sim/sweep/folder.h"
 #include "sim/sweep/task.h"
 #include "support/fail.h"
 #include "support/parallel.h"
@@ -57,10 +58,12 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
                           .types_are_named = asked->managers,
                           .heaps = parse_heap_sizes(asked->heaps),
                           .oracles = parse_oracles(oracles),
+                          .pages_heap_only = pages_heap_only(asked->paging),
                           .jobs = jobs ? jobs : usable_cores(),
                           .options =
                               json_pack("{sssoso}", "managers", "", "heaps",
                                         json_text(asked->heaps), "oracles", json_text(oracles))};
+    put(sweep.options, "paging", json_string(sweep.pages_heap_only ? "heap" : "process"));
     if (asked->managers)
         set_managers(&sweep, asked->managers);
     for (guint index = 0; asked->managers && index < sweep.types->len; index++) {
@@ -72,10 +75,17 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
     return sweep;
 }
 
-void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
+static void take_folder(struct sweep *sweep, const struct sweep_request *asked)
 {
     sweep->folder = asked->folder;
-    refuse_as_table(sweep, asked->machine);
+    refuse_as_table(sweep->folder, asked->machine);
+    refuse_foreign_tables(sweep->folder);
+}
+
+void place_sweep(struct sweep *sweep, const struct sweep_request *asked)
+{
+    take_folder(sweep, asked);
+    refuse_foreign_report(sweep->folder);
 }
 
 void complete_sweep(struct sweep *sweep, char **trace_paths, const char *default_managers,
@@ -102,7 +112,9 @@ static int sweep(char **operands)
     if (!uses_slurm && (sbatch_options || array_size != NOT_GIVEN))
         fail_usage("--sbatch and --array-size go with --slurm");
     struct sweep sweep = prepare_sweep(&request);
-    place_sweep(&sweep, &request);
+    for (char **path = operands; *path; path++)
+        refuse_as_table(request.folder, *path);
+    take_folder(&sweep, &request);
     g_autofree char *program = program_path(); /* now, before a rebuild can unlink it */
     struct slurm slurm = {.program = program,
                           .sbatch_options = sbatch_options,

@@ -1,7 +1,9 @@
 #include "sim/runs/minimum_heap.h"
 
+#include "allocators/real/libraries.h"
 #include "sim/replay/key.h"
 #include "sim/replay/run.h"
+#include "sim/runs/perform.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
 
@@ -36,7 +38,7 @@ static struct bound find_lower_bound(const struct tape *tape, const struct manag
     uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
     struct bound bound = {.is_tight = run->manager->never_fragments};
     uint64_t held = 0;
-    bool keeps_dead = run->manager->never_collects && !tape->summary->totals.events[EVENT_BEGIN];
+    bool keeps_dead = run->manager->never_collects && !count_beginnings(&tape->summary->totals);
     bool has_begun = false;
     while (tape_reader_next(&reader)) {
         const uint32_t *dead = tape_stream(&reader, deaths);
@@ -88,7 +90,7 @@ static bool fits(struct search *search, uint64_t bytes)
     if (bytes > MOST_HEAP_BYTES)
         fail("%s: %s fits in no heap", search->tape->name, search->options.type->name);
     search->options.heap_bytes = bytes;
-    replay_runs(search->tape, &search->options, &result, 1);
+    perform_runs(search->tape, &search->options, &result, 1);
     if (result.fits)
         search->work =
             WORK_TO_START + result.clock + result.traced_bytes / TRACED_BYTES_PER_WORK +
@@ -143,15 +145,38 @@ static uint64_t rise_above_failures(struct search *search, uint64_t minimum)
     }
 }
 
-static uint64_t search_for_minimum(const struct tape *tape, struct run_options options)
+static uint64_t search_upwards(const struct tape *tape, struct run_options options)
 {
     struct search search = {tape, options, find_lower_bound(tape, options.type)};
     uint64_t fails = step_below(tape, search.bound.bytes);
+    if (is_real(options.type)) /* each heap costs a run under Valgrind, so none is cheap */
+        return find_fit(&search, fails, 4);
     if (!search.bound.is_tight)
         return rise_above_failures(&search, find_fit(&search, fails, 4));
     if (heap_at(tape, fails + 1) >= search.bound.bytes + MOST_ROUNDING_BYTES)
         return heap_at(tape, fails + 1);
     return find_fit(&search, fails, 1);
+}
+
+/* A limit that the collector's own policy never reaches changes nothing, so it fits. Under that,
+ * a limit may fail though a lower one fits, so the search goes down to the first failure. */
+static uint64_t search_downwards(const struct tape *tape, struct run_options options)
+{
+    struct search search = {tape, options};
+    struct run_result unlimited;
+    options.heap_bytes = MOST_HEAP_BYTES;
+    perform_runs(tape, &options, &unlimited, 1);
+    if (!unlimited.fits)
+        fail("%s: %s fits in no heap", tape->name, options.type->name);
+    uint64_t least = MAX(unlimited.grown_bytes, 1);
+    uint64_t step = step_below(tape, least);
+    for (; step; step--) {
+        bool has_fewer_pages = heap_at(tape, step) / PAGE_BYTES < least / PAGE_BYTES;
+        if (has_fewer_pages && !fits(&search, heap_at(tape, step)))
+            break;
+        least = heap_at(tape, step);
+    }
+    return heap_at(tape, step + 1);
 }
 
 uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
@@ -166,7 +191,8 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
         g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, &bytes, NULL))
         return bytes;
 
-    bytes = search_for_minimum(tape, (struct run_options){.type = type, .machine = machine});
+    bytes = (grows_by_itself(type) ? search_downwards : search_upwards)(
+        tape, (struct run_options){.type = type, .machine = machine});
     g_autofree char *found = g_strdup_printf("%lu", bytes);
     if (path)
         g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */

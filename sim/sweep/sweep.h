@@ -4,7 +4,7 @@
 
 #include "sim/runs/results.h"
 
-#define SWEEP_FORMAT 2
+#define SWEEP_FORMAT 3
 
 struct sweep_trace {
     const char *path;
@@ -38,10 +38,11 @@ struct sweep {
     bool types_are_named; /* by the user, so one that cannot run is refused and not skipped */
     GArray *heaps;
     unsigned oracles; /* a bit each; 0 for all that the trace supports */
+    bool pages_heap_only;
     int jobs;
     unsigned grain; /* of the tapes; open_traces chooses it if it is 0 */
     GPtrArray *traces, *curves;
-    json_t *options; /* the managers, heaps and oracles, as text */
+    json_t *options; /* the managers, heaps, oracles and paging, as text */
     json_t *skipped; /* a list of {trace, manager, reason} */
 };
 
@@ -57,10 +58,7 @@ void plan_sweep(struct sweep *sweep);
 /* Runs and stores the rest. */
 void run_sweep(struct sweep *sweep);
 
-/* Refuses an input that write_tables would replace. */
-void refuse_as_table(const struct sweep *sweep, const char *input_path);
-
-/* Writes results.csv, paging.csv and sweep.json. */
+/* Replaces the folder's tables and sweep.json, and removes its report. */
 void write_tables(const struct sweep *sweep);
 
 void free_sweep(struct sweep *sweep);

@@ -1,26 +1,11 @@
 /* What a sweep leaves for people and for the report. docs/running.md describes the files. */
 #include "sim/machine/settings.h"
+#include "sim/runs/managers.h"
+#include "sim/sweep/folder.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
-#include "support/fail.h"
 #include "support/fingerprints.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-enum { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
-
-static const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
-                                                "utilisation.csv", "sweep.json"};
-
-void refuse_as_table(const struct sweep *sweep, const char *input_path)
-{
-    for (int table = 0; table < TABLES; table++) {
-        g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);
-        refuse_same_file(path, input_path);
-    }
-}
+#include "support/sizes.h"
 
 /* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
 static void write_text(FILE *file, const char *text)
@@ -59,8 +44,6 @@ static void write_members(FILE *file, json_t *object, const char *suffix, bool n
     }
 }
 
-#define POINT_COLUMNS "trace,manager,oracle,heap"
-
 static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
 {
     write_text(file, curve->trace->name);
@@ -79,44 +62,79 @@ static void write_list(FILE *file, const struct curve *curve, const struct sweep
     }
 }
 
-static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
-                         uint64_t largest_footprint)
+/* The steps of memory size that a trace's paging curves share, both included. */
+struct ram_range {
+    unsigned first, last;
+};
+
+static uint64_t ram_at(const struct sweep_point *point, unsigned step)
 {
-    if (!get_count(point->result, "footprint_bytes"))
-        return;
-    uint64_t ram = 0;
-    for (unsigned step = 0; ram < largest_footprint && step < RAM_STEPS; step++) {
-        uint64_t faults = json_integer_value(
-            json_array_get(json_object_get(point->result, "faults_by_ram"), step));
-        ram = ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
-        start_row(file, curve, point);
-        fprintf(file, ",%lu,%lu,%lu\n", ram, faults,
-                get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
-    }
+    return ram_pages_at(point->options.paging.smallest_ram, step) * PAGE_BYTES;
 }
 
-static uint64_t largest_footprint(const struct sweep *sweep, const struct sweep_trace *trace)
+/* The first step that has so many bytes. */
+static unsigned step_holding(const struct sweep_point *point, uint64_t bytes)
 {
-    uint64_t largest = 0;
+    unsigned step = 0;
+    while (step < RAM_STEPS - 1 && ram_at(point, step) < bytes)
+        step++;
+    return step;
+}
+
+/* From half of the live data and what is paged beside it, since much of the latter is idle, but
+ * never below the live data; up to where the run fits. Its peak may be withheld, but its faults
+ * also show where that is. */
+static struct ram_range range_of_point(const struct sweep_point *point)
+{
+    bool is_whole = !point->options.paging.heap_only;
+    uint64_t resident = is_whole ? get_count(point->result, "resident_bytes") : 0;
+    uint64_t outside = is_whole ? get_count(point->result, "unmanaged_bytes") : 0;
+    unsigned first = step_holding(point, MIN(ram_at(point, 0) + outside, resident) / 2);
+    unsigned fitting =
+        step_holding(point, MAX(resident, get_count(point->result, "footprint_bytes")));
+    size_t faulting = json_array_size(json_object_get(point->result, "faults_by_ram"));
+    return (struct ram_range){first, MAX(fitting, MIN(faulting, RAM_STEPS - 1))};
+}
+
+static struct ram_range range_of_trace(const struct sweep *sweep, const struct sweep_trace *trace)
+{
+    struct ram_range range = {RAM_STEPS, 0};
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         for (guint each = 0; curve->trace == trace && each < curve->points->len; each++) {
             const struct sweep_point *point = curve->points->pdata[each];
-            largest = MAX(largest, get_count(point->result, "footprint_bytes"));
+            if (!get_count(point->result, "footprint_bytes"))
+                continue;
+            struct ram_range own = range_of_point(point);
+            range = (struct ram_range){MIN(range.first, own.first), MAX(range.last, own.last)};
         }
     }
-    return largest;
+    return range;
+}
+
+static void write_paging(FILE *file, const struct curve *curve, const struct sweep_point *point,
+                         struct ram_range range)
+{
+    if (!get_count(point->result, "footprint_bytes"))
+        return;
+    for (unsigned step = range.first; step <= range.last; step++) {
+        uint64_t faults = json_integer_value(
+            json_array_get(json_object_get(point->result, "faults_by_ram"), step));
+        start_row(file, curve, point);
+        fprintf(file, ",%lu,%lu,%lu\n", ram_at(point, step), faults,
+                get_count(point->result, "cycles") + faults * fault_cycles(point->options.machine));
+    }
 }
 
 static void write_rows(const struct sweep *sweep, const struct output outputs[TABLES])
 {
     FILE *results = outputs[RESULTS].stream;
-    fputs(POINT_COLUMNS ",ram_bytes,page_faults,cycles\n", outputs[PAGING].stream);
-    fputs(POINT_COLUMNS ",up_to_cycles,pauses\n", outputs[PAUSES].stream);
-    fputs(POINT_COLUMNS ",window_cycles,utilisation\n", outputs[UTILISATION].stream);
+    fputs(PAGING_HEADER, outputs[PAGING].stream);
+    fputs(PAUSES_HEADER, outputs[PAUSES].stream);
+    fputs(UTILISATION_HEADER, outputs[UTILISATION].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
-        uint64_t largest = largest_footprint(sweep, curve->trace);
+        struct ram_range range = range_of_trace(sweep, curve->trace);
         for (guint each = 0; each < curve->points->len; each++) {
             const struct sweep_point *point = curve->points->pdata[each];
             if (!index && !each) {
@@ -127,30 +145,57 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
             write_text(results, curve->trace->name);
             write_members(results, point->result, "", false);
             fputc('\n', results);
-            write_paging(outputs[PAGING].stream, curve, point, largest);
+            write_paging(outputs[PAGING].stream, curve, point, range);
             write_list(outputs[PAUSES].stream, curve, point, "pause_lengths");
             write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
         }
     }
 }
 
-static void write_manifest(const struct sweep *sweep, FILE *file)
+/* All that the report needs to know of a manager, so that to it a name is only text. */
+static json_t *describe_manager(const struct manager_type *type)
+{
+    uint64_t delay = type->kind == ALLOCATOR ? type->chosen[OPTION_DELAY] : 0;
+    bool is_resized = type->kind == COLLECTOR && type->chosen[OPTION_SIZING] != SIZING_FIXED;
+    g_autofree char *family = g_strndup(type->name, strcspn(type->name, ":"));
+    g_autofree char *amount = spell_size(delay);
+    g_autofree char *option = g_strconcat(":delay=", amount, NULL);
+    g_autoptr(GString) undelayed = g_string_new(type->name);
+    if (delay)
+        g_string_replace(undelayed, option, "", 1);
+    return json_pack("{sosssosbsbsoso}", "name", json_text(type->name), "kind",
+                     kind_name(type->kind), "family", json_text(family), "real", is_real(type),
+                     "aided", delay || is_resized, "delay_bytes", json_count(delay), "undelayed",
+                     json_text(undelayed->str));
+}
+
+static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
 {
     json_auto_t *manifest =
         json_pack("{sissssso}", "format", SWEEP_FORMAT, "version", HEAPSIM_VERSION, "fingerprint",
                   simulator_fingerprint, "machine", describe_machine(&sweep->machine));
+    json_t *managers = put(manifest, "managers", json_array());
+    for (guint index = 0; index < sweep->types->len; index++)
+        json_array_append_new(managers, describe_manager(sweep->types->pdata[index]));
     json_t *traces = put(manifest, "traces", json_array());
     for (guint index = 0; index < sweep->traces->len; index++) {
         const struct sweep_trace *trace = sweep->traces->pdata[index];
         json_t *described = json_pack("{ss}", "name", trace->name);
         json_object_update_new(described, describe_trace(trace->tape));
+        put(described, "covers_process",
+            json_boolean(trace->tape->summary->totals.events[EVENT_TOUCH]));
         put(described, "sites", describe_sites(trace->tape));
         put(described, "held", describe_held_bytes(trace->tape));
         json_array_append_new(traces, described);
     }
     json_object_set(manifest, "options", sweep->options);
     json_object_set(manifest, "skipped", sweep->skipped);
-    write_json(file, manifest);
+    json_t *checksums = put(manifest, "checksums", json_object());
+    for (enum table table = 0; table < MANIFEST; table++) {
+        g_autofree char *checksum = table_checksum(&outputs[table]);
+        put(checksums, table_names[table], json_string(checksum));
+    }
+    write_json(outputs[MANIFEST].stream, manifest);
 }
 
 /* All are written out before any replaces its forerunner, and under a lock, so they always
@@ -163,10 +208,6 @@ void write_tables(const struct sweep *sweep)
         outputs[table] = output_open(path);
     }
     write_rows(sweep, outputs);
-    write_manifest(sweep, outputs[MANIFEST].stream);
-
-    int folder = open(sweep->folder, O_RDONLY | O_CLOEXEC);
-    flock(folder, LOCK_EX);
-    output_commit_together(outputs, TABLES);
-    close(folder);
+    write_manifest(sweep, outputs);
+    replace_tables(sweep->folder, outputs);
 }

@@ -28,7 +28,7 @@ void tape_close(struct tape *tape);
 
 static inline bool tape_has_frees(const struct tape *tape)
 {
-    return has_frees(&tape->summary->totals);
+    return tape->summary->totals.has_frees;
 }
 
 static inline uint64_t tape_peak(const struct tape *tape, enum oracle oracle)

@@ -1,4 +1,4 @@
-/* caller LIBRARY [HEAP_BYTES]: with a heap size, the library is libgc. */
+/* caller LIBRARY [HEAP_BYTES RETRIES]: with a heap size, the library is libgc. */
 #include "allocators/real/caller/caller.h"
 
 #include <dlfcn.h>
@@ -75,10 +75,11 @@ void make_calls(void)
 {
     for (;;) {
         const struct call *call = next_call();
-        nanoseconds = call->nanoseconds ? call->nanoseconds : nanoseconds;
         if (call->kind == CALL_END)
             finish();
-        if (call->kind != CALL_SWITCH)
+        if (call->kind == CALL_CLOCK)
+            nanoseconds = call->value;
+        else if (call->kind != CALL_SWITCH)
             perform(call);
         else if (!switch_thread(call->object, call->other))
             return;
@@ -93,7 +94,9 @@ int main(int count, char **arguments)
     request(REQUEST_SET_CLOCK, &nanoseconds);
     library = arguments[1];
     objects = reserve_table(sizeof *objects);
-    perform = count > 2 ? start_boehm(strtoull(arguments[2], NULL, 10)) : start_malloc();
+    perform = count > 3
+                  ? start_boehm(strtoull(arguments[2], NULL, 10), strtoull(arguments[3], NULL, 10))
+                  : start_malloc();
     note(NOTE_READY, 0, 0, 0);
     make_calls();
 }

@@ -2,7 +2,6 @@
 #include "allocators/real/watcher/watcher.h"
 #include "traces/recorder/emit.h"
 
-#include <libvex_guest_offsets.h>
 #include <pub_tool_options.h>
 
 enum { MAIN_THREAD = 1 };
@@ -12,6 +11,8 @@ struct watch watch = {.watched = MAIN_THREAD};
 
 static struct range stacks[MAX_THREADS];
 static Int grain; /* 0 if only the objects' addresses are wanted */
+static Int processors;
+static UInt expected_threads = 1;
 
 void tell(enum message_kind kind, const HChar *format, ...)
 {
@@ -20,6 +21,15 @@ void tell(enum message_kind kind, const HChar *format, ...)
     va_start(arguments, format);
     VG_(vprintf)(format, arguments);
     va_end(arguments);
+}
+
+void refuse_library(const HChar *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(vprintf)(format, arguments);
+    va_end(arguments);
+    VG_(exit)(1);
 }
 
 void runtime_enter_block(struct rewriter *rewriter, Addr start)
@@ -43,31 +53,16 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
     (void)rewriter, (void)swap, (void)swapped;
 }
 
-/* The block leaves by a side exit, before its system call, if that has been answered. */
-static void intercept_system_call(IRSB *block)
-{
-    IRTemp answered = newIRTemp(block->tyenv, Ity_I64);
-    IRDirty *call = unsafeIRDirty_1_N(answered, 0, "kernel_intercept", kernel_intercept,
-                                      mkIRExprVec_1(IRExpr_GSPTR()));
-    call->nFxState = 1;
-    call->fxState[0] = (typeof(*call->fxState)){
-        .fx = Ifx_Modify, .offset = OFFSET_amd64_RAX, .size = OFFSET_amd64_R15 - OFFSET_amd64_RAX};
-    addStmtToIRSB(block, IRStmt_Dirty(call));
-    IRExpr *leaves =
-        operate(&(struct rewriter){block}, Iop_CmpNE64, IRExpr_RdTmp(answered), constant(0));
-    addStmtToIRSB(block,
-                  IRStmt_Exit(leaves, Ijk_Boring, block->next->Iex.Const.con, OFFSET_amd64_RIP));
-}
-
 static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                      const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                      IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    if (grain && in_heap(closure->readdr))
+        files_use(closure->readdr);
     if (grain && closure->readdr >= CALLER_LIMIT)
         block = instrument_block(block, closure->readdr);
-    if (block->jumpkind == Ijk_Sys_syscall)
-        intercept_system_call(block);
+    intercept_system_call(block, kernel_intercept);
     return block;
 }
 
@@ -76,6 +71,10 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     *result = 0;
     switch (arguments[0]) {
     case REQUEST_SET_CLOCK:
+        if (arguments[1] >= CALLER_LIMIT || watch.loader.start < CALLER_LIMIT)
+            refuse_library("cannot be measured: this Valgrind has put the caller at %#lx and the "
+                           "loader at %#lx, which must lie on either side of %#lx",
+                           arguments[1], watch.loader.start, CALLER_LIMIT);
         kernel_set_clock((const uint64_t *)arguments[1]);
         return True;
     case REQUEST_LOOK_AWAY:
@@ -87,7 +86,12 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     case REQUEST_WAIVE:
         watch.instructions = 0;
         return True;
+    case REQUEST_EXPECT_THREAD:
+        expected_threads++;
+        return True;
     case REQUEST_NOTE:
+        if (grain && arguments[1] == NOTE_END) /* with no grain, no load is seen */
+            variables_finish();
         watch.watched = thread;
         watch.loader.bytes = 0;
         log_caller_note(arguments[1], arguments + 2);
@@ -95,6 +99,14 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     default:
         return False;
     }
+}
+
+static void create_thread(ThreadId parent, ThreadId child)
+{
+    (void)parent, (void)child;
+    if (!expected_threads--)
+        refuse_library("starts a thread of its own, which would run by this computer's clock and "
+                       "not by the program's; turn its background threads off");
 }
 
 static void start_thread(ThreadId thread)
@@ -126,9 +138,14 @@ static void ignore_system_call(ThreadId thread, UInt call, UWord *arguments, UIn
     (void)thread, (void)call, (void)arguments, (void)count;
 }
 
-static Bool read_grain(const HChar *option)
+static Bool read_option(const HChar *option)
 {
-    return VG_INT_CLO(option, GRAIN_OPTION, grain);
+    const HChar *name;
+    if (!VG_STR_CLO(option, VARIABLE_OPTION, name))
+        return VG_INT_CLO(option, GRAIN_OPTION, grain) ||
+               VG_INT_CLO(option, PROCESSORS_OPTION, processors);
+    variables_expect(name);
+    return True;
 }
 
 static void explain(void)
@@ -139,7 +156,8 @@ static void explain(void)
 static void open_tool(void)
 {
     log_open(grain);
-    kernel_start();
+    files_start();
+    kernel_start(processors);
 }
 
 /* A log with no end is how heapsim knows of a failure. */
@@ -155,9 +173,10 @@ static void describe_tool(void)
     VG_(details_copyright_author)("It links Valgrind's core, under the GNU GPL.");
     VG_(details_bug_reports_to)("heapsim's maintainers");
     VG_(basic_tool_funcs)(open_tool, rewrite, close_tool);
-    VG_(needs_command_line_options)(read_grain, explain, explain);
+    VG_(needs_command_line_options)(read_option, explain, explain);
     VG_(needs_client_requests)(handle_request);
     VG_(needs_syscall_wrapper)(ignore_system_call, kernel_returned);
+    VG_(track_pre_thread_ll_create)(create_thread);
     VG_(track_pre_thread_first_insn)(start_thread);
     VG_(track_start_client_code)(enter_code);
     VG_(track_stop_client_code)(leave_code);
