@@ -19,7 +19,8 @@ enum {
     WORK_TO_START = 10000,
     TRACED_BYTES_PER_WORK = 64,
     ACCESSES_PER_WORK = 8,
-    WORK_FOR_WINDOW = 5000000
+    WORK_FOR_WINDOW = 5000000,
+    MOST_CHEAP_WORK = WORK_FOR_WINDOW / 4
 };
 
 #define MOST_HEAP_BYTES (UINT64_C(1) << 44)
@@ -134,7 +135,7 @@ static uint64_t rise_above_failures(struct search *search, uint64_t minimum)
 {
     for (uint64_t tried = 0;;) {
         uint64_t lost = minimum - MIN(search->bound.bytes, minimum);
-        if (!tried && search->work > WORK_FOR_WINDOW && lost < minimum / 100 * SLIGHT_LOSS_PERCENT)
+        if (!tried && search->work > MOST_CHEAP_WORK && lost < minimum / 100 * SLIGHT_LOSS_PERCENT)
             return minimum;
         uint64_t top = (minimum + lost / 2) / PAGE_BYTES + LEAST_WINDOW_PAGES;
         uint64_t failure = find_failure(search, MAX(minimum / PAGE_BYTES, tried), top);
