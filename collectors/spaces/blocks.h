@@ -1,12 +1,12 @@
-/* Blocks of 512 bytes to 32 KB, each aligned to its size. Those under a page share one with their
- * like. A byte for each page says what size of block lies there, so any address leads to its
- * block's header. */
+/* Blocks of 512 bytes and up, each aligned to its size, a power of two. Those under a page share
+ * one with others of their size. A byte for each page says what size of block lies there, so any
+ * address leads to its block's header. */
 #ifndef COLLECTORS_SPACES_BLOCKS_H
 #define COLLECTORS_SPACES_BLOCKS_H
 
 #include "collectors/spaces/pages.h"
 
-enum { SMALLEST_BLOCK_SHIFT = 9, LARGEST_BLOCK_SHIFT = 15, MAX_SIDE_TABLES = 3 };
+enum { SMALLEST_BLOCK_SHIFT = 9, MAX_SIDE_TABLES = 3 };
 
 /* The header: four 32-bit fields. The user of a block owns the last two. */
 enum {
@@ -17,7 +17,7 @@ enum {
     BLOCK_HEADER_BYTES = 16
 };
 
-#define SPARE_BLOCK UINT32_MAX /* as a class */
+#define SPARE_BLOCK UINT32_MAX /* BLOCK_CLASS of an unused block on a shared page */
 
 /* Metadata of so many bytes for each page, which grows and shrinks with the space. */
 struct side_table {
@@ -25,7 +25,7 @@ struct side_table {
     uint64_t bytes_per_page;
 };
 
-struct block_space {
+struct block_heap {
     struct arena *arena;
     struct region region;
     address spares[PAGE_SHIFT];                /* lists of unused blocks under a page, by shift */
@@ -33,35 +33,38 @@ struct block_space {
     unsigned table_count;
 };
 
-void blocks_start(struct block_space *space, struct page_pool *pool);
+void blocks_start(struct block_heap *heap, struct page_pool *pool);
 
-/* Returns the table's address. It reads as zero as long as users clear what they release. */
-address blocks_add_table(struct block_space *space, uint64_t bytes_per_page);
+/* Adds a side table, and returns its address. A new block's part of it is zero, provided that users
+ * clear that part before they release a block. */
+address blocks_add_table(struct block_heap *heap, uint64_t bytes_per_page);
 
-/* Unless `overdraws`, it returns 0 if the budget forbids it. */
-address block_acquire(struct block_space *space, unsigned shift, bool overdraws);
-void block_release(struct block_space *space, address block, unsigned shift);
+/* Returns a block of two to the `shift` bytes; or, unless it `overdraws`, 0 if the budget has no
+ * room. */
+address block_acquire(struct block_heap *heap, unsigned shift, bool overdraws);
+void block_release(struct block_heap *heap, address block, unsigned shift);
 
 /* The highest block in use that ends at or below `above`, or 0. */
-address block_below(struct block_space *space, address above);
+address block_below(struct block_heap *heap, address above);
 
-static inline address blocks_top(const struct block_space *space)
+static inline address blocks_top(const struct block_heap *heap)
 {
-    return space->region.base + space->region.used_top * PAGE_BYTES;
+    return heap->region.base + heap->region.used_top * PAGE_BYTES;
 }
 
-address block_next(struct block_space *space, address block);
-void block_list_push(struct block_space *space, address *list, address block);
-void block_list_remove(struct block_space *space, address *list, address block);
+address block_next(struct block_heap *heap, address block);
+void block_list_push(struct block_heap *heap, address *list, address block);
+void block_list_remove(struct block_heap *heap, address *list, address block);
 
-INLINE address shift_entry(const struct block_space *space, address inside)
+INLINE address shift_entry(const struct block_heap *heap, address inside)
 {
-    return space->tables[0].region.base + (inside - space->region.base) / PAGE_BYTES;
+    return heap->tables[0].region.base + (inside - heap->region.base) / PAGE_BYTES;
 }
 
-INLINE address block_of(struct block_space *space, address inside)
+INLINE address block_of(struct block_heap *heap, address inside)
 {
-    unsigned shift = load8(space->arena, shift_entry(space, inside));
+    unsigned shift = load8(heap->arena, shift_entry(heap, inside));
+    invariant(shift >= SMALLEST_BLOCK_SHIFT);
     return inside >> shift << shift;
 }
 
