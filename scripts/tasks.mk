@@ -15,7 +15,7 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev python3-matplotlib
-TEST_PACKAGES = python3-pytest g++ clang time gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest python3-pytest-xdist g++ clang time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
@@ -52,16 +52,18 @@ SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all 
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
+PYTEST = $(PYTHON) -B -m pytest -q -p no:cacheprovider
+IN_PARALLEL = --numprocesses $(shell nproc) --dist loadfile
+
 test:
 	$(call set_up,the tests,$(TEST_PACKAGES),$(NATIVE_WORKLOADS))
 	+@$(AGAIN) -s test-programs
-	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
-	+@$(AGAIN) -O test-optimised test-sanitized
+	HEAPSIM=$(HEAPSIM) $(PYTEST) $(IN_PARALLEL) --ignore tests/test_slurm.py
 
-test-optimised:
-	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider --ignore tests/test_slurm.py
 test-sanitized:
-	HEAPSIM=$(SANITIZED)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(SIMULATOR_TESTS)
+	@scripts/require-packages "the tests" $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
+	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS)
 
 # Only the programs that link Valgrind, or run under it, are built again. They are found beside
 # heapsim, so that is copied.
@@ -77,7 +79,7 @@ test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
 	$(call set_up,the tests,python3-pytest g++ $(REAL_PACKAGES))
 	+@PKG_CONFIG_PATH=$(abspath $(<D)) $(AGAIN) -s BUILD=$(NEWER) $(NEWER_PROGRAMS)
 	cp $(HEAPSIM) $(NEWER)/heapsim
-	HEAPSIM=$(NEWER)/heapsim $(PYTHON) -B -m pytest -q -p no:cacheprovider $(NEWER_TESTS)
+	HEAPSIM=$(NEWER)/heapsim $(PYTEST) $(NEWER_TESTS)
 
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
@@ -95,7 +97,7 @@ $(FUZZED)/fuzz_target: $(FUZZ_SOURCES:%.c=$(BUILD)/objects/%.o)
 
 test-slurm:
 	$(call set_up,the Slurm tests,$(SLURM_PACKAGES))
-	HEAPSIM=$(HEAPSIM) $(PYTHON) -B -m pytest -q -p no:cacheprovider tests/test_slurm.py
+	HEAPSIM=$(HEAPSIM) $(PYTEST) tests/test_slurm.py
 
 TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
@@ -180,5 +182,5 @@ validate-memory:
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
 	$(MEASURE).validate_memory $(PROGRAMS)
 
-.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-optimised test-sanitized \
+.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate

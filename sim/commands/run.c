@@ -6,6 +6,8 @@
 #include "sim/runs/managers.h"
 #include "sim/runs/perform.h"
 #include "sim/runs/results.h"
+#include "sim/tape/claims.h"
+#include "sim/tape/describe.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
@@ -60,6 +62,8 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
     if (counts_operations)
         return describe_operations(options, &result);
     json_t *described = describe_run(options, heap, minimum, &result);
+    if (why_withheld(tape, FIGURE_RESIDENT))
+        put(described, "withheld", describe_withheld(tape, 1U << FIGURE_RESIDENT));
     if (is_native)
         put(described, "native", time_natively(tape, options));
     return described;

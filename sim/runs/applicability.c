@@ -1,5 +1,6 @@
 #include "sim/runs/applicability.h"
 
+#include "sim/tape/claims.h"
 #include "support/fail.h"
 #include "traces/notes.h"
 
@@ -39,6 +40,9 @@ void warn_of_skewed_runs(const struct tape *tape)
         if (lack->skews_runs && tape_lacks(tape, lack->name))
             warn_of_lack(tape->name, lack);
     warn_if_irregular(tape->name, tape->notes);
+    g_auto(GStrv) cautions = list_cautions(tape);
+    for (char **caution = cautions; *caution; caution++)
+        fprintf(stderr, "heapsim: %s: %s\n", tape->name, *caution);
 }
 
 void require_applicable(const struct tape *tape, const struct manager_type *type,
