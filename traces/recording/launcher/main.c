@@ -7,6 +7,7 @@
 #include "support/parallel.h"
 #include "support/printable.h"
 #include "traces/recorder/channel.h"
+#include "traces/recording/environment.h"
 #include "traces/recording/java.h"
 #include "traces/recording/programs.h"
 
@@ -21,11 +22,6 @@
 #define MOST_FILES ((rlim_t)1 << 20)
 #define LEAST_STACK_BYTES ((rlim_t)256 << 20)
 #define MOST_STACK_BYTES ((rlim_t)16 << 30)
-
-/* glibc would copy large blocks with `rep movsb`, which Valgrind runs a byte at a time. */
-#define VECTOR_COPIES                                                                              \
-    "glibc.cpu.x86_rep_movsb_threshold=0x1000000000:"                                              \
-    "glibc.cpu.x86_rep_stosb_threshold=0x1000000000"
 
 static GHashTable *options; /* heapsim's own, by name */
 
@@ -167,7 +163,7 @@ static void note_malloc_settings(GString *notes)
     g_auto(GStrv) names = g_listenv();
     const char *before = "\nmalloc_settings ";
     for (char **name = names; *name; name++) {
-        if (!g_regex_match_simple("^(MI|TC)?MALLOC_[A-Z_]+$", *name, 0, 0))
+        if (!g_regex_match_simple(MALLOC_SETTING_NAMES, *name, 0, 0))
             continue;
         g_string_append_printf(notes, "%s%s", before, *name);
         before = " ";
