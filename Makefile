@@ -11,15 +11,16 @@ LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
 SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
-FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
+FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/confirm sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
 
 .DEFAULT_GOAL = all
--include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk
+-include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk sim/confirm/build.mk
 
-all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(WRITER_PRODUCTS)
+all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(WRITER_PRODUCTS) \
+    $(CONFIRM_PRODUCTS)
 
 $(BUILD)/heapsim: $(OBJECTS) $(GENERATED)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

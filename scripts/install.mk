@@ -6,7 +6,7 @@ INSTALLED = $(DESTDIR)$(PREFIX)
 PRIVATE = $(INSTALLED)/lib/heapsim
 FILE_LIST = $(PRIVATE)/installed-files
 DISTRIBUTION = heapsim-$(VERSION)
-COMPANIONS = $(patsubst $(BUILD)/%,%,$(RECORDER_PRODUCTS) $(REAL_PRODUCTS))
+COMPANIONS = $(patsubst $(BUILD)/%,%,$(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(CONFIRM_PRODUCTS))
 
 $(BUILD)/heapsim.1: $(BUILD)/heapsim
 	$< manual > $@

@@ -100,6 +100,7 @@ test-slurm:
 	HEAPSIM=$(HEAPSIM) $(PYTEST) tests/test_slurm.py
 
 TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
+    $(CONFIRM_PROGRAM_SOURCES) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
