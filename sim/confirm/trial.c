@@ -100,7 +100,7 @@ static GPid start_meter(const struct confirmation *confirmation, const struct tr
     g_strv_builder_add(builder, meter);
     g_strv_builder_addv(builder, (const char **)confirmation->command);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD;
     if (confirmation->input_offset >= 0) {
         lseek(STDIN_FILENO, confirmation->input_offset, SEEK_SET);
         flags |= G_SPAWN_CHILD_INHERITS_STDIN;
