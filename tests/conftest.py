@@ -19,10 +19,11 @@ class Heapsim:
         self.path = Path(path).resolve()
         self.cache = cache
 
-    def __call__(self, *arguments, status=0, input=None, env=None, cwd=None):
+    def __call__(self, *arguments, status=0, input=None, stdin=None, env=None, cwd=None):
         result = subprocess.run(
             [self.path, *map(str, arguments)],
             input=input,
+            stdin=stdin,
             env={**os.environ, "HEAPSIM_CACHE": str(self.cache), **(env or {})},
             cwd=cwd,
             capture_output=True,

@@ -27,6 +27,19 @@ static void set_tunables(struct trial *trial, const char *chosen)
     set_variable(trial, TUNABLES_VARIABLE, list);
 }
 
+/* The C library goes last, or it would also undo whatever else the user has preloaded. */
+static void preload_malloc(struct trial *trial, const struct manager_type *type)
+{
+    g_autofree char *path = library_path(type);
+    const char *earlier = g_environ_getenv(trial->environment, "LD_PRELOAD");
+    if (is_c_library(type) && earlier) {
+        g_autofree char *list = g_strjoin(":", earlier, path, NULL);
+        set_variable(trial, "LD_PRELOAD", list);
+    } else {
+        preload(trial, path);
+    }
+}
+
 void set_up_malloc(struct trial *trial, const struct contender *contender)
 {
     remove_inherited_settings(trial);
@@ -38,6 +51,5 @@ void set_up_malloc(struct trial *trial, const struct contender *contender)
     set_tunables(trial, g_environ_getenv(settings, TUNABLES_VARIABLE));
     if (contender->needs_cxx_library)
         preload(trial, CXX_LIBRARY);
-    g_autofree char *path = library_path(contender->type);
-    preload(trial, path);
+    preload_malloc(trial, contender->type);
 }

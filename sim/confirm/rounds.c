@@ -29,18 +29,27 @@ bool rehearse(struct confirmation *confirmation, struct contender *contender, st
     set_up_witness(trial);
     if (!run_trial(confirmation, trial))
         return false;
+    if (!confirmation->is_java && !contender->needs_cxx_library && saw_foreign_new(trial)) {
+        contender->needs_cxx_library = true; /* two allocators were mixed, so it may have crashed */
+        trial_free(trial);
+        *trial = trial_start();
+        return rehearse(confirmation, contender, trial);
+    }
     judge_ending(confirmation, contender, trial);
     check_sightings(confirmation, contender, trial);
     return true;
 }
 
-static void require_followed(const struct confirmation *confirmation,
-                             const struct contender *contender, const struct trial *trial)
+static void require_followed(struct confirmation *confirmation, const struct contender *contender,
+                             const struct trial *trial)
 {
     char *reason = why_not_followed(confirmation, contender->oracle, trial);
     if (reason)
         fail("under %s the run departs from the trace: %s%s", contender->label, reason,
              contender->oracle == ORACLE_PROGRAM ? ". " DEPARTURE_ADVICE : "");
+    if (read_progress(confirmation, contender->oracle).late_size_queries)
+        add_caution(confirmation, "The program asks malloc_usable_size about blocks that the "
+                                  "oracle has freed, and gets wrong answers.");
 }
 
 static void measure(struct confirmation *confirmation, struct contender *contender)

@@ -23,14 +23,13 @@ static bool is_traced_program(const struct confirmation *confirmation, const cha
     return g_strcmp0(printable, confirmation->program) == 0;
 }
 
-static void check_malloc(struct contender *contender, const struct sighting *sighting)
+static void check_malloc(const struct contender *contender, const struct sighting *sighting)
 {
     g_autofree char *path = library_path(contender->type);
     g_autofree char *resolved = realpath(path, NULL);
     if (g_strcmp0(resolved, sighting->malloc_file) != 0)
         fail("%s was preloaded, but %s gets its malloc from %s", contender->type->name,
              sighting->program, sighting->malloc_file);
-    contender->needs_cxx_library |= sighting->new_bypasses_malloc;
 }
 
 /* A program that the command names, and the witness never saw, has most likely run without it. */
@@ -55,7 +54,17 @@ static void explain_absence(struct confirmation *confirmation, const struct cont
                 confirmation->program);
 }
 
-void check_sightings(struct confirmation *confirmation, struct contender *contender,
+bool saw_foreign_new(const struct trial *trial)
+{
+    g_autoptr(GBytes) contents = contents_of(&trial->sightings);
+    const struct sighting *sightings = g_bytes_get_data(contents, NULL);
+    for (size_t index = 0; index < g_bytes_get_size(contents) / sizeof *sightings; index++)
+        if (sightings[index].new_bypasses_malloc)
+            return true;
+    return false;
+}
+
+void check_sightings(struct confirmation *confirmation, const struct contender *contender,
                      const struct trial *trial)
 {
     g_autoptr(GBytes) contents = contents_of(&trial->sightings);

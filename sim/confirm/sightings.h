@@ -7,8 +7,11 @@
 /* Comes after all other preloads. */
 void set_up_witness(struct trial *trial);
 
+/* Whether some program's `new` was that of a linked allocator, which does not call malloc. */
+bool saw_foreign_new(const struct trial *trial);
+
 /* Fails if the malloc was not the contender's, and adds cautions on what else ran. */
-void check_sightings(struct confirmation *confirmation, struct contender *contender,
+void check_sightings(struct confirmation *confirmation, const struct contender *contender,
                      const struct trial *trial);
 
 #endif

@@ -79,6 +79,7 @@ static int await_processes(pid_t first, const sigset_t *signals)
 static struct reading measure(char **command)
 {
     sigset_t signals = awaited_signals(), inherited;
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, no child could be waited for */
     sigprocmask(SIG_BLOCK, &signals, &inherited);
     prctl(PR_SET_PDEATHSIG, SIGUSR1);
     prctl(PR_SET_CHILD_SUBREAPER, 1);

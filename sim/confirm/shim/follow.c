@@ -18,8 +18,9 @@ static struct script_header *script; /* null in the command's other programs */
 static pthread_t main_thread;
 static bool has_looked, has_started;
 
-/* The library is serving a call, so any that arrives meanwhile is its own. */
-static _Thread_local bool is_busy __attribute__((tls_model("initial-exec")));
+/* The library is serving a call, so any that arrives meanwhile is its own. It is not thread-local,
+ * as that would change the sizes of the loader's allocations. */
+static bool is_busy;
 
 __attribute__((format(printf, 1, 2))) static _Noreturn void depart(const char *format, ...)
 {
@@ -48,11 +49,11 @@ static bool is_following(void)
 {
     if (!has_looked && environ)
         look_for_script();
-    if (!script || is_busy)
+    if (!script)
         return false;
     if (!pthread_equal(pthread_self(), main_thread))
         depart("a second thread calls the allocator, after allocation %lu", script->allocations);
-    return true;
+    return !is_busy;
 }
 
 static void refuse_fork(void)
