@@ -88,7 +88,7 @@ def test_gawk_survives(record):
 def test_xsltproc_survives(record, tmp_path):
     books = generate(tmp_path / "books.xml", "catalogue.awk", books=40, authors=10)
     clock = {"LD_PRELOAD": str(build(tmp_path, "fixed_time.c", "-shared", "-fPIC"))}
-    assert record("xsltproc", WORKLOADS / "catalogue.xsl", books, env=clock).prove() > 0.4
+    assert record("xsltproc", WORKLOADS / "catalogue.xsl", books, env=clock).prove(MALLOCS) > 0.4
 
 
 def test_new_and_delete_are_followed_under_every_malloc(record, tmp_path):

@@ -5,7 +5,8 @@
 #include "sim/confirm/trial.h"
 
 #define DEPARTURE_ADVICE                                                                           \
-    "Record and confirm with the same input, folder and variables, and with output to a file"
+    "It needs the recording's input, folder and variables, output that went to a file, and no "    \
+    "dependence on time or addresses"
 
 /* Refuses a trace whose allocation numbers no real run can follow. */
 void require_followable(const struct confirmation *confirmation);

@@ -2,6 +2,7 @@
 
 #include "sim/confirm/shim/blocks.h"
 #include "sim/confirm/shim/cues.h"
+#include "sim/confirm/shim/early.h"
 #include "sim/confirm/shim/variables.h"
 #include "traces/event.h"
 
@@ -54,25 +55,6 @@ static bool is_following(void)
     if (!pthread_equal(pthread_self(), main_thread))
         depart("a second thread calls the allocator, after allocation %lu", script->allocations);
     return !is_busy;
-}
-
-static void refuse_fork(void)
-{
-    depart("it forks after allocation %lu", script->allocations);
-}
-
-/* The shim is loaded first, so this runs after every other library's constructor. */
-__attribute__((constructor)) static void start(void)
-{
-    if (!is_following())
-        return;
-    is_busy = true;
-    /* A library may read its settings only at its first call. */
-    library_free(library_allocate(&(struct request){CUE_MALLOC, 1}));
-    pthread_atfork(refuse_fork, NULL, NULL);
-    edit_variables(script->edits);
-    is_busy = false;
-    has_started = true;
 }
 
 static void release(uint32_t slot)
@@ -150,25 +132,76 @@ static void *serve(const struct cue *cue, struct request request)
         release(cue->old_slot);
     else if (cue->kind == CUE_REALLOC)
         blocks_remove(cue->old_slot);
-    blocks_add(cue->slot, (struct block){block, cue->bytes});
+    return block;
+}
+
+static void take_cue(struct block block)
+{
+    blocks_add(next_cue()->slot, block);
     script->allocations++;
+    pass_cue();
+}
+
+static const struct cue *next_allocation(void)
+{
+    const struct cue *cue = next_cue();
+    while (cue->kind == CUE_FREE)
+        cue++;
+    return cue;
+}
+
+static void adopt_early_blocks(void)
+{
+    while (early_first() && matches(next_allocation(), &early_first()->request)) {
+        make_due_frees();
+        take_cue((struct block){early_first()->start, early_first()->request.bytes});
+        early_remove_first();
+    }
+}
+
+static void *allocate_untraced(const struct request *request)
+{
+    void *block = library_allocate(request);
+    if (!has_started && !request->old && !is_in_library(request->caller))
+        early_add((struct early_block){*request, block});
     return block;
 }
 
 static void *allocate_next(struct request request)
 {
-    const struct cue *cue = next_cue();
-    while (cue->kind == CUE_FREE)
-        cue++;
+    adopt_early_blocks();
+    const struct cue *cue = next_allocation();
     bool is_expected = matches(cue, &request);
     if (is_untraced(&request, is_expected))
-        return library_allocate(&request);
+        return allocate_untraced(&request);
     if (!is_expected)
         depart_from(cue, &request);
+    if (!has_started)
+        early_admit();
     make_due_frees();
-    void *block = serve(cue, request);
-    pass_cue();
-    return block;
+    struct block block = {serve(cue, request), cue->bytes};
+    take_cue(block);
+    return block.start;
+}
+
+static void refuse_fork(void)
+{
+    depart("it forks after allocation %lu", script->allocations);
+}
+
+/* The shim is loaded first, so this runs after every other library's constructor. */
+__attribute__((constructor)) static void start(void)
+{
+    if (!is_following())
+        return;
+    is_busy = true;
+    /* A library may read its settings only at its first call. */
+    library_free(library_allocate(&(struct request){CUE_MALLOC, 1}));
+    pthread_atfork(refuse_fork, NULL, NULL);
+    edit_variables(script->edits);
+    adopt_early_blocks();
+    is_busy = false;
+    has_started = true;
 }
 
 /* As in the recorder, an empty block takes a byte, and an impossible request is no allocation. */
