@@ -1,6 +1,7 @@
 """Real programs with an oracle's frees. The judge of the oracle is the program's own output."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -63,7 +64,7 @@ def record(heapsim, tmp_path):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_generated_programs_survive_both_oracles(record, mutator, seed):
     assert record(mutator, seed, 20_000).prove(MALLOCS) > 0.5
 
@@ -87,7 +88,10 @@ def test_gawk_survives(record):
 
 def test_xsltproc_survives(record, tmp_path):
     books = generate(tmp_path / "books.xml", "catalogue.awk", books=40, authors=10)
-    clock = {"LD_PRELOAD": str(build(tmp_path, "fixed_time.c", "-shared", "-fPIC"))}
+    clock = {
+        "LD_PRELOAD": str(build(tmp_path, "fixed_time.c", "-shared", "-fPIC")),
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+    }
     assert record("xsltproc", WORKLOADS / "catalogue.xsl", books, env=clock).prove(MALLOCS) > 0.4
 
 

@@ -47,7 +47,7 @@ static double measured(const struct contender *contender, guint round, enum meas
 static void put_real(json_t *figure, const struct contender *contender, enum measure measure)
 {
     guint count = contender->samples->len;
-    g_autofree double *values = g_new(double, count);
+    double values[MOST_VALUES];
     json_t *list = json_array();
     for (guint round = 0; round < count; round++)
         json_array_append_new(list, json_real(values[round] = measured(contender, round, measure)));
@@ -64,7 +64,7 @@ static struct spread spread_of_ratios(const struct contender *contender,
 {
     const struct spread none = {.median = NAN, .low = NAN, .high = NAN};
     guint count = MIN(contender->samples->len, baseline->samples->len);
-    g_autofree double *ratios = g_new(double, count);
+    double ratios[MOST_VALUES];
     for (guint round = 0; round < count; round++) {
         ratios[round] = measured(contender, round, measure) / measured(baseline, round, measure);
         if (!isfinite(ratios[round]))
