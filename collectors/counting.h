@@ -245,7 +245,6 @@ INLINE address allocate_and_retain(unsigned index, struct tracer tracer, const s
 /* Allocates an object that is in the heap from birth. One that is born dead needs none of this. */
 INLINE address allocate_counted(struct tracer tracer, const struct shape *shape, uint64_t identity)
 {
-    struct counter *counter = counter_of(tracer);
     bool is_dirty = variant_of(tracer)->rules.born == BORN_DIRTY;
     if (timing == IMMEDIATE)
         settle_at_once(tracer);
@@ -261,6 +260,7 @@ INLINE address allocate_counted(struct tracer tracer, const struct shape *shape,
         store64(tracer.arena, object, doom(tracer, object, header));
         return object;
     }
+    struct counter *counter = counter_of(tracer);
     /* The count of one, which the first collection takes back, finds it if it dies young. */
     count_up(tracer, enqueue(tracer, &counter->born, object), header);
     if (is_dirty)
