@@ -10,7 +10,9 @@
 enum {
     STEPS_TO_PEAK = 50,
     MOST_ROUNDING_BYTES = 12 * PAGE_BYTES, /* of a heap that never fragments, to whole pages */
-    SLIGHT_LOSS_PERCENT = 12,              /* of a heap, to fragmentation and metadata */
+    SMALL_HEAP_BYTES =
+        3 << 19, /* one block matters so much in it that its window has a larger budget */
+    SLIGHT_LOSS_PERCENT = 12, /* of a heap, to fragmentation and metadata */
     LEAST_WINDOW_PAGES = 24 /* more than the steps in which Serial's spaces and Immix's heap grow */
 };
 
@@ -119,7 +121,10 @@ static uint64_t find_failure(struct search *search, uint64_t low, uint64_t high)
         return 0;
     if (!fits(search, high * PAGE_BYTES))
         return high;
-    uint64_t stride = divide_up(high - low, MAX(WORK_FOR_WINDOW / search->work, 2));
+    uint64_t samples = MAX(WORK_FOR_WINDOW / search->work, 2);
+    uint64_t stride = high * PAGE_BYTES <= SMALL_HEAP_BYTES && search->work <= MOST_CHEAP_WORK
+                          ? 1
+                          : divide_up(high - low, samples);
     for (uint64_t count = (high - low - 1) / stride; count; count--)
         if (!fits(search, (low + count * stride) * PAGE_BYTES))
             return low + count * stride;
