@@ -35,3 +35,13 @@ def test_metronome_reaps_the_blocks_that_it_empties_before_giving_up(heapsim):
 @pytest.mark.parametrize("heap", ["1148K", "1164K"])
 def test_immix_goes_on_defragmenting_after_a_collection_that_frees_no_page(heapsim, heap):
     heapsim("run", "-", "--manager", "immix", "--heap", heap, input=as_text(fragmenting_trace(0)))
+
+
+def test_immix_finds_the_sparse_blocks_among_those_with_no_free_line(heapsim):
+    # Every line of the first 2 MB keeps one small survivor. The next 2 MB all survive.
+    text = "".join(
+        f"new 1 24\nroot {each} 1\nnew 2 216\nroot {each + 10**6} 2\n" for each in range(8000)
+    )
+    text += "".join(f"new 1 120\nroot {each + 10**5} 1\n" for each in range(16_000))
+    text += "".join(f"root {each + 10**6} 0\n" for each in range(8000)) + "new 3 1500000\n"
+    heapsim("run", "-", "--manager", "immix", "--heap", "4500K", "--check", input=text)

@@ -99,8 +99,9 @@ INLINE void immix_discard(struct arena *arena, struct space *space, address obje
     lines_count(arena, lines_of(space), object, bytes, -1);
 }
 
-/* With the least headroom, packing a few blocks into one fewer can take several collections. */
-static const struct space_kind immix_kind = {.defragmenting_tries = 4,
+/* The headroom lets a collection copy only a small sample of the blocks, so it can take many to
+ * meet the sparse ones, or to pack a few into one fewer. */
+static const struct space_kind immix_kind = {.defragmenting_tries = 8,
                                              .conflict = immix_conflict,
                                              .start = immix_start,
                                              .allocate = immix_allocate,

@@ -1,5 +1,7 @@
 #include "collectors/spaces/lines.h"
 
+#include <glib.h>
+
 /* BLOCK_FREE holds the last survey's holes above its live lines; BLOCK_CLASS, whether the block is
  * being evacuated. */
 enum { HOLES_SHIFT = 16 };
@@ -102,8 +104,10 @@ static unsigned rank_of(const struct line_heap *heap, uint32_t state, bool empti
 }
 
 /* Returns the highest rank whose blocks' live lines do not all fit in `spare_lines` after those of
- * the ranks above it, and leaves in `spare_lines` the room that remains for them. */
-static unsigned choose_lowest_rank(struct line_heap *heap, uint64_t *spare_lines, bool emptiest)
+ * the ranks above it, and leaves in `spare_lines` the room that remains for them, and in
+ * `stride` how many times that room they would take. */
+static unsigned choose_lowest_rank(struct line_heap *heap, uint64_t *spare_lines, uint64_t *stride,
+                                   bool emptiest)
 {
     uint64_t live_lines[MOST_BLOCK_LINES / 2 + 1] = {0};
     for (address block = blocks_top(&heap->blocks); (block = block_below(&heap->blocks, block));) {
@@ -113,21 +117,28 @@ static unsigned choose_lowest_rank(struct line_heap *heap, uint64_t *spare_lines
     unsigned rank = top_rank(heap);
     for (; rank > 1 && live_lines[rank] <= *spare_lines; rank--)
         *spare_lines -= live_lines[rank];
+    *stride = MAX(live_lines[rank] / MAX(*spare_lines, 1), 1);
     return rank;
 }
 
+/* Line counts cannot tell a dense block from one whose lines each hold one small survivor. So among
+ * equally full blocks it takes a sample from all over the heap, and another the next time; taking
+ * the first that it met would copy the same dense ones again and again. */
 void lines_clear(struct line_heap *heap, uint64_t spare_bytes, bool emptiest)
 {
     struct arena *arena = heap->blocks.arena;
     uint64_t spare_lines = (spare_bytes >> heap->block_shift) * lines_per_block(heap);
-    unsigned lowest =
-        spare_lines ? choose_lowest_rank(heap, &spare_lines, emptiest) : top_rank(heap) + 1;
+    uint64_t stride = 1;
+    unsigned lowest = spare_lines ? choose_lowest_rank(heap, &spare_lines, &stride, emptiest)
+                                  : top_rank(heap) + 1;
+    uint64_t tied = heap->turn += emptiest;
     drop_holes(heap);
     heap->counted_bytes = 0;
     for (address block = blocks_top(&heap->blocks); (block = block_below(&heap->blocks, block));) {
         count_one(arena, LINE_BLOCK_CLEAR);
         uint32_t state = load32(arena, block + BLOCK_FREE);
-        bool just_fits = rank_of(heap, state, emptiest) == lowest && (uint16_t)state <= spare_lines;
+        bool just_fits = rank_of(heap, state, emptiest) == lowest &&
+                         (!emptiest || tied++ % stride == 0) && (uint16_t)state <= spare_lines;
         spare_lines -= just_fits ? (uint16_t)state : 0;
         store32(arena, block + BLOCK_CLASS, just_fits || rank_of(heap, state, emptiest) > lowest);
         for (address at = line_count_at(heap, block), end = at + lines_per_block(heap); at < end;

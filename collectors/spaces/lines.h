@@ -24,6 +24,7 @@ struct line_heap {
     struct hole overflow; /* a clean block, for objects over a line that the hole cannot take */
     address recyclable;   /* list of the blocks with free lines that are yet to be allocated into */
     address counts;
+    uint64_t turn;                    /* which of the equally full blocks are evacuated next */
     unsigned line_shift, block_shift; /* a line and a block have two to the power of these bytes */
     struct block_heap blocks;
 
