@@ -52,8 +52,9 @@ def test_leaked_bytes_equal_brute_force(heapsim, seed):
 @pytest.mark.parametrize(
     ("notes", "has_frees", "leaked"),
     [
-        ("note source native", True, 3000),
-        ("note source native\nnote partial cut short", True, None),
+        ("note source native\ntouch 0 4096", True, 3000),
+        ("note source native", True, None),  # as version 1 recorded, without the last roots
+        ("note source native\ntouch 0 4096\nnote partial cut short", True, None),
         ("note lacks pointers", True, None),
         ("note source java", False, None),
         ("", False, None),

@@ -151,6 +151,11 @@ def test_an_inlined_frame_names_no_absolute_folder(record, tmp_path):
     assert recording.birth(41)[3:6] == ["wrapper", place_of("return malloc"), "<"]
 
 
+def test_a_lambdas_name_holds_no_folder(record, tmp_path):
+    program = build(tmp_path, "lambda.cpp", "-O2", "-gline-tables-only", compiler="clang++")
+    assert "apply<(lambda at lambda.cpp:" in " ".join(record(program=program).birth(77))
+
+
 def test_unseen_memory_is_reported(record):
     notes = record("basics").info["notes"]
     assert notes["accesses_seen"] == 5

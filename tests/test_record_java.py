@@ -70,8 +70,9 @@ def test_a_program_runs_as_unrecorded_and_keeps_its_secrets(heapsim, classes, tm
     plain = subprocess.run(command, input="secret input", capture_output=True, text=True)
     private = {"input": "secret input", "env": {"secret_name": "secret value"}}
     result = heapsim("record", "-o", trace, "--", *command, status=plain.returncode, **private)
-    warning = "heapsim: the trace leaves out the program's child processes (1)\n"
-    assert (result.stdout, result.stderr) == ("secret input\n", plain.stderr + warning)
+    *errors, choice = result.stderr.splitlines(keepends=True)
+    assert (result.stdout, "".join(errors)) == ("secret input\n", plain.stderr)
+    assert choice.startswith(f"heapsim: {trace} is of java, ") and "echo" in choice
     assert not re.search("secret|/|0x", heapsim("dump", trace).stdout)
     heapsim("run", trace, "--manager", "genms", "--check")
 

@@ -190,6 +190,35 @@ def manager_table() -> str:
     )
 
 
+def window_table() -> str:
+    """A window that never opens leaves no trace, which is an error."""
+
+    def row(workload: str) -> list[str]:
+        record = [HEAPSIM, "record", "-o", SCRATCH / "trace.hst"]
+        ways = [
+            ([], 0),
+            (["valgrind", "--tool=none"], 0),
+            ([*record, "--start=1h", "--"], 1),
+            ([*record, "--"], 0),
+        ]
+        rounds = [
+            [usage_of(*run_workload(workload, *way), status=status) for way, status in ways]
+            for _ in range(3)
+        ]
+        plain, *others = (min(usages).cpu_seconds for usages in zip(*rounds, strict=True))
+        return [workload, f"{plain:.2f}", *(f"{each / plain:.1f}" for each in others)]
+
+    with empty_scratch():
+        header = [
+            "Workload",
+            "Plain run, s",
+            "Valgrind with no tool",
+            "Outside the window",
+            "Inside it",
+        ]
+        return table(header, map(row, workloads("native")))
+
+
 def main() -> None:
     kind = sys.argv[1] if sys.argv[1] in ("native", "java") else None
     measured = {}
@@ -200,6 +229,7 @@ def main() -> None:
     publish(PERFORMANCE if kind else None, f"{kind} replay", ratio_table(REPLAY_COLUMNS, measured))
     if kind == "native":
         publish(PERFORMANCE, "traces", ratio_table(TRACE_COLUMNS, measured))
+        publish(PERFORMANCE, "window", window_table())
         publish(PERFORMANCE, "managers", manager_table())
 
 

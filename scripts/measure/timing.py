@@ -22,16 +22,16 @@ class Usage(NamedTuple):
     peak_bytes: int  # Linux never reports less than the size of the process that started it
 
 
-def usage_of(*command: object, **popen_options: Any) -> Usage:
+def usage_of(*command: object, status: int = 0, **popen_options: Any) -> Usage:
     """Of the command and its children, whose output is dropped unless it fails."""
     words = [str(word) for word in command]
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         start = time.monotonic()
         child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=errors, **popen_options)
-        _, status, usage = os.wait4(child.pid, 0)
+        _, ending, usage = os.wait4(child.pid, 0)
         wall_seconds = time.monotonic() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
+        child.returncode = os.waitstatus_to_exitcode(ending)
+        if child.returncode != status:
             errors.seek(0)
             sys.exit(f"{' '.join(words)}: status {child.returncode}\n{errors.read()}")
     return Usage(usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * 1024)

@@ -1,6 +1,7 @@
 #include "traces/recording/code_names.h"
 
-#include <glib.h>
+#include "support/patterns.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,13 @@ static GPtrArray *read_answer(FILE *answers)
     return lines;
 }
 
+/* A compiler may put a source file's path in the name of a lambda. */
+static char *without_folders(const char *name)
+{
+    g_autoptr(GRegex) folders = compile_pattern("(?<= at |@)[^:]*/", 0);
+    return g_regex_replace_literal(folders, name, -1, 0, "", 0, NULL);
+}
+
 char *name_code(const char *path, uint64_t offset, const char *symbol)
 {
     struct reader *reader = reader_for(path);
@@ -89,7 +97,8 @@ char *name_code(const char *path, uint64_t offset, const char *symbol)
         g_string_append_printf(text, "%s%.*s (%s)", text->len ? " < " : "", LONGEST_NAME,
                                is_outermost ? symbol : (char *)lines->pdata[index], place);
     }
-    return g_string_free(text, FALSE);
+    g_autofree char *name = g_string_free(text, FALSE);
+    return strchr(name, '/') ? without_folders(name) : g_steal_pointer(&name);
 }
 
 void stop_naming_code(void)
