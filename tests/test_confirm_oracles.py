@@ -132,6 +132,7 @@ def test_a_trace_without_loads_fails_the_proof(record, mutator):
 
 def test_the_size_of_a_freed_block_is_not_made_up(record, program):
     subject = record(program, "ask_size_late")
+    subject.confirm("--poison")
     subject.rewrite(lambda text: re.sub(r"^use .*\n", "", text, flags=re.MULTILINE))
     assert "malloc_usable_size" in subject.confirm("--poison", status=1)
     assert "malloc_usable_size" in subject.confirm("--runs=1")["cautions"][-1]

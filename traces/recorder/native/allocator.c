@@ -221,6 +221,8 @@ static UWord serve_usable_size(struct call *call)
     const struct block *block = block_at(call->first);
     if (!in_heap(call->first))
         return DECLINED;
+    if (block && is_measuring()) /* the answer needs the block, so no oracle may free it before */
+        EMIT(EVENT_USE, .object = block->object);
     return block ? block->bytes : 0;
 }
 
