@@ -174,10 +174,14 @@ def test_a_server_is_stopped_though_its_wrapper_dies_first(heapsim, program, tra
     assert heapsim.json("info", trace)["notes"]["program"] == "processes"
 
 
-def test_a_daemon_is_recorded_until_ctrl_c(heapsim, program, trace):
-    with started(heapsim, "record", "-o", trace, "--", program, "daemonises") as process:
+@pytest.mark.parametrize("window", [[], ["--stop=USR1"]])
+def test_a_daemon_is_followed_until_ctrl_c(heapsim, program, trace, window):
+    with started(heapsim, "record", "-o", trace, *window, "--", program, "daemonises") as process:
         assert process.stdout.readline() == "ready\n"
-        assert "left processes running" in process.stderr.readline()
+        assert any("left processes running" in line for line in process.stderr)
+        if window:
+            process.send_signal(signal.SIGUSR1)
+            assert any("is written" in line for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
         assert (process.stdout.read(), process.wait()) == ("1\n", 0)
     assert heapsim.json("info", trace)["measured"]["allocated_bytes"] >= 100000

@@ -35,6 +35,7 @@ enum message_kind {
     MESSAGE_OPEN,       /* from the process `number`; the answer carries the program's ring */
     MESSAGE_FORK,       /* the answer carries the child's socket */
     MESSAGE_BLOCK,      /* the next block of the ring holds `number` words */
+    MESSAGE_CLOSE,      /* the last: the window has closed, and the process runs on unrecorded */
     MESSAGE_NAME,    /* `text` is a symbol and a path, a line each; the answer, if any, names offset
                         `number` there */
     MESSAGE_WARNING, /* `text` is for the user */

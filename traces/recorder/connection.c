@@ -3,6 +3,7 @@
 #include "traces/recorder/emit.h"
 
 static Int socket = NO_DESCRIPTOR;
+static bool is_silent;
 static UInt unanswered;
 static struct message message;
 
@@ -12,6 +13,12 @@ void connect_through(Int descriptor)
         VG_(close)(socket);
     socket = descriptor;
     unanswered = 0;
+}
+
+void fall_silent(void)
+{
+    ask(MESSAGE_CLOSE);
+    is_silent = true;
 }
 
 Int connection_descriptor(void)
@@ -51,7 +58,7 @@ struct answer send_message(enum message_kind kind, uint64_t number, const HChar 
                            UInt most_unanswered)
 {
     struct answer answer = {"", NO_DESCRIPTOR};
-    if (socket == NO_DESCRIPTOR)
+    if (is_silent)
         return answer;
     message.kind = kind;
     message.number = number;

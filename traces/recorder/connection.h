@@ -12,8 +12,12 @@ struct answer {
     Int descriptor;    /* hidden from the program, or NO_DESCRIPTOR */
 };
 
-/* Closes the socket in use, and takes this one. With NO_DESCRIPTOR, messages go nowhere. */
+/* Closes the socket in use, and takes this one. */
 void connect_through(Int descriptor);
+
+/* Later messages go nowhere, but the socket stays open, by which heapsim knows that the process
+ * lives. */
+void fall_silent(void);
 
 Int connection_descriptor(void);
 

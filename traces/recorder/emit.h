@@ -14,7 +14,7 @@ struct emitter {
 extern struct emitter emitter;
 extern struct ring *ring;
 
-/* Asks heapsim for a new ring. Without a connection, events then go nowhere. */
+/* Asks heapsim for a new ring. Once the connection is silent, events then go nowhere. */
 void emit_open(void);
 
 /* Sends the events so far. */

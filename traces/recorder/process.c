@@ -16,6 +16,7 @@ extern void VG_(discard_translations)(Addr start, ULong bytes, const HChar *reas
 enum window_phase window_phase;
 
 static ULong forks;
+static bool is_forked;
 static Int child_socket = NO_DESCRIPTOR;
 static Word options_before_exec; /* 0 unless an exec is under way */
 
@@ -44,6 +45,7 @@ static void after_fork_in_child(ThreadId thread)
     connect_through(child_socket);
     child_socket = NO_DESCRIPTOR;
     forks = 0;
+    is_forked = true;
     emit_open();
     forget_other_threads(thread);
     if (is_measuring())
@@ -96,7 +98,7 @@ void follow_window(void)
     if (ring->phase == AFTER_WINDOW) {
         finish_trace();
         window_phase = AFTER_WINDOW;
-        connect_through(NO_DESCRIPTOR);
+        fall_silent();
         emit_open();
         VG_(clo_trace_children) = False;
     }
@@ -133,7 +135,18 @@ static void release_privileged(const HChar *path)
     VG_(clo_trace_children) = False;
 }
 
-/* After an exec that succeeds nothing of the tool is left, so the trace has to end first. */
+/* After an exec that succeeds nothing of the tool is left, so the trace has to end first. That
+ * scans the whole heap, which is too much for each child that a large program forks only to exec.
+ */
+static void finish_before_exec(void)
+{
+    enum { MOST_BYTES_TO_PREPARE_EXEC = 64 << 10 };
+    if (is_forked && ring->allocated_bytes <= MOST_BYTES_TO_PREPARE_EXEC)
+        tell(MESSAGE_EMPTY, "the process only started another program");
+    else
+        finish_trace();
+}
+
 static void before_exec(const HChar *path, const HChar *const *words, bool is_whole_path)
 {
     Bool is_privileged = False;
@@ -142,7 +155,7 @@ static void before_exec(const HChar *path, const HChar *const *words, bool is_wh
         return;
     if (is_whole_path && VG_(check_executable)(&is_privileged, path, False) && !is_privileged)
         return; /* it will fail, as most do in a search of PATH */
-    finish_trace();
+    finish_before_exec();
     if (is_privileged) {
         release_privileged(path);
         return;

@@ -145,6 +145,9 @@ void serve_channel(struct channel_end *channel, GPtrArray *channels, struct choi
         spool_add_block(channel->run->spool, channel->ring->blocks[channel->blocks++ % RING_BLOCKS],
                         message.number);
         break;
+    case MESSAGE_CLOSE:
+        end_run(channel, choice, phase);
+        break;
     case MESSAGE_NAME:
         answer_name(&message);
         break;

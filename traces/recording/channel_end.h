@@ -9,7 +9,7 @@ struct channel_end {
     GPid process; /* 0 until it has said */
     bool is_first_process;
     bool is_signalled;       /* the user's last interruption has reached it */
-    struct program_run *run; /* null until its first program starts */
+    struct program_run *run; /* null before its first program, and after the window */
     struct ring *ring;       /* null until that program's tool starts */
     uint64_t blocks;
 };

@@ -139,7 +139,7 @@ static void set_aside(const struct choice *choice, struct program_run *run)
 void offer_run(struct choice *choice, struct program_run *run)
 {
     g_autofree char *name = name_of(run);
-    if (run->allocated_bytes) {
+    if (run->allocated_bytes && run->ending != MESSAGE_EMPTY) {
         choice->allocated_bytes += run->allocated_bytes;
         choice->runs++;
         add_name(choice->names, name);

@@ -191,7 +191,8 @@ static void follow_window(struct session *session)
     for (guint index = 0; index < session->channels->len; index++) {
         struct channel_end *channel = session->channels->pdata[index];
         update_channel(channel, session->window.phase);
-        is_decided = is_decided && channel->run && !could_be_chosen(&session->choice, channel->run);
+        is_decided =
+            is_decided && !(channel->run && could_be_chosen(&session->choice, channel->run));
     }
     if (is_decided && has_chosen_trace(&session->choice)) {
         save_choice(&session->choice, NULL);
