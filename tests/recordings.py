@@ -37,6 +37,16 @@ class Recording:
 def build(folder, source, *flags, compiler=None):
     program = folder / Path(source).stem
     compiler = compiler or ("c++" if Path(source).suffix == ".cpp" else "cc")
-    command = [compiler, "-g", "-w", "-pthread", "-o", program, PROGRAMS / source, *flags]
+    command = [
+        compiler,
+        "-g",
+        "-w",
+        "-D_GNU_SOURCE",
+        "-pthread",
+        "-o",
+        program,
+        PROGRAMS / source,
+        *flags,
+    ]
     subprocess.run(command, check=True)
     return program

@@ -195,7 +195,7 @@ def window_table() -> str:
 
     def row(workload: str) -> list[str]:
         record = [HEAPSIM, "record", "-o", SCRATCH / "trace.hst"]
-        ways = [
+        ways: list[tuple[list[object], int]] = [
             ([], 0),
             (["valgrind", "--tool=none"], 0),
             ([*record, "--start=1h", "--"], 1),

@@ -204,5 +204,5 @@ def programs(folder: Path) -> list[Subject]:
 def scenarios(folder: Path) -> list[Subject]:
     program = folder / "memory"
     source = ROOT / "tests/programs/memory.c"
-    output_of("cc", "-O1", "-g", "-fno-builtin", "-pthread", source, "-o", program)
+    output_of("cc", "-O1", "-g", "-fno-builtin", "-D_GNU_SOURCE", "-pthread", source, "-o", program)
     return [Subject(name, [program, name]) for name in SCENARIOS]

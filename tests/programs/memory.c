@@ -1,5 +1,5 @@
-/* memory SCENARIO: programs whose resident memory or leaks are known. Build with -fno-builtin. */
-#define _GNU_SOURCE
+/* memory SCENARIO: programs whose resident memory or leaks are known. Build with -fno-builtin and
+ * -D_GNU_SOURCE. */
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -302,9 +302,10 @@ static void held_unaligned(void)
 #define SCENARIOS(X)                                                                               \
     X(idle_pool)                                                                                   \
     X(sleeper)                                                                                     \
-    X(untrimmed) X(trimmed) X(tuned) X(discarded) X(freed_before_use) X(read_zeros) X(own_pool)    \
-        X(hinted_pool) X(pool_reused) X(statics) X(mapped_file) X(deep_stack) X(forked_worker)     \
-            X(leak) X(leaked_list) X(held_by_frame) X(held_by_thread) X(held_by_coroutine)         \
+    X(untrimmed)                                                                                   \
+    X(trimmed) X(tuned) X(discarded) X(freed_before_use) X(read_zeros) X(own_pool) X(hinted_pool)  \
+        X(pool_reused) X(statics) X(mapped_file) X(deep_stack) X(forked_worker) X(leak)            \
+            X(leaked_list) X(held_by_frame) X(held_by_thread) X(held_by_coroutine)                 \
                 X(held_by_moved_mapping) X(held_by_tags) X(held_unaligned)
 
 #define ENTRY(function) {#function, function},

@@ -1,5 +1,4 @@
 /* processes SCENARIO [ARGUMENT...]: programs that fork, exec, serve and change their limits. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>

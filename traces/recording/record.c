@@ -166,7 +166,7 @@ static void take_signals(struct session *session)
 static void wait_and_serve(struct session *session)
 {
     guint count = session->channels->len;
-    g_autofree struct pollfd *waits = g_new(struct pollfd, count + 1);
+    struct pollfd waits[count + 1];
     for (guint index = 0; index < count; index++)
         waits[index] = (struct pollfd){
             ((struct channel_end *)session->channels->pdata[index])->socket, POLLIN};

@@ -43,7 +43,8 @@ void outside_open(void)
 static void emit_run(void)
 {
     if (run.end > run.first)
-        EMIT(run.kind, .offset = (run.first - 1) * VKI_PAGE_SIZE,
+        EMIT(run.kind == EVENT_TOUCH ? EVENT_TOUCH : EVENT_RELEASE,
+             .offset = (run.first - 1) * VKI_PAGE_SIZE,
              .bytes = (run.end - run.first) * VKI_PAGE_SIZE);
     run = (struct run){0};
 }
