@@ -97,6 +97,9 @@ def test_the_clock_is_the_programs(run, toy):
     library = toy("ON_TRIGGER=leak_pages(time(NULL))")
     early, late = (run(f"work {work}\nnew 1 {TRIGGER}\n", library) for work in (0, 100 * 10**9))
     assert pages_more(late, early) == 50
+    text = f"new 1 {TRIGGER}\n"
+    faster = [run(f"work {work}\n{text}", library, "--machine=modern") for work in (100 * 10**9, 0)]
+    assert pages_more(*faster) == 10
     assert pages_more(run(f"wait {70 * 10**9}\nnew 1 {TRIGGER}\n", library), early) == 70
 
 

@@ -1,6 +1,7 @@
 #include "allocators/real/log.h"
 
 #include "allocators/real/launch.h"
+#include "allocators/real/script.h"
 #include "sim/replay/key.h"
 #include "support/cache_folder.h"
 
@@ -13,8 +14,8 @@ static char *entry_path(const struct tape *tape, const struct run_options *run, 
 {
     if (!tape->cache_path || !grain)
         return NULL;
-    g_autofree char *details =
-        g_strdup_printf("log %d %lu %u", run_oracle(run), run->heap_bytes, grain);
+    g_autofree char *details = g_strdup_printf("log %d %lu %u %a", run_oracle(run), run->heap_bytes,
+                                               grain, program_speed(run));
     g_autofree char *key = run_key(tape, run->type, NULL, details);
     return cache_entry_path(key);
 }

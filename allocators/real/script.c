@@ -19,6 +19,8 @@ struct scribe {
     const struct tape *tape;
     struct number_map threads; /* from the trace's number for a thread to the caller's, plus 1 */
     uint64_t program_thread;
+    double instructions_a_nanosecond;
+    uint64_t worked_nanoseconds, waited_nanoseconds;
     uint32_t caller_thread, started_threads, live_threads; /* the counts leave out the main one */
     uint32_t highest_number;
     ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
@@ -95,12 +97,25 @@ static void abandon_other_threads(struct scribe *scribe)
         number_map_set(&scribe->threads, scribe->program_thread, survivor);
 }
 
+static void set_clock(struct scribe *scribe)
+{
+    add_call(scribe,
+             (struct call){.kind = CALL_CLOCK,
+                           .value = scribe->worked_nanoseconds + scribe->waited_nanoseconds});
+}
+
 static void take_notice(struct manager *manager, enum notice notice, uint64_t value)
 {
     struct scribe *scribe = (struct scribe *)manager;
     switch (notice) {
-    case NOTICE_CLOCK:
-        add_call(scribe, (struct call){.kind = CALL_CLOCK, .value = value});
+    case NOTICE_WORKED:
+        scribe->worked_nanoseconds =
+            (uint64_t)fmin((double)value / scribe->instructions_a_nanosecond, 0x1p62);
+        set_clock(scribe);
+        break;
+    case NOTICE_WAITED:
+        scribe->waited_nanoseconds = value;
+        set_clock(scribe);
         break;
     case NOTICE_THREAD:
         scribe->program_thread = value;
@@ -250,6 +265,7 @@ void send_script(const struct tape *tape, const struct run_options *run, int soc
     scribe->type.create = create;
     scribe->tape = tape;
     scribe->socket = socket;
+    scribe->instructions_a_nanosecond = program_speed(run);
     number_map_set(&scribe->threads, 0, MAIN_THREAD + 1);
 
     struct run_options options = {.type = &scribe->type, .oracle = run->oracle, .prepared = scribe};

@@ -70,7 +70,9 @@ def compare(subject: Subject, folder: Path) -> tuple[list[str], list[bool]]:
     run(subject, HEAPSIM, "record", "-o", trace, "--")
     cells, verdicts = [f"`{subject.name}`"], []
     for malloc in PRELOADS:
-        result = heapsim_json("run", trace, "--manager", malloc, "--oracle", "program")
+        result = heapsim_json(
+            "run", trace, "--manager", malloc, "--oracle=program", "--machine=host"
+        )
         if malloc == "glibc":
             cells.append(f"{result['unmanaged_bytes'] / MB:.1f}")
         predicted, real = result["resident_bytes"], real_peak(subject, malloc, folder)

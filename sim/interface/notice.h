@@ -4,7 +4,8 @@
 
 /* Beside each, the value that comes with it. */
 enum notice {
-    NOTICE_CLOCK,   /* nanoseconds since the program started, its waits included */
+    NOTICE_WORKED,  /* the program's instructions since it started */
+    NOTICE_WAITED,  /* the nanoseconds for which it has waited since then */
     NOTICE_THREAD,  /* the trace's number for the thread that runs from now on; at first, 0 */
     NOTICE_EXIT,    /* the present thread ends, and its number may come back as a new one's */
     NOTICE_FORK,    /* all other threads stop for good, and their numbers may come back too */

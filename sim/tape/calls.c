@@ -28,7 +28,7 @@ void add_notice(struct call_writer *writer, const struct event *event)
         switch_thread(writer, event->number);
         break;
     case EVENT_WAIT:
-        writer->waited_nanoseconds += event->number;
+        add_call(writer, NOTICE_WAITED, writer->waited_nanoseconds += event->number);
         break;
     case EVENT_EXIT:
         add_call(writer, NOTICE_EXIT, 0);

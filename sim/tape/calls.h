@@ -5,24 +5,24 @@
 
 #include "sim/tape/block_builder.h"
 
-/* The program's time is that of the default machine, were there no misses. An allocator is told of
- * it only once it has moved on by a tick, which is far finer than any that one decides by. */
-enum { INSTRUCTIONS_A_NANOSECOND = 2, TICK_NANOSECONDS = 10000 };
+/* An allocator is told of the program's instructions only once they have grown by a tick, which is
+ * far finer than any time that one decides by. */
+enum { TICK_INSTRUCTIONS = 20000 };
 
 /* Starts as all zeroes, but for the first two fields. */
 struct call_writer {
     const struct history *history;
     struct block_builder *block;
-    uint64_t instructions, waited_nanoseconds, told_nanoseconds;
+    uint64_t instructions, told_instructions, waited_nanoseconds;
     uint64_t thread, turns; /* the present thread, and the `thread` events so far */
 };
 
 /* Comes before each allocation. */
 static inline void tell_time(struct call_writer *writer)
 {
-    uint64_t now = writer->instructions / INSTRUCTIONS_A_NANOSECOND + writer->waited_nanoseconds;
-    if (now - writer->told_nanoseconds >= TICK_NANOSECONDS)
-        block_add_call(writer->block, NOTICE_CLOCK, writer->told_nanoseconds = now);
+    if (writer->instructions - writer->told_instructions >= TICK_INSTRUCTIONS)
+        block_add_call(writer->block, NOTICE_WORKED,
+                       writer->told_instructions = writer->instructions);
 }
 
 static inline void add_call(struct call_writer *writer, unsigned kind, uint64_t value)
