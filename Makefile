@@ -9,12 +9,12 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
-SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/replay allocators/real sim/runs sim/sweep
+SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
 FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
-GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
+GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c $(BUILD)/prices.c
 
 .DEFAULT_GOAL = all
 -include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk
@@ -22,23 +22,25 @@ GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c
 all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(WRITER_PRODUCTS)
 
 $(BUILD)/heapsim: $(OBJECTS) $(GENERATED)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) -I. $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The managers again, for real memory. Their loops stay loops, so that Cachegrind attributes the work
-# to them and not to the C library.
-NATIVE_SOURCES = $(wildcard $(addsuffix /*.c,$(MANAGER_FOLDERS) sim/native)) \
-    sim/replay/replay.c sim/replay/ranges.c sim/replay/run.c sim/replay/timing.c \
-    sim/runs/managers.c sim/runs/variants.c
+# The managers again, for real memory. Their loops stay loops, and the compiler's helpers are linked
+# in with them, so that calibration finds all their work in their own code.
+MANAGER_SOURCES = $(wildcard $(MANAGER_FOLDERS:%=%/*.c))
+NATIVE_REPLAY = $(wildcard sim/native/*.c) $(addprefix sim/replay/,replay.c ranges.c run.c timing.c)
+NATIVE_SOURCES = $(MANAGER_SOURCES) $(NATIVE_REPLAY)
 define native_copy
 NATIVE_OBJECTS += $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
 $(BUILD)/native-$1/%.o: %.c Makefile
 	@mkdir -p $$(@D)
 	$(CC) $$(PROJECT_FLAGS) $$(CFLAGS) -DNATIVE_POINTER_BYTES=$1 -fno-builtin -MMD -MP -c -o $$@ $$<
-$(BUILD)/native-$1.o: $(NATIVE_SOURCES:%.c=$(BUILD)/native-$1/%.o)
+$(BUILD)/native-$1/priced.o: sim/native/priced.ld $(MANAGER_SOURCES:%.c=$(BUILD)/native-$1/%.o)
+	$(LD) -r -o $$@ -T $$^ $$$$($(CC) -print-libgcc-file-name)
+$(BUILD)/native-$1.o: $(BUILD)/native-$1/priced.o $(NATIVE_REPLAY:%.c=$(BUILD)/native-$1/%.o)
 	$(LD) -r -o $$@ $$^
 	objcopy --keep-global-symbol=replay_natively_$1 $$@
 endef
@@ -62,6 +64,14 @@ fingerprint = printf 'const char $1_fingerprint[] = "%.16s";\n' "$$(cat $2 | sha
 $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
 	@mkdir -p $(@D)
 	@{ $(call fingerprint,tape,$(TAPE_CODE)); $(call fingerprint,simulator,$^); } > $@
+
+# Each line of a manager's file that is not a comment is an operation and its price.
+$(BUILD)/prices.c: $(wildcard sim/prices sim/prices/*.txt)
+	@mkdir -p $(@D)
+	@awk 'BEGIN { print "#include \"sim/runs/prices.h\"\nconst struct price calibrated_prices[] = {" } \
+	    FNR == 1 { manager = FILENAME; gsub(/^.*\/|\.txt$$/, "", manager) } \
+	    /^[A-Z]/ { printf "{\"%s\", \"%s\", %s},\n", manager, $$1, $$2 } \
+	    END { print "{0}};" }' $(filter %.txt,$^) /dev/null > $@
 
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
 

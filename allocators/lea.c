@@ -492,4 +492,5 @@ static struct manager *create(const struct manager_setup *setup)
     return &lea->manager;
 }
 
-const struct manager_type lea_type = {"lea", ALLOCATOR, "Doug Lea's malloc 2.7.2", create};
+DEFINE_MANAGER(lea, .name = "lea", .rank = 10, .kind = ALLOCATOR,
+               .summary = "Doug Lea's malloc 2.7.2", .create = create, .operations = own_operations)

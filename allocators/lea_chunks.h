@@ -9,6 +9,26 @@
 
 #include "sim/interface/arena.h"
 
+#define OPERATIONS(X)                                                                              \
+    X(LEA_QUICK_MALLOC)                                                                            \
+    X(LEA_MALLOC) /* any other */                                                                  \
+    X(LEA_QUICK_FREE)                                                                              \
+    X(LEA_FREE)        /* a chunk is merged with its neighbours */                                 \
+    X(LEA_EMPTY_QUICK) /* the quick lists are emptied */                                           \
+    X(LEA_MERGE_QUICK) /* each chunk on them */                                                    \
+    X(LEA_UNLINK)                                                                                  \
+    X(LEA_SORT)   /* an unsorted chunk goes into its bin */                                        \
+    X(LEA_SEARCH) /* a look through the later bins */                                              \
+    X(LEA_TRY_BIN)                                                                                 \
+    X(LEA_FIT)  /* a chunk is taken from a bin */                                                  \
+    X(LEA_STEP) /* past a chunk of a sorted bin */                                                 \
+    X(LEA_TOP)  /* a chunk comes off the top */                                                    \
+    X(LEA_SPLIT)                                                                                   \
+    X(LEA_RESIZE)                                                                                  \
+    X(LEA_TRIM) /* a chunk in use is cut to size */
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 enum { PREVIOUS_IN_USE = 1, MAPPED = 2, SIZE_FLAGS = PREVIOUS_IN_USE | MAPPED };
 enum chunk_field { PREVIOUS_SIZE, SIZE, FORWARD, BACKWARD, CHUNK_FIELDS };
 

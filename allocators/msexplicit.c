@@ -6,6 +6,10 @@
 
 #include <glib.h>
 
+#define OPERATIONS(X) X(CELL_MALLOC) /* explicit allocation from a size class */
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 struct msexplicit {
     struct manager manager;
     uint64_t most_small_bytes;
@@ -75,14 +79,7 @@ static struct manager *create(const struct manager_setup *setup)
     return &heap->manager;
 }
 
-static const struct manager_option options[] = {LARGE_OPTION(OPTION_ENTRY){0}};
-
-static const char *find_conflict(const uint64_t *chosen)
-{
-    return large_conflict((struct choices){options, chosen});
-}
-
-const struct manager_type msexplicit_type = {
-    "msexplicit", ALLOCATOR, "mark-sweep's size classes, with free",
-    create,       options,   {LARGE_OPTION(OPTION_DEFAULT)},
-    find_conflict};
+DEFINE_MANAGER(msexplicit, .name = "msexplicit", .rank = 20, .kind = ALLOCATOR,
+               .summary = "mark-sweep's size classes, with free", .create = create,
+               .options = OPTION_ARRAY(LARGE_OPTION), .operations = own_operations,
+               .conflict = large_conflict)

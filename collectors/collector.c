@@ -80,6 +80,7 @@ static struct manager usual_manager(const struct manager_setup *setup, const str
     return (struct manager){.arena = setup->arena,
                             .mutator = setup->mutator,
                             .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
+                            .layout = plan->layout,
                             .allocate = plan->allocate,
                             .least_room = least_room,
                             .never_fragments = plan->never_fragments,
@@ -89,7 +90,7 @@ static struct manager usual_manager(const struct manager_setup *setup, const str
 }
 
 struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan,
-                                 write_barrier *write)
+                                 write_player *play_writes)
 {
     const struct barrier_kind *barrier = plan->barrier.kind;
     struct choices choices = choices_of(setup->type);
@@ -103,7 +104,7 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
         .sizing = plan_sizing(setup, plan->collect_young),
         .buffer_share = plan->buffer_share,
         .defragmenting_tries = plan->defragmenting_tries};
-    collector->manager.write = barrier && barrier->write ? write : NULL;
+    collector->manager.play_writes = play_writes;
     if (has_begun(collector))
         start_sizing(&collector->sizing, &collector->pool);
 
@@ -111,6 +112,7 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
     bump_start(&collector->gray, &collector->pool, REGION_METADATA, 1);
     if (plan->start)
         plan->start(collector, setup);
+    g_assert(!collector->manager.layout == !plan->layout);
     if (barrier && barrier->start)
         barrier->start(collector, part_of(collector, plan->barrier.offset));
     pool_open(&collector->pool);

@@ -10,7 +10,6 @@
 #include "collectors/sizing.h"
 #include "collectors/spaces/bump.h"
 #include "collectors/spaces/large.h"
-#include "sim/interface/barrier.h"
 
 #include <glib.h>
 
@@ -47,6 +46,10 @@ struct plan {
     struct space_entry spaces[MAX_SPACES]; /* from the lowest address up; the young come last */
     unsigned eden, large; /* the indices of the spaces for small and for large new objects */
     struct barrier_entry barrier;
+
+    /* Its read barrier and where its objects' bytes lie, or null; the class then `has_layout`.
+     * `start` may give the manager another layout that has the same `locate`. */
+    const struct layout *layout;
 
     /* Makes room for a request that found none, or ends the run. `failures` is 0 at first, and
      * then what the last call for this request returned. */
@@ -90,11 +93,9 @@ struct collector {
     bool is_cramped; /* the last collection left too little room, or none for the request */
 };
 
-typedef void write_barrier(struct manager *manager, address object, address field, address target);
-
-/* `write` runs the plan's barrier. DEFINE_COLLECTOR of collectors/plan.h calls these two. */
+/* DEFINE_COLLECTOR of collectors/plan.h calls these two. `play_writes` is compiled for the plan. */
 struct manager *collector_create(const struct manager_setup *setup, const struct plan *plan,
-                                 write_barrier *write);
+                                 write_player *play_writes);
 const char *plan_conflict(const struct plan *plan, struct choices choices);
 
 /* The manager's usual `begin`, `take_census` and `destroy`, for a plan that adds to them. */

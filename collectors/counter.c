@@ -66,7 +66,7 @@ void counter_start(struct counter *counter, const struct manager_setup *setup, e
     manager->payload_offset += rules.storage == WHOLE_WORD ? WORD_BYTES : 0;
     if (rules.born != BORN_DEAD)
         manager->allocate = counter->variant.allocate;
-    manager->write = counter->variant.write;
+    manager->play_writes = counter->variant.play_writes;
     manager->count_of = count_of;
     manager->destroy = destroy;
     tally_start(&counter->tally, setup->statistics, setup->arena);

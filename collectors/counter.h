@@ -41,6 +41,9 @@ _Static_assert(MOST_COUNT_BITS == 7, "the choices of `bits` are indexed by their
 #define CYCLES_OPTION(X) X(BY_TRACING, "cycles", {"trace", "trial"})
 #define BORN_OPTION(X, born) X(born, "born", {"dirty", "clean", "dead"})
 
+/* For a class's `calibrations`: settings under which the table and trial deletion are at work. */
+#define RARE_RULES "bits=2:overflow=table:cycles=trial"
+
 enum { NO_BITS = 0 }; /* the choice bits=word */
 
 /* The options that the loops depend on. */
@@ -54,7 +57,7 @@ struct counting_rules {
 struct counting_variant {
     struct counting_rules rules;
     address (*allocate)(struct manager *manager, const struct shape *shape, uint64_t identity);
-    write_barrier *write;
+    write_player *play_writes;
     address (*adopt)(struct collector *collector, address object);
     bool (*free_the_doomed)(struct collector *collector, uint64_t most);
     void (*settle_counts)(struct collector *collector);

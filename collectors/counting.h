@@ -285,11 +285,7 @@ INLINE struct tracer tracer_for(const struct counting_variant *variant, void *co
     {                                                                                              \
         return allocate_counted(tracer_for(&(name), manager), shape, identity);                    \
     }                                                                                              \
-    static void write_##name(struct manager *manager, address object, address field,               \
-                             address target)                                                       \
-    {                                                                                              \
-        run_barrier(tracer_for(&(name), manager), object, field, target);                          \
-    }                                                                                              \
+    DEFINE_WRITE_LOOP(write_##name, tracer_for(&(name), collector))                                \
     static OUT_OF_LINE address adopt_##name(struct collector *collector, address object)           \
     {                                                                                              \
         return adopt(tracer_for(&(name), collector), object);                                      \

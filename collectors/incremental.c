@@ -32,7 +32,7 @@ static void start_cycle(struct incremental *incremental)
 void stop_marking(struct incremental *incremental)
 {
     incremental->phase = SWEEPING;
-    drop_snapshot(&incremental->collector.manager, &incremental->snapshot);
+    drop_snapshot(&incremental->snapshot);
     finish_collection(&incremental->collector);
 }
 
@@ -191,9 +191,14 @@ void incremental_start(struct incremental *incremental, const struct manager_set
     plan_next_cycle(incremental);
 }
 
+bool is_scheduled_by_time(struct choices choices)
+{
+    return option_value(choices, "schedule", SCHEDULE_TIME) == SCHEDULE_TIME;
+}
+
 const char *schedule_conflict(struct choices choices, uint64_t usual_quantum)
 {
-    if (option_value(choices, "schedule", SCHEDULE_TIME) == SCHEDULE_TIME)
+    if (is_scheduled_by_time(choices))
         return option_value(choices, "quantum", POLL_BYTES) != usual_quantum
                    ? "quantum goes with schedule=work"
                    : NULL;

@@ -8,7 +8,8 @@
 
 #include "collectors/barriers/snapshot.h"
 
-/* These come first in a plan's options, where `reads_clocks` looks for the schedule. */
+enum pacing { SCHEDULE_TIME, SCHEDULE_WORK };
+
 #define SCHEDULE_OPTIONS(X, schedule, quantum)                                                     \
     X(schedule, "schedule", {"time", "work"})                                                      \
     X(USUAL_UTILISATION, "utilisation", .least = 1, .most = 99)                                    \
@@ -63,6 +64,9 @@ void poll_schedule(struct incremental *incremental);
 
 /* Moves on to sweeping, once there is no root and no gray object left. */
 void stop_marking(struct incremental *incremental);
+
+/* For a class's `reads_clocks`. */
+bool is_scheduled_by_time(struct choices choices);
 
 /* For a plan's `conflict`. */
 const char *schedule_conflict(struct choices choices, uint64_t usual_quantum);

@@ -6,18 +6,11 @@
 #ifndef COLLECTORS_PLAN_H
 #define COLLECTORS_PLAN_H
 
-#include "collectors/tracer.h"
-
-static const struct plan plan;
+#include "collectors/write_loop.h"
 
 INLINE struct space *space_at(struct collector *collector, unsigned index)
 {
     return part_of(collector, plan.spaces[index].offset);
-}
-
-INLINE void *barrier_state(struct collector *collector)
-{
-    return part_of(collector, plan.barrier.offset);
 }
 
 /* Allocates in the space with this index, which is a constant. */
@@ -140,36 +133,22 @@ static inline void trace_young(struct collector *collector)
     finish_collection(collector);
 }
 
-INLINE void run_barrier(struct tracer tracer, address object, address field, address target)
-{
-    if (plan.barrier.kind && plan.barrier.kind->write)
-        plan.barrier.kind->write(tracer, barrier_state(tracer.collector), object, field, target);
-}
-
-static inline void write_with_barrier(struct manager *manager, address object, address field,
-                                      address target)
-{
-    run_barrier(tracer_of((struct collector *)manager), object, field, target);
-}
+DEFINE_WRITE_LOOP(play_writes, tracer_of(collector))
 
 static inline struct manager *create_from_plan(const struct manager_setup *setup)
 {
-    return collector_create(setup, &plan, write_with_barrier);
+    return collector_create(setup, &plan, plan.barrier.kind || plan.layout ? play_writes : NULL);
 }
 
-/* Defines IDENTIFIER_type for the file's plan. OPTIONS is a list as collectors/options.h describes,
- * and what follows it is fields of the struct manager_type: at least `.name` and `.summary`. */
+static inline const char *find_plan_conflict(struct choices choices)
+{
+    return plan_conflict(&plan, choices);
+}
+
+/* Defines and registers a class for the file's plan. OPTIONS is a list as sim/interface/options.h
+ * describes, and what follows it is fields of the class: at least `.name` and `.summary`. */
 #define DEFINE_COLLECTOR(identifier, OPTIONS, ...)                                                 \
-    static const struct manager_option identifier##_options[] = {OPTIONS(OPTION_ENTRY){0}};        \
-    static const char *check_##identifier(const uint64_t *chosen)                                  \
-    {                                                                                              \
-        return plan_conflict(&plan, (struct choices){identifier##_options, chosen});               \
-    }                                                                                              \
-    const struct manager_type identifier##_type = {.kind = COLLECTOR,                              \
-                                                   .create = create_from_plan,                     \
-                                                   .options = identifier##_options,                \
-                                                   .chosen = {OPTIONS(OPTION_DEFAULT) 0},          \
-                                                   .conflict = check_##identifier,                 \
-                                                   __VA_ARGS__};
+    DEFINE_MANAGER(identifier, .kind = COLLECTOR, .create = create_from_plan,                      \
+                   .options = OPTION_ARRAY(OPTIONS), .conflict = find_plan_conflict, __VA_ARGS__)
 
 #endif

@@ -19,15 +19,15 @@ static const double factors[LOADS][RATIOS] = {
 
 struct sizing plan_sizing(const struct manager_setup *setup, bool is_generational)
 {
-    const uint64_t *chosen = setup->type->chosen;
+    struct choices choices = choices_of(setup->type);
+    enum sizing_rule rule = chosen_sizing(choices);
     uint64_t most = setup->heap_bytes / PAGE_BYTES;
-    return (struct sizing){.rule = chosen[OPTION_SIZING],
+    uint64_t initial = option_value(choices, "initial", 0) / PAGE_BYTES;
+    return (struct sizing){.rule = rule,
                            .is_generational = is_generational,
-                           .first_pages = chosen[OPTION_SIZING] == SIZING_FIXED
-                                              ? most
-                                              : chosen[OPTION_INITIAL] / PAGE_BYTES,
+                           .first_pages = rule == SIZING_FIXED ? most : initial,
                            .most_pages = most,
-                           .balance_bytes = (double)chosen[OPTION_BALANCE]};
+                           .balance_bytes = (double)option_value(choices, "balance", 0)};
 }
 
 static uint64_t reserved_pages(const struct page_pool *pool)

@@ -20,7 +20,7 @@ TEST_PACKAGES = python3-pytest python3-pytest-xdist g++ clang time gzip mawk def
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
 REAL_PACKAGES = libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libgc1
-TEST_PACKAGES += heaptrack libc-devtools zstd $(REAL_PACKAGES)
+TEST_PACKAGES += python3-scipy heaptrack libc-devtools zstd $(REAL_PACKAGES)
 
 # $(call set_up,PURPOSE,PACKAGES,WORKLOADS)
 define set_up
@@ -50,7 +50,7 @@ SANITIZED = $(BUILD)/sanitized
 SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DCHECK_INVARIANTS
 # The tests left out are of programs of their own, such as the recorder, which sanitizers do not see.
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
-    tests/test_tutorial.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
+    tests/test_tutorial.py tests/test_prices.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
 PYTEST = $(PYTHON) -B -m pytest -q -p no:cacheprovider
 IN_PARALLEL = --numprocesses $(shell nproc) --dist loadfile
@@ -119,9 +119,10 @@ lint:
 	+@$(AGAIN) -k $(addprefix tidy/,$(TIDY_SOURCES) $(RECORDER_TOOL_SOURCES) $(RECORDER_AGENT_SOURCES))
 
 calibrate:
-	$(call set_up,calibration,python3-scipy)
+	@scripts/require-packages calibration $(BUILD_PACKAGES) python3-scipy
+	+@$(AGAIN) -s $(BUILD)/heapsim
 	$(MEASURE).calibrate $(MANAGER)
-	+@$(AGAIN) -s all
+	+@$(AGAIN) -s $(BUILD)/heapsim
 
 ALL_WORKLOADS = $(NATIVE_WORKLOADS) $(JAVA_WORKLOADS)
 define record_all

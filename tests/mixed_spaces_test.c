@@ -10,6 +10,7 @@
 #include "collectors/spaces/mark_sweep.h"
 #include "collectors/spaces/nursery.h"
 #include "sim/machine/settings.h"
+#include "sim/runs/managers.h"
 #include "sim/runs/minimum_heap.h"
 
 /* A space that never frees. Its mark is the number of the full collection, modulo 3, plus one. */
@@ -140,11 +141,13 @@ int main(int count, char **arguments)
     g_assert(count == 2);
     struct tape *tape = tape_open(arguments[1], USUAL_GRAIN);
     struct machine_spec machine = load_machine("g5");
-    struct run_options options = {.type = &mixed_type,
+    const struct manager_type *type = find_manager("mixed");
+    struct run_options options = {.type = type,
                                   .oracle = ORACLE_REACH,
-                                  .heap_bytes = minimum_heap(tape, &mixed_type, &machine),
+                                  .heap_bytes = minimum_heap(tape, type, &machine),
                                   .machine = &machine,
-                                  .checks = true};
+                                  .checks = true,
+                                  .is_untimed = true};
     struct run_result result;
     immortals_traced = 0;
     replay_runs(tape, &options, &result, 1);

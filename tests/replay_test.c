@@ -3,6 +3,7 @@
  * "shortcuts" holds every manager's results from the filtered tape, with runs sharing one
  * unpacking, against those from a tape with every word on it, a run at a time. A FAULT breaks a
  * manager, which the checker has to notice. */
+#include "sim/interface/accesses.h"
 #include "sim/machine/settings.h"
 #include "sim/runs/managers.h"
 #include "sim/runs/minimum_heap.h"
@@ -18,7 +19,8 @@ static void compare_manager(const struct tape *filtered, const struct tape *plai
     machines[2].tlb = (struct geometry){1, 2, PAGE_BYTES};
     struct run_options options[MACHINES];
     struct run_result together[MACHINES];
-    uint64_t minimum = type->kind == COLLECTOR ? minimum_heap(filtered, type, &machines[0]) : 0;
+    uint64_t minimum =
+        type->class->kind == COLLECTOR ? minimum_heap(filtered, type, &machines[0]) : 0;
     for (int index = 0; index < MACHINES; index++)
         options[index] = (struct run_options){.type = type,
                                               .oracle = index,
@@ -43,9 +45,11 @@ static void compare_shortcuts(const struct tape *filtered, const char *path)
 {
     struct tape *plain = tape_open(path, WORD_BYTES);
     g_assert_cmpuint(filtered->summary->probes, <, plain->summary->probes);
-    for (const struct manager_type *const *type = manager_types; *type; type++)
-        if (!is_real(*type)) /* it may not be installed */
-            compare_manager((*type)->has_layout ? plain : filtered, plain, *type);
+    for (const struct manager_class *const *class = manager_classes(); *class; class ++) {
+        const struct manager_type *type = find_manager((*class)->name);
+        if (!is_real(type)) /* it may not be installed */
+            compare_manager((*class)->has_layout ? plain : filtered, plain, type);
+    }
     tape_close(plain);
 }
 
@@ -73,6 +77,17 @@ static address allocate_short(struct manager *manager, const struct shape *shape
     return sound.allocate(manager, &shorter, identity);
 }
 
+static const probe *write_without_barrier(struct manager *manager, const struct pointer_write *next,
+                                          const struct pointer_write *end, const probe *played)
+{
+    for (; next < end; next++) {
+        struct write write =
+            place_write(manager, next, manager->layout ? manager->layout->locate : NULL);
+        poke_reference(manager->arena, write.field, write.target);
+    }
+    return played;
+}
+
 static const char *victim(void)
 {
     if (g_str_has_prefix(fault, "no-barrier="))
@@ -82,11 +97,11 @@ static const char *victim(void)
 
 static struct manager *create_broken(const struct manager_setup *setup)
 {
-    struct manager *manager = find_manager(victim())->create(setup);
+    struct manager *manager = find_manager(victim())->class->create(setup);
     sound = *manager;
     sound_mutator = *setup->mutator;
     if (g_str_has_prefix(fault, "no-barrier"))
-        manager->write = NULL, manager->cards = 0;
+        manager->play_writes = write_without_barrier;
     else if (g_str_equal(fault, "lost-root"))
         setup->mutator->find_roots = drop_a_root;
     else
@@ -97,7 +112,9 @@ static struct manager *create_broken(const struct manager_setup *setup)
 static void run_broken(const struct tape *tape)
 {
     struct manager_type type = *find_manager(victim());
-    type.create = create_broken;
+    struct manager_class broken = *type.class;
+    broken.create = create_broken;
+    type.class = &broken;
     struct run_options options = {
         .type = &type,
         .oracle = ORACLE_REACH,

@@ -67,3 +67,27 @@ def test_the_shuffling_program_defeats_a_collector_with_no_barrier(heapsim, tmp_
 def test_any_spaces_mix_in_one_plan(heapsim, tmp_path, seed):
     result = run_program(heapsim, "mixed_spaces_test", write_trace(tmp_path, seed))
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_cards_go_with_a_read_barrier(heapsim, tmp_path, seed):
+    result = run_program(heapsim, "mixed_barriers_test", write_trace(tmp_path, seed))
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_collector_is_told_the_site_of_each_object(heapsim, tmp_path):
+    generator = random.Random(0)
+    numbers, lines, expected = {"": 0}, [], []
+    for name in range(1, 70_000):
+        site, size = generator.choice(["", "main", "parse", "grow"]), generator.randrange(8, 99)
+        is_resized = name % 7 == 0
+        lines.append(
+            f"realloc {name} {size} {name - 1} {site}"
+            if is_resized
+            else f"new {name} {size} {site}"
+        )
+        expected.append(f"{numbers.setdefault(site, len(numbers))} {site or 'unknown'} {size}")
+    (tmp_path / "trace.txt").write_text("\n".join(lines))
+    result = run_program(heapsim, "sites_test", tmp_path / "trace.txt")
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines() == expected

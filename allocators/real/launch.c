@@ -71,9 +71,9 @@ static char **make_command(const struct tape *tape, const struct run_options *ru
                  g_strdup_printf(VARIABLE_OPTION "=%.*s", (int)strcspn(*setting, "="), *setting));
     add_word(words, real_program_path("caller"));
     g_strv_builder_add(words, file);
-    if (run->type->kind == COLLECTOR)
+    if (run->type->class->kind == COLLECTOR)
         add_word(words, g_strdup_printf("%lu", run->heap_bytes));
-    if (run->type->kind == COLLECTOR)
+    if (run->type->class->kind == COLLECTOR)
         g_strv_builder_add(words, grows_by_itself(run->type) ? "0" : "1");
     return g_strv_builder_end(words);
 }
@@ -95,10 +95,10 @@ static char **make_environment(const struct tape *tape, const struct run_options
         g_strv_builder_addv(words, (const char **)settings);
     if (strcmp(file, C_LIBRARY) != 0)
         add_word(words, g_strconcat("LD_PRELOAD=./", file, NULL));
-    if (run->type->kind == COLLECTOR)
+    if (run->type->class->kind == COLLECTOR)
         g_strv_builder_add_many(words, "GC_MARKERS=1", "GC_NPROCS=1", NULL);
     /* It fills its first heap before it collects. The capacity is more than a trace can fill. */
-    if (run->type->kind == COLLECTOR && !run->type->chosen[BOEHM_GROWS])
+    if (run->type->class->kind == COLLECTOR && !grows_by_itself(run->type))
         add_word(words, g_strdup_printf("GC_INITIAL_HEAP_SIZE=%lu",
                                         MIN(run->heap_bytes, choose_capacity(tape, run)) &
                                             -(uint64_t)PAGE_BYTES));

@@ -20,11 +20,10 @@ static const struct package {
                 {"tcmalloc", "libtcmalloc_minimal.so.4", "libtcmalloc-minimal4"},
                 {"boehm", "libgc.so.1", "libgc1"}};
 
-/* A variant's name starts with its manager's. */
 static const struct package *package_of(const struct manager_type *type)
 {
     const struct package *package = packages;
-    while (!g_str_has_prefix(type->name, package->manager))
+    while (!g_str_equal(type->class->name, package->manager))
         package++;
     return package;
 }
@@ -82,46 +81,32 @@ static char *edition(const struct manager_type *type)
     return g_strdup_printf("%016lx", hash);
 }
 
-static const struct manager_option boehm_options[] = {
-    [BOEHM_GROWS] = {"grows", {"no", "yes"}}, [BOEHM_SCANS] = {"scans", {"pointers", "all"}}, {0}};
+#define BOEHM_OPTIONS(X) X(true, "grows", {"no", "yes"}) X(false, "scans", {"pointers", "all"})
 
-static const char *boehm_conflict(const uint64_t *chosen)
+static const char *boehm_conflict(struct choices choices)
 {
-    return chosen[OPTION_SIZING] == SIZING_FIXED
+    return chosen_sizing(choices) == SIZING_FIXED
                ? NULL
                : "libgc has only its own policy for sizing the heap";
 }
 
 #define REAL .create = create_playback, .missing = missing, .edition = edition
 
-const struct manager_type glibc_type = {"glibc",
-                                        ALLOCATOR,
-                                        "the real malloc of GNU's libc",
-                                        REAL,
-                                        .options = glibc_options,
-                                        .chosen = {NOT_SET, NOT_SET, NOT_SET, NOT_SET}};
-const struct manager_type jemalloc_type = {"jemalloc",
-                                           ALLOCATOR,
-                                           "the real jemalloc",
-                                           REAL,
-                                           .options = jemalloc_options,
-                                           .chosen = {NOT_SET, NOT_SET}};
-const struct manager_type mimalloc_type = {
-    "mimalloc",         ALLOCATOR, "the real mimalloc", REAL, .options = mimalloc_options,
-    .chosen = {NOT_SET}};
-const struct manager_type tcmalloc_type = {
-    "tcmalloc",         ALLOCATOR, "the real one of gperftools", REAL, .options = tcmalloc_options,
-    .chosen = {NOT_SET}};
-const struct manager_type boehm_type = {"boehm",
-                                        COLLECTOR,
-                                        "the real libgc, a conservative mark-sweep",
-                                        REAL,
-                                        .options = boehm_options,
-                                        .chosen = {[BOEHM_GROWS] = true},
-                                        .conflict = boehm_conflict};
+DEFINE_MANAGER(glibc, .name = "glibc", .rank = 250, .kind = ALLOCATOR,
+               .summary = "the real malloc of GNU's libc", .options = glibc_options, REAL)
 
-struct manager_type library_type(const char *path)
-{
-    const char *kept = g_intern_string(path);
-    return (struct manager_type){kept, ALLOCATOR, "a real malloc library", REAL, .library = kept};
-}
+DEFINE_MANAGER(jemalloc, .name = "jemalloc", .rank = 260, .kind = ALLOCATOR,
+               .summary = "the real jemalloc", .options = jemalloc_options, REAL)
+
+DEFINE_MANAGER(mimalloc, .name = "mimalloc", .rank = 270, .kind = ALLOCATOR,
+               .summary = "the real mimalloc", .options = mimalloc_options, REAL)
+
+DEFINE_MANAGER(tcmalloc, .name = "tcmalloc", .rank = 280, .kind = ALLOCATOR,
+               .summary = "the real one of gperftools", .options = tcmalloc_options, REAL)
+
+DEFINE_MANAGER(boehm, .name = "boehm", .rank = 290, .kind = COLLECTOR,
+               .summary = "the real libgc, a conservative mark-sweep",
+               .options = OPTION_ARRAY(BOEHM_OPTIONS), .conflict = boehm_conflict, REAL)
+
+const struct manager_class library_class = {
+    .name = "library", .kind = ALLOCATOR, .summary = "a real malloc library", REAL};

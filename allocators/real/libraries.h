@@ -6,11 +6,8 @@
 
 #define C_LIBRARY "libc.so.6"
 
-enum { BOEHM_GROWS, BOEHM_SCANS };
-enum { SCANS_POINTERS, SCANS_ALL };
-
-/* The plain manager for a malloc library of the user's. */
-struct manager_type library_type(const char *path);
+/* The class of any malloc library that the user names by its path. It is in no list. */
+extern const struct manager_class library_class;
 
 /* Absolute. The caller frees it. */
 char *library_path(const struct manager_type *type);
@@ -20,7 +17,7 @@ bool is_c_library(const struct manager_type *type);
 /* Whether it is a collector that sizes its heap by a policy of its own, up to the limit. */
 static inline bool grows_by_itself(const struct manager_type *type)
 {
-    return is_real(type) && type->kind == COLLECTOR && type->chosen[BOEHM_GROWS];
+    return is_real(type) && option_value(choices_of(type), "grows", false);
 }
 
 #endif

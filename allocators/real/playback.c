@@ -148,7 +148,7 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     (void)identity;
     struct playback *playback = (struct playback *)manager;
     struct standing_object object = place(playback, shape->bytes, 0);
-    if (playback->type->kind == ALLOCATOR)
+    if (playback->type->class->kind == ALLOCATOR)
         return object.start;
     array_push(playback->standing, object);
 
@@ -220,7 +220,7 @@ static void play_start(struct playback *playback)
 struct manager *create_playback(const struct manager_setup *setup)
 {
     struct playback *playback = g_new0(struct playback, 1);
-    bool collects = setup->type->kind == COLLECTOR;
+    bool collects = setup->type->class->kind == COLLECTOR;
     playback->type = setup->type;
     playback->heap_bytes = setup->heap_bytes;
     playback->manager =

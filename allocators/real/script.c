@@ -3,8 +3,8 @@
  * its number, in words. */
 #include "allocators/real/script.h"
 
-#include "allocators/real/libraries.h"
 #include "allocators/real/protocol.h"
+#include "sim/interface/accesses.h"
 #include "support/fail.h"
 #include "support/number_map.h"
 
@@ -15,7 +15,7 @@ enum { MAIN_THREAD = 0, BUFFERED_CALLS = 4096 };
 
 struct scribe {
     struct manager manager;
-    struct manager_type type;
+    bool scans_all; /* libgc is to scan even the objects that have no pointer fields */
     const struct tape *tape;
     struct number_map threads; /* from the trace's number for a thread to the caller's, plus 1 */
     uint64_t program_thread;
@@ -187,22 +187,30 @@ static address allocate_collected(struct manager *manager, const struct shape *s
     update_roots(scribe);
     struct call call = allocation_of(shape, header_slot(identity));
     call.amount += widens(scribe) ? widening(scribe, shape, shape->bytes) : 0;
-    call.scanned = shape->run_count || scribe->type.chosen[BOEHM_SCANS] == SCANS_ALL;
+    call.scanned = shape->run_count || scribe->scans_all;
     scribe->shapes.items[call.object] = header_shape(identity);
     return call_library(scribe, call);
 }
 
-static void write_pointer(struct manager *manager, address object, address field, address target)
+static void add_link(struct scribe *scribe, struct write write)
 {
-    struct scribe *scribe = (struct scribe *)manager;
     struct call call = {.kind = CALL_LINK,
-                        .object = object / WORD_BYTES,
-                        .amount = field - object,
-                        .other = target / WORD_BYTES};
+                        .object = write.object / WORD_BYTES,
+                        .amount = write.field - write.object,
+                        .other = write.target / WORD_BYTES};
     if (widens(scribe))
         call.amount = 2 * widening(scribe, &scribe->tape->shapes[scribe->shapes.items[call.object]],
                                    call.amount);
     add_call(scribe, call);
+}
+
+/* The script is made with no machine, so there are no accesses to keep in order. */
+static const probe *play_writes(struct manager *manager, const struct pointer_write *write,
+                                const struct pointer_write *end, const probe *played)
+{
+    for (; write < end; write++)
+        add_link((struct scribe *)manager, place_write(manager, write, NULL));
+    return played;
 }
 
 static void collect(struct manager *manager)
@@ -220,14 +228,12 @@ static struct manager *create(const struct manager_setup *setup)
 {
     struct scribe *scribe = setup->prepared;
     const struct tape_summary *summary = scribe->tape->summary;
-    if (setup->type->kind == ALLOCATOR) {
+    if (setup->type->class->kind == ALLOCATOR) {
         scribe->manager = (struct manager){
             .allocate = allocate, .free = release, .resize = resize, .notice = take_notice};
     } else {
-        scribe->manager = (struct manager){.allocate = allocate_collected,
-                                           .write = write_pointer,
-                                           .barrier_objects_below = UINT64_MAX,
-                                           .begin = collect};
+        scribe->manager = (struct manager){
+            .allocate = allocate_collected, .play_writes = play_writes, .begin = collect};
         array_reserve(scribe->shapes, summary->slots);
     }
     scribe->manager.arena = setup->arena;
@@ -246,13 +252,16 @@ static struct manager *create(const struct manager_setup *setup)
 void send_script(const struct tape *tape, const struct run_options *run, int socket)
 {
     struct scribe *scribe = g_new0(struct scribe, 1);
-    scribe->type = *run->type;
-    scribe->type.create = create;
+    struct manager_class class = *run->type->class;
+    struct manager_type type = *run->type;
+    class.create = create;
+    type.class = &class;
+    scribe->scans_all = option_value(choices_of(&type), "scans", false);
     scribe->tape = tape;
     scribe->socket = socket;
     number_map_set(&scribe->threads, 0, MAIN_THREAD + 1);
 
-    struct run_options options = {.type = &scribe->type, .oracle = run->oracle, .prepared = scribe};
+    struct run_options options = {.type = &type, .oracle = run->oracle, .prepared = scribe};
     struct run_result result;
     replay_runs(tape, &options, &result, 1);
     scribe->calls[scribe->count++] = (struct call){.kind = CALL_END};

@@ -12,29 +12,32 @@
 enum { MOST_ARENAS = 4094, MOST_MILLISECONDS = 1000000000 };
 
 const struct manager_option glibc_options[] = {
-    {"arenas", .least = 1, .most = MOST_ARENAS},
-    {"mmap_threshold", .most = MOST_BYTES, .is_size = true},
-    {"trim_threshold", .most = MOST_BYTES, .is_size = true},
-    {"top_pad", .most = MOST_BYTES, .is_size = true},
+    {"arenas", .least = 1, .most = MOST_ARENAS, .usual = NOT_SET},
+    {"mmap_threshold", .most = MOST_BYTES, .is_size = true, .usual = NOT_SET},
+    {"trim_threshold", .most = MOST_BYTES, .is_size = true, .usual = NOT_SET},
+    {"top_pad", .most = MOST_BYTES, .is_size = true, .usual = NOT_SET},
     {0}};
 const struct manager_option jemalloc_options[] = {
-    {"decay", .most = MOST_MILLISECONDS}, {"arenas", .least = 1, .most = MOST_ARENAS}, {0}};
-const struct manager_option mimalloc_options[] = {{"purge_delay", .most = MOST_MILLISECONDS}, {0}};
-const struct manager_option tcmalloc_options[] = {{"release_rate", .most = 1000}, {0}};
+    {"decay", .most = MOST_MILLISECONDS, .usual = NOT_SET},
+    {"arenas", .least = 1, .most = MOST_ARENAS, .usual = NOT_SET},
+    {0}};
+const struct manager_option mimalloc_options[] = {
+    {"purge_delay", .most = MOST_MILLISECONDS, .usual = NOT_SET}, {0}};
+const struct manager_option tcmalloc_options[] = {{"release_rate", .most = 1000, .usual = NOT_SET},
+                                                  {0}};
 
 /* What goes before each option's value. mimalloc 2.0 knows its delay only by the name here, which
  * later versions still take. */
 static const struct spelling {
-    const struct manager_option *option;
-    const char *start;
-} spellings[] = {{glibc_options, "MALLOC_ARENA_MAX="},
-                 {glibc_options + 1, "MALLOC_MMAP_THRESHOLD_="},
-                 {glibc_options + 2, "MALLOC_TRIM_THRESHOLD_="},
-                 {glibc_options + 3, "MALLOC_TOP_PAD_="},
-                 {jemalloc_options, "MALLOC_CONF=dirty_decay_ms:"},
-                 {jemalloc_options + 1, "MALLOC_CONF=narenas:"},
-                 {mimalloc_options, "MIMALLOC_RESET_DELAY="},
-                 {tcmalloc_options, "TCMALLOC_RELEASE_RATE="}};
+    const char *manager, *key, *start;
+} spellings[] = {{"glibc", "arenas", "MALLOC_ARENA_MAX="},
+                 {"glibc", "mmap_threshold", "MALLOC_MMAP_THRESHOLD_="},
+                 {"glibc", "trim_threshold", "MALLOC_TRIM_THRESHOLD_="},
+                 {"glibc", "top_pad", "MALLOC_TOP_PAD_="},
+                 {"jemalloc", "decay", "MALLOC_CONF=dirty_decay_ms:"},
+                 {"jemalloc", "arenas", "MALLOC_CONF=narenas:"},
+                 {"mimalloc", "purge_delay", "MIMALLOC_RESET_DELAY="},
+                 {"tcmalloc", "release_rate", "TCMALLOC_RELEASE_RATE="}};
 
 /* These set up the process, or the heap that --heap sets. */
 #define RESERVED_NAMES "^(LD_.*|VALGRIND_.*|GC_(MARKERS|NPROCS|(INITIAL|MAXIMUM)_HEAP_SIZE))$"
@@ -88,14 +91,13 @@ static char **add_setting(char **settings, const struct manager_type *type, cons
 char **library_settings(const struct manager_type *type)
 {
     char **settings = g_strdupv((char *[]){NULL});
-    for (size_t index = 0; type->options && type->options[index].key; index++) {
-        for (size_t each = 0; each < G_N_ELEMENTS(spellings); each++) {
-            if (spellings[each].option != &type->options[index] || type->chosen[index] == NOT_SET)
-                continue;
-            g_autofree char *setting =
-                g_strdup_printf("%s%lu", spellings[each].start, type->chosen[index]);
-            settings = add_setting(settings, type, setting);
-        }
+    for (size_t index = 0; index < G_N_ELEMENTS(spellings); index++) {
+        const struct spelling *spelling = &spellings[index];
+        uint64_t chosen = option_value(choices_of(type), spelling->key, NOT_SET);
+        if (!g_str_equal(spelling->manager, type->class->name) || chosen == NOT_SET)
+            continue;
+        g_autofree char *setting = g_strdup_printf("%s%lu", spelling->start, chosen);
+        settings = add_setting(settings, type, setting);
     }
     for (const char *const *variable = type->variables; variable && *variable; variable++)
         settings = add_setting(settings, type, *variable);

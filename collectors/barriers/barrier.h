@@ -5,13 +5,25 @@
 #define COLLECTORS_BARRIERS_BARRIER_H
 
 #include "collectors/spaces/space.h"
+#include "sim/interface/accesses.h"
 
 struct barrier_kind {
-    /* Starts its buffers, and sets the fields of the manager that say which writes it sees. */
+    /* Starts its buffers or tables. The spaces have started, and the arena is not open yet. */
     void (*start)(struct collector *collector, void *state);
 
-    /* Inline: runs just before such a write puts `target` in a field of `object`. */
-    void (*write)(struct tracer tracer, void *state, address object, address field, address target);
+    /* Inline: the fast path, just before every write. It counts an operation, and makes or charges
+     * whatever accesses it and `applies` need. A trace's `forget` is free, and skips it. */
+    void (*fast_path)(struct tracer tracer, void *state, struct write write);
+
+    /* Inline: whether the write takes the slow path. It charges nothing. If null, all do. */
+    bool (*applies)(struct tracer tracer, void *state, struct write write);
+
+    /* Inline: the slow path, which also comes before the write. */
+    void (*slow_path)(struct tracer tracer, void *state, struct write write);
+
+    /* The fast path touches no memory, so a replay saves time by letting the program's accesses lag
+     * until the slow path runs. */
+    bool stays_in_registers;
 
     /* Inline: hands the trace one thing that it recorded, or returns false if none is left. It
      * either sets `field`, or pushes an object on the gray stack. */
@@ -23,5 +35,12 @@ struct barrier_kind {
     /* Forgets all that it recorded: before a full collection, and after every collection. */
     void (*clear)(void *state);
 };
+
+/* The `fast_path` of a barrier whose test reads no memory. */
+INLINE void count_barrier_test(struct tracer tracer, void *state, struct write write)
+{
+    (void)state, (void)write;
+    count_one(tracer.arena, BARRIER);
+}
 
 #endif

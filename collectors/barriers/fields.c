@@ -28,13 +28,12 @@ void remove_repeats(struct field_buffer *buffer)
 
 void field_buffer_start(struct collector *collector, void *state)
 {
-    struct manager *manager = &collector->manager;
-    bump_start(&((struct field_buffer *)state)->fields, &collector->pool, REGION_METADATA, 4);
+    struct field_buffer *buffer = state;
+    bump_start(&buffer->fields, &collector->pool, REGION_METADATA, 4);
     for (unsigned index = collector->space_count; index--;)
         if (collector->spaces[index]->kind->is_young)
-            manager->barrier_objects_below = manager->barrier_targets_from =
-                collector->spaces[index]->base;
-    g_assert(manager->barrier_objects_below);
+            buffer->young = collector->spaces[index]->base;
+    g_assert(buffer->young);
 }
 
 void field_buffer_clear(void *state)

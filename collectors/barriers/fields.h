@@ -6,6 +6,7 @@
 #include "collectors/tracer.h"
 
 struct field_buffer {
+    address young; /* where the young spaces start */
     struct bump_range fields;
     uint64_t limit_bytes; /* when the buffer is this long, repeats are removed */
 };
@@ -14,15 +15,21 @@ void field_buffer_start(struct collector *collector, void *state);
 void field_buffer_clear(void *state);
 void remove_repeats(struct field_buffer *buffer);
 
-INLINE void remember_field(struct tracer tracer, void *state, address object, address field,
-                           address target)
+INLINE bool points_from_old_to_young(struct tracer tracer, void *state, struct write write)
+{
+    (void)tracer;
+    address young = ((struct field_buffer *)state)->young;
+    return write.object < young && write.target >= young;
+}
+
+INLINE void remember_field(struct tracer tracer, void *state, struct write write)
 {
     struct field_buffer *buffer = state;
-    invariant(object < field && field < target);
+    invariant(write.object < write.field && write.field < write.target);
     count_one(tracer.arena, REMEMBER);
     if (unlikely(bump_used_bytes(&buffer->fields) >= buffer->limit_bytes))
         remove_repeats(buffer);
-    push(tracer.arena, &buffer->fields, field);
+    push(tracer.arena, &buffer->fields, write.field);
 }
 
 INLINE bool take_remembered_field(struct tracer tracer, void *state, address *field)
@@ -35,7 +42,10 @@ INLINE bool take_remembered_field(struct tracer tracer, void *state, address *fi
 }
 
 static const struct barrier_kind field_barrier = {.start = field_buffer_start,
-                                                  .write = remember_field,
+                                                  .fast_path = count_barrier_test,
+                                                  .applies = points_from_old_to_young,
+                                                  .slow_path = remember_field,
+                                                  .stays_in_registers = true,
                                                   .take_next = take_remembered_field,
                                                   .clear = field_buffer_clear};
 

@@ -13,7 +13,6 @@ struct object_log {
 static inline void object_log_start(struct collector *collector, void *state)
 {
     bump_start(&((struct object_log *)state)->objects, &collector->pool, REGION_BUFFER, 1);
-    collector->manager.watches_headers = true;
 }
 
 static inline void object_log_clear(void *state)
@@ -21,10 +20,22 @@ static inline void object_log_clear(void *state)
     bump_clear(&((struct object_log *)state)->objects);
 }
 
-INLINE void log_object(struct tracer tracer, void *state, address object, address field,
-                       address target)
+INLINE void read_header(struct tracer tracer, void *state, struct write write)
 {
-    (void)field, (void)target;
+    (void)state;
+    count_one(tracer.arena, HEADER_BARRIER);
+    touch(tracer.arena, write.object);
+}
+
+INLINE bool is_watched(struct tracer tracer, void *state, struct write write)
+{
+    (void)state;
+    return peek64(tracer.arena, write.object) & WATCHED;
+}
+
+INLINE void log_object(struct tracer tracer, void *state, struct write write)
+{
+    address object = write.object;
     invariant(peek64(tracer.arena, object) & WATCHED);
     count_one(tracer.arena, LOG);
     store64(tracer.arena, object, load64(tracer.arena, object) - WATCHED);
@@ -56,7 +67,9 @@ INLINE void watch_survivor(struct tracer tracer, address object)
 }
 
 static const struct barrier_kind logging_barrier = {.start = object_log_start,
-                                                    .write = log_object,
+                                                    .fast_path = read_header,
+                                                    .applies = is_watched,
+                                                    .slow_path = log_object,
                                                     .take_next = take_logged_object,
                                                     .see_survivor = watch_survivor,
                                                     .clear = object_log_clear};

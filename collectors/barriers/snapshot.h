@@ -6,6 +6,7 @@
 #include "collectors/tracer.h"
 
 struct snapshot {
+    bool is_on;
     struct bump_range roots; /* yet to be shaded */
 };
 
@@ -22,27 +23,35 @@ static inline void take_snapshot(struct manager *manager, struct snapshot *snaps
     count_many(manager->arena, SNAPSHOT_ROOT, roots);
     for (size_t index = 0; index < roots; index++)
         push(manager->arena, &snapshot->roots, reference_to(manager, slots[index]));
-    manager->barrier_objects_below = UINT64_MAX;
+    snapshot->is_on = true;
 }
 
 /* Turns the barrier off, once every root has been shaded. */
-static inline void drop_snapshot(struct manager *manager, struct snapshot *snapshot)
+static inline void drop_snapshot(struct snapshot *snapshot)
 {
     invariant(is_empty(&snapshot->roots));
-    manager->barrier_objects_below = 0;
+    snapshot->is_on = false;
     bump_clear(&snapshot->roots);
+}
+
+INLINE bool is_snapshot_on(struct tracer tracer, void *state, struct write write)
+{
+    (void)tracer, (void)write;
+    return ((struct snapshot *)state)->is_on;
 }
 
 /* Defines `snapshot_barrier` for a plan whose shade(tracer, object) marks an object or null. */
 #define DEFINE_SNAPSHOT_BARRIER(shade)                                                             \
-    INLINE void shade_overwritten(struct tracer tracer, void *state, address object,               \
-                                  address field, address target)                                   \
+    INLINE void shade_overwritten(struct tracer tracer, void *state, struct write write)           \
     {                                                                                              \
-        (void)state, (void)object, (void)target;                                                   \
+        (void)state;                                                                               \
         count_one(tracer.arena, SNAPSHOT_BARRIER);                                                 \
-        shade(tracer, load_reference(tracer.arena, field));                                        \
+        shade(tracer, load_reference(tracer.arena, write.field));                                  \
     }                                                                                              \
     static const struct barrier_kind snapshot_barrier = {.start = snapshot_start,                  \
-                                                         .write = shade_overwritten};
+                                                         .fast_path = count_barrier_test,          \
+                                                         .applies = is_snapshot_on,                \
+                                                         .slow_path = shade_overwritten,           \
+                                                         .stays_in_registers = true};
 
 #endif

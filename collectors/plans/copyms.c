@@ -29,5 +29,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) NURSERY_OPTION(X, 0) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(copyms, OPTIONS, .name = "copyms",
+DEFINE_COLLECTOR(copyms, OPTIONS, .name = "copyms", .rank = 50,
                  .summary = "bump allocation; every collection is full, and copies to mark-sweep")

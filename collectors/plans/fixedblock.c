@@ -12,6 +12,13 @@
 #include "collectors/spaces/fixed_heap.h"
 #include "sim/interface/accesses.h"
 
+#define OPERATIONS(X)                                                                              \
+    X(FIXED_SHADE)                                                                                 \
+    X(FIXED_SCAN)                                                                                  \
+    X(FIXED_SWEEP)
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 enum { USUAL_QUANTUM = 4 << 10, POISON = 0xdb };
 
 INLINE struct piece find_piece(struct manager *manager, address object, const struct shape *shape,
@@ -30,15 +37,19 @@ DEFINE_WALK_AND_LOCATE(find_piece)
     {                                                                                              \
         return find_in_blocks(manager, object, shape, offset, word_shift, true);                   \
     }                                                                                              \
-    static void play_##words(struct manager *manager, const probe *at, const probe *end,           \
-                             const uint32_t *loaded)                                               \
+    static REPLAY_LOOP void play_##words(struct manager *manager, const probe *at,                 \
+                                         const probe *end)                                         \
     {                                                                                              \
-        play_accesses(manager, at, end, loaded, walk_##words, NULL, NULL);                         \
+        play_accesses(manager, at, end, walk_##words, NULL, NULL);                                 \
     }
 
 DEFINE_PLAY(4, 2)
 DEFINE_PLAY(8, 3)
 DEFINE_PLAY(16, 4)
+
+static const struct layout layouts[] = {[FOUR_WORDS] = {play_4, walk, locate},
+                                        [EIGHT_WORDS] = {play_8, walk, locate},
+                                        [SIXTEEN_WORDS] = {play_16, walk, locate}};
 
 INLINE void shade(struct fixed_heap *heap, struct arena *arena, address block)
 {
@@ -145,8 +156,6 @@ static void collect_all(struct collector *collector)
 static void start(struct collector *collector, const struct manager_setup *setup)
 {
     static const struct cycle cycle = {start_cycle, step, .is_continuous = true};
-    static const struct layout layouts[] = {
-        {play_4, walk, locate}, {play_8, walk, locate}, {play_16, walk, locate}};
     incremental_start((struct incremental *)collector, setup, &cycle);
     collector->manager.layout =
         &layouts[option_value(choices_of(setup->type), "words", EIGHT_WORDS)];
@@ -162,6 +171,7 @@ static const struct plan plan = {
     .bytes = sizeof(struct fixed_heap),
     .spaces = {{&fixed_block_kind, offsetof(struct fixed_heap, space)}},
     .barrier = {&snapshot_barrier, offsetof(struct fixed_heap, incremental.snapshot)},
+    .layout = &layouts[EIGHT_WORDS],
     .trigger = force_cycle,
     .allocate = allocate_in_blocks,
     .collect_all = collect_all,
@@ -172,6 +182,7 @@ static const struct plan plan = {
 #define OPTIONS(X) SCHEDULE_OPTIONS(X, SCHEDULE_WORK, USUAL_QUANTUM) FIXED_BLOCK_OPTIONS(X)
 
 DEFINE_COLLECTOR(
-    fixedblock, OPTIONS, .name = "fixedblock",
+    fixedblock, OPTIONS, .name = "fixedblock", .rank = 240,
     .summary = "real-time: objects are chains and trees of equal blocks, and never move",
-    .has_layout = true, .is_scheduled = true)
+    .operations = own_operations, .calibrations = CALIBRATIONS("", "arrays=tree"),
+    .has_layout = true, .reads_clocks = is_scheduled_by_time)

@@ -33,4 +33,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(gencopy, OPTIONS, .name = "gencopy", .summary = "Appel nursery over semispaces")
+DEFINE_COLLECTOR(gencopy, OPTIONS, .name = "gencopy", .rank = 60,
+                 .summary = "Appel nursery over semispaces")

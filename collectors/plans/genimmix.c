@@ -32,4 +32,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
 
-DEFINE_COLLECTOR(genimmix, OPTIONS, .name = "genimmix", .summary = "Appel nursery over Immix")
+DEFINE_COLLECTOR(genimmix, OPTIONS, .name = "genimmix", .rank = 100,
+                 .summary = "Appel nursery over Immix")

@@ -32,4 +32,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) NURSERY_OPTION(X, 0) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(genms, OPTIONS, .name = "genms", .summary = "Appel nursery over mark-sweep")
+DEFINE_COLLECTOR(genms, OPTIONS, .name = "genms", .rank = 70,
+                 .summary = "Appel nursery over mark-sweep")

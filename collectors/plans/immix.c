@@ -24,5 +24,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
 
-DEFINE_COLLECTOR(immix, OPTIONS, .name = "immix",
+DEFINE_COLLECTOR(immix, OPTIONS, .name = "immix", .rank = 90,
                  .summary = "bump allocation into free lines; marks, and defragments")

@@ -39,7 +39,7 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-DEFINE_COLLECTOR(markcompact, LARGE_OPTION, .name = "markcompact",
+DEFINE_COLLECTOR(markcompact, LARGE_OPTION, .name = "markcompact", .rank = 200,
                  .summary = "bump allocation; marks, and slides the survivors down")
 
 static struct manager *create_nogc(const struct manager_setup *setup)
@@ -49,7 +49,6 @@ static struct manager *create_nogc(const struct manager_setup *setup)
     return manager;
 }
 
-const struct manager_type nogc_type = {
-    "nogc",           COLLECTOR,           "bump allocation, and no collection",
-    create_nogc,      markcompact_options, {LARGE_OPTION(OPTION_DEFAULT)},
-    check_markcompact};
+DEFINE_MANAGER(nogc, .name = "nogc", .rank = 190, .kind = COLLECTOR,
+               .summary = "bump allocation, and no collection", .create = create_nogc,
+               .options = OPTION_ARRAY(LARGE_OPTION), .conflict = find_plan_conflict)

@@ -22,5 +22,5 @@ static const struct plan plan = {
     .collect_all = trace_all,
 };
 
-DEFINE_COLLECTOR(marksweep, LARGE_OPTION, .name = "marksweep",
+DEFINE_COLLECTOR(marksweep, LARGE_OPTION, .name = "marksweep", .rank = 40,
                  .summary = "size classes; marks, and sweeps lazily")

@@ -16,6 +16,16 @@
 #include "collectors/spaces/mark_sweep.h"
 #include "sim/interface/accesses.h"
 
+#define OPERATIONS(X)                                                                              \
+    X(METRONOME_SHADE)                                                                             \
+    X(METRONOME_PIECE) /* an arraylet is allocated, or traced */                                   \
+    X(METRONOME_SWEEP) /* a cell of a block that is being emptied */                               \
+    X(READ_BARRIER_EAGER)                                                                          \
+    X(READ_BARRIER_LAZY)                                                                           \
+    X(ARRAYLET_ACCESS)
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 enum { LARGE, SMALL };
 enum { EAGER, LAZY };
 
@@ -106,17 +116,19 @@ INLINE void forward_on_use(struct manager *manager, address object)
     read_forwarding_word(manager->arena, object);
 }
 
-static void play_eagerly(struct manager *manager, const probe *at, const probe *end,
-                         const uint32_t *loaded)
+static REPLAY_LOOP void play_eagerly(struct manager *manager, const probe *at, const probe *end)
 {
-    play_accesses(manager, at, end, loaded, walk, NULL, forward_on_load);
+    play_accesses(manager, at, end, walk, NULL, forward_on_load);
 }
 
-static void play_lazily(struct manager *manager, const probe *at, const probe *end,
-                        const uint32_t *loaded)
+static REPLAY_LOOP void play_lazily(struct manager *manager, const probe *at, const probe *end)
 {
-    play_accesses(manager, at, end, loaded, walk, forward_on_use, NULL);
+    play_accesses(manager, at, end, walk, forward_on_use, NULL);
 }
+
+static const struct layout layouts[] = {
+    [EAGER] = {play_eagerly, walk, locate, .sees_loads = true, .forwards = true},
+    [LAZY] = {play_lazily, walk, locate, .forwards = true}};
 
 INLINE bool mark(struct tracer tracer, address object)
 {
@@ -392,9 +404,6 @@ static const struct space_kind geometric_kind = {.defragmenting_tries = 2,
 static void start(struct collector *collector, const struct manager_setup *setup)
 {
     static const struct cycle cycle = {start_cycle, step, mend_roots};
-    static const struct layout layouts[] = {
-        [EAGER] = {play_eagerly, walk, locate, .sees_loads = true, .forwards = true},
-        [LAZY] = {play_lazily, walk, locate, .forwards = true}};
     struct metronome *metronome = (struct metronome *)collector;
     incremental_start(&metronome->incremental, setup, &cycle);
     metronome->is_lazy = option_value(choices_of(setup->type), "barrier", EAGER) == LAZY;
@@ -415,6 +424,7 @@ static const struct plan plan = {
     .eden = SMALL,
     .large = LARGE,
     .barrier = {&snapshot_barrier, offsetof(struct metronome, incremental.snapshot)},
+    .layout = &layouts[EAGER],
     .trigger = force_cycle,
     .allocate = allocate,
     .collect_all = collect_in_one_pause,
@@ -425,6 +435,8 @@ static const struct plan plan = {
 #define OPTIONS(X)                                                                                 \
     SCHEDULE_OPTIONS(X, SCHEDULE_TIME, USUAL_QUANTUM) X(EAGER, "barrier", {"eager", "lazy"})
 
-DEFINE_COLLECTOR(metronome, OPTIONS, .name = "metronome",
+DEFINE_COLLECTOR(metronome, OPTIONS, .name = "metronome", .rank = 230,
                  .summary = "real-time: incremental mark-sweep with arraylets and a read barrier",
-                 .has_layout = true, .is_scheduled = true)
+                 .operations = own_operations,
+                 .calibrations = CALIBRATIONS("schedule=work", "schedule=work:barrier=lazy"),
+                 .has_layout = true, .reads_clocks = is_scheduled_by_time)

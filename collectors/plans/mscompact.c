@@ -5,6 +5,11 @@
 #include "collectors/spaces/large_objects.h"
 #include "collectors/spaces/mark_sweep.h"
 
+#define OPERATIONS(X)                                                                              \
+    X(BLOCK_EMPTY_TEST) /* a trace asks whether an object's block is being emptied */
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 enum { LARGE, SMALL };
 
 struct mscompact {
@@ -65,5 +70,6 @@ static const struct plan plan = {
     .defragmenting_tries = 1,
 };
 
-DEFINE_COLLECTOR(mscompact, LARGE_OPTION, .name = "mscompact",
-                 .summary = "mark-sweep that compacts its size classes when they are fragmented")
+DEFINE_COLLECTOR(mscompact, LARGE_OPTION, .name = "mscompact", .rank = 210,
+                 .summary = "mark-sweep that compacts its size classes when they are fragmented",
+                 .operations = own_operations)

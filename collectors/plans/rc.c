@@ -34,18 +34,21 @@ static const struct plan plan = {
     COUNT_OPTIONS(X, NO_BITS)                                                                      \
     CYCLES_OPTION(X) BORN_OPTION(X, BORN_DIRTY) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(rc_standard, RC_STANDARD_OPTIONS, .name = "rc-standard",
-                 .summary = "deferred and coalescing counts, in a word of their own")
+DEFINE_COLLECTOR(rc_standard, RC_STANDARD_OPTIONS, .name = "rc-standard", .rank = 140,
+                 .summary = "deferred and coalescing counts, in a word of their own",
+                 .calibrations = CALIBRATIONS("", RARE_RULES ":born=dead"))
 
 #define RC_OPTIONS(X)                                                                              \
     COUNT_OPTIONS(X, 4)                                                                            \
     CYCLES_OPTION(X) BORN_OPTION(X, BORN_DEAD) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(rc, RC_OPTIONS, .name = "rc",
-                 .summary = "coalescing counts in four bits; new objects are born clean and dead")
+DEFINE_COLLECTOR(rc, RC_OPTIONS, .name = "rc", .rank = 150,
+                 .summary = "coalescing counts in four bits; new objects are born clean and dead",
+                 .calibrations = CALIBRATIONS("", RARE_RULES ":born=dirty"))
 
 #define RC_AGE_OPTIONS(X)                                                                          \
     COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(rc_age, RC_AGE_OPTIONS, .name = "rc-age",
-                 .summary = "age-oriented: traces the young in place, and counts the old")
+DEFINE_COLLECTOR(rc_age, RC_AGE_OPTIONS, .name = "rc-age", .rank = 160,
+                 .summary = "age-oriented: traces the young in place, and counts the old",
+                 .calibrations = CALIBRATIONS("", RARE_RULES))

@@ -34,5 +34,6 @@ static const struct plan plan = {
 #define OPTIONS(X)                                                                                 \
     COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(rc_deferred, OPTIONS, .name = "rc-deferred",
-                 .summary = "counts each write at once, and roots at collections")
+DEFINE_COLLECTOR(rc_deferred, OPTIONS, .name = "rc-deferred", .rank = 130,
+                 .summary = "counts each write at once, and roots at collections",
+                 .calibrations = CALIBRATIONS("", RARE_RULES))

@@ -31,5 +31,6 @@ static const struct plan plan = {
 
 #define OPTIONS(X) COUNT_OPTIONS(X, NO_BITS) CYCLES_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(rc_naive, OPTIONS, .name = "rc-naive",
-                 .summary = "immediate reference counting, roots too")
+DEFINE_COLLECTOR(rc_naive, OPTIONS, .name = "rc-naive", .rank = 120,
+                 .summary = "immediate reference counting, roots too",
+                 .calibrations = CALIBRATIONS("", RARE_RULES))

@@ -32,5 +32,6 @@ static const struct plan plan = {
 
 #define OPTIONS(X) COUNT_OPTIONS(X, 3) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
 
-DEFINE_COLLECTOR(rcimmix, OPTIONS, .name = "rcimmix",
-                 .summary = "counts objects and lines on Immix; copies young survivors")
+DEFINE_COLLECTOR(rcimmix, OPTIONS, .name = "rcimmix", .rank = 180,
+                 .summary = "counts objects and lines on Immix; copies young survivors",
+                 .calibrations = CALIBRATIONS("", "bits=1:overflow=table"))

@@ -23,5 +23,5 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-DEFINE_COLLECTOR(semispace, LARGE_OPTION, .name = "semispace",
+DEFINE_COLLECTOR(semispace, LARGE_OPTION, .name = "semispace", .rank = 30,
                  .summary = "bump allocation; copies the survivors and flips")

@@ -14,6 +14,12 @@
 #include "collectors/plan.h"
 #include "collectors/spaces/sliding.h"
 
+#define OPERATIONS(X)                                                                              \
+    X(SERIAL_ALLOCATE)                                                                             \
+    X(SERIAL_COPY) /* extra, for ages and promotion */
+
+DEFINE_OPERATIONS(OPERATIONS)
+
 enum {
     USUAL_NEW_RATIO = 2,
     USUAL_SURVIVOR_RATIO = 8,
@@ -44,6 +50,7 @@ struct serial {
     struct collector collector;
     struct large_space large; /* stays empty, since objects of any size go in the generations */
     struct sliding_space slider;
+    struct card_table cards;
     struct tuning tuning;
     struct amount old; /* the objects in the old space */
     uint64_t tenuring_age;
@@ -148,7 +155,7 @@ INLINE void visit_and_card(struct tracer tracer, address field)
     address moved = copy_young(tracer, object);
     store_reference(tracer.arena, field, moved);
     if (field < young && moved >= young)
-        dirty_card(tracer.arena, tracer.collector->manager.cards, field);
+        dirty_card(tracer.arena, &((struct serial *)tracer.collector)->cards, field);
 }
 
 static OUT_OF_LINE void follow_copies(struct collector *collector)
@@ -191,7 +198,8 @@ static void trace_young_objects(struct serial *serial)
     for (size_t index = 0; index < roots; index++)
         copy_young(tracer, reference_to(&collector->manager, slots[index]));
 
-    scan_dirty_cards(collector, old_range(collector)->region.base, old_end, scan_card);
+    scan_dirty_cards(collector, &serial->cards, old_range(collector)->region.base, old_end,
+                     scan_card);
     follow_copies(collector);
 }
 
@@ -278,7 +286,7 @@ static void collect_all(struct collector *collector)
     slide(slider, &serial->large);
     finish_collection(collector);
     serial->old = slider->in_first_range;
-    fill_cards(collector, old_range(collector)->region.base,
+    fill_cards(collector->manager.arena, &serial->cards, old_range(collector)->region.base,
                MAX(old_end, old_range(collector)->cursor),
                collector->survivors.objects > serial->old.objects);
     serial->promotion_failed = false;
@@ -401,7 +409,7 @@ static const struct plan plan = {
                [GENERATIONS] = {&sliding_kind, offsetof(struct serial, slider)}},
     .eden = GENERATIONS,
     .large = LARGE,
-    .barrier = {&card_barrier},
+    .barrier = {&card_barrier, offsetof(struct serial, cards)},
     .allocate = allocate,
     .collect_all = collect_all,
     .collect_young = collect_young,
@@ -416,5 +424,6 @@ static const struct plan plan = {
     X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \
     X(USUAL_TARGET_PERCENT, "target-survivor", .most = 100)
 
-DEFINE_COLLECTOR(serial, OPTIONS, .name = "serial",
-                 .summary = "a model of HotSpot's Serial collector; the heap is its -Xmx")
+DEFINE_COLLECTOR(serial, OPTIONS, .name = "serial", .rank = 220,
+                 .summary = "a model of HotSpot's Serial collector; the heap is its -Xmx",
+                 .operations = own_operations)

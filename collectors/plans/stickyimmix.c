@@ -30,5 +30,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X) IMMIX_OPTIONS(X)
 
-DEFINE_COLLECTOR(stickyimmix, OPTIONS, .name = "stickyimmix",
+DEFINE_COLLECTOR(stickyimmix, OPTIONS, .name = "stickyimmix", .rank = 110,
                  .summary = "Immix, generational by sticky marks; copies young survivors")

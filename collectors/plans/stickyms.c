@@ -30,5 +30,5 @@ static const struct plan plan = {
 
 #define OPTIONS(X) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(stickyms, OPTIONS, .name = "stickyms",
+DEFINE_COLLECTOR(stickyms, OPTIONS, .name = "stickyms", .rank = 80,
                  .summary = "mark-sweep, generational in place by sticky marks")

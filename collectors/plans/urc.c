@@ -36,5 +36,6 @@ static const struct plan plan = {
     COUNT_OPTIONS(X, NO_BITS)                                                                      \
     CYCLES_OPTION(X) NURSERY_OPTION(X, 4 << 20) LEAST_NURSERY_OPTION(X) LARGE_OPTION(X)
 
-DEFINE_COLLECTOR(urc, OPTIONS, .name = "urc",
-                 .summary = "Ulterior: a copying nursery of 4 MB over a counted space")
+DEFINE_COLLECTOR(urc, OPTIONS, .name = "urc", .rank = 170,
+                 .summary = "Ulterior: a copying nursery of 4 MB over a counted space",
+                 .calibrations = CALIBRATIONS("", RARE_RULES))

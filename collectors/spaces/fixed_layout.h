@@ -1,5 +1,4 @@
 /* Where an object's bytes are among its fixed blocks: what a VM works out once for each class.
- * Calibration does not count the code in this file.
  *
  * A record is a chain: the last word of each block links to the next. An array's first block is
  * half header, and half its elements or the links of a tree, whose other blocks are all links or
@@ -47,7 +46,7 @@ INLINE struct piece find_in_blocks(struct manager *manager, address object,
     return (struct piece){object + offset, direct - offset};
 }
 
-INLINE uint64_t chain_blocks(uint32_t bytes, uint32_t field_bytes)
+BOOKKEEPING uint64_t chain_blocks(uint32_t bytes, uint32_t field_bytes)
 {
     return given((bytes + field_bytes - 1) / field_bytes);
 }
@@ -59,7 +58,7 @@ struct contents {
     int64_t bytes;
 };
 
-INLINE struct contents contents_of(const struct manager *manager, const struct shape *shape)
+BOOKKEEPING struct contents contents_of(const struct manager *manager, const struct shape *shape)
 {
     const struct pointer_run *runs = manager->mutator->runs + shape->first_run;
     return (struct contents){runs, runs + shape->run_count, -(int64_t)manager->payload_offset,
@@ -67,7 +66,7 @@ INLINE struct contents contents_of(const struct manager *manager, const struct s
 }
 
 /* Takes the next `bytes`, and returns what a descriptor says of them. */
-INLINE uint32_t take_contents(const struct arena *arena, struct contents *rest, uint32_t bytes)
+BOOKKEEPING uint32_t take_contents(const struct arena *arena, struct contents *rest, uint32_t bytes)
 {
     unsigned shift = pointer_bytes(arena) / 4 + 1;
     int64_t start = rest->offset;
@@ -83,7 +82,7 @@ INLINE uint32_t take_contents(const struct arena *arena, struct contents *rest, 
     return given(bits << POINTERS_SHIFT | held << BYTES_SHIFT);
 }
 
-INLINE bool is_all_taken(const struct contents *rest)
+BOOKKEEPING bool is_all_taken(const struct contents *rest)
 {
     return rest->offset >= MAX(rest->bytes, 1);
 }

@@ -3,8 +3,8 @@
 #ifndef COLLECTORS_SPACES_LARGE_H
 #define COLLECTORS_SPACES_LARGE_H
 
-#include "collectors/options.h"
 #include "collectors/spaces/pages.h"
+#include "sim/interface/options.h"
 
 enum { USUAL_SMALL_BYTES = 8 << 10, MOST_SMALL_BYTES = 16 << 10 };
 

@@ -7,6 +7,7 @@
 #define COLLECTORS_SPACES_SLIDING_H
 
 #include "collectors/spaces/bumping.h"
+#include "collectors/spaces/card_size.h"
 #include "collectors/spaces/large_objects.h"
 
 enum { MOST_SLIDING_RANGES = 4 };

@@ -6,7 +6,7 @@
 #ifndef COLLECTORS_SPACES_SPACE_H
 #define COLLECTORS_SPACES_SPACE_H
 
-#include "collectors/options.h"
+#include "sim/interface/manager.h"
 
 struct collector;
 

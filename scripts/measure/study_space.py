@@ -9,7 +9,7 @@ from report.records import read_rows
 from report.statistics import lower_bound_overheads
 from report.sweep import FOOTPRINT_PARTS, Series, Setting, Sweep, Trace
 
-from .calibrate import read_costs
+from .prices import read_prices
 from .resizing import compare_resizing
 from .studies import MACHINE, STUDY, shrink_figure, sole_study, sweep
 from .tools import (
@@ -102,7 +102,6 @@ def metronome_table(traces: list[Path]) -> str:
 
 def access_table(study: Sweep) -> str:
     """The instructions of barriers and walks, over the program's cycles with no manager's."""
-    costs = read_costs()
     kinds = {
         "Eager read barrier": ("metronome", ["READ_BARRIER_EAGER"]),
         "Lazy read barrier": ("metronome:barrier=lazy", ["READ_BARRIER_LAZY"]),
@@ -126,7 +125,7 @@ def access_table(study: Sweep) -> str:
         }
         cycles = trace.runs[setting_of("marksweep")].mutator_cycles
         return [
-            sum(counts[name][each] * costs[each] for each in operations) / cycles
+            read_prices(name).predict({each: counts[name][each] for each in operations}) / cycles
             for name, operations in kinds.values()
         ]
 

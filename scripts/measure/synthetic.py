@@ -18,6 +18,7 @@ class Recipe(NamedTuple):
     thins: bool = False  # but only every other one, which leaves holes
     cycles: float = 0.0  # the chance that a pair points to each other
     rooted: bool = False  # the kept are in root slots, not in a table
+    begins: bool = False  # the first half is a warm-up
     reads: int = 0  # loads for each object, half of them of a pointer in the table
 
 
@@ -40,6 +41,8 @@ RECIPES = [
     Recipe(20_000, (16, 40, 100), 6_000, 0.5, 1, java=True, reads=12),
     Recipe(20_000, (24,), 200, 0.1, 0, reads=20),
     Recipe(6_000, (16, 300, 3000), 500, 0.3, 1, java=True, rooted=True, reads=60),
+    Recipe(1_200, (24,) * 12 + (9_000,) * 3 + (150_000,), 60, 0.4, 1, resizes=0.2, begins=True),
+    Recipe(12_000, (16,) * 99 + (12_000,), 1_000, 0.5, 2, java=True, cycles=0.4, begins=True),
 ]
 
 JAVA_CLASSES = """layout 12 4
@@ -106,6 +109,8 @@ class Writer:
         for leaf in range(TABLE + 1, recipe.objects, 2):
             name = leaf + 1
             old = self.kept.get(self.next_place, 0) if self.random.random() < recipe.resizes else 0
+            if recipe.begins and leaf == recipe.objects // 2:
+                yield "begin"
             yield from self.allocate(leaf)
             yield from self.allocate(name, old)
             yield from self.link(name, leaf)

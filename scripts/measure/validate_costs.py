@@ -1,15 +1,16 @@
-"""Sets each manager's predicted instructions and misses beside Cachegrind's."""
+"""Sets each manager's predicted instructions and misses beside Callgrind's."""
 
 from itertools import product
 from typing import NamedTuple
 
-from .cachegrind import file_share, manager_share, native_profile
-from .calibrate import predict, read_costs, repeatable
+from .attribution import native_profile
+from .prices import read_prices
+from .samples import calibrated_variants, operations_of
 from .tools import BUILD, VALIDATION, heapsim_json, in_parallel, managers, publish, table, trace_of
 
-# Few, for the time that Cachegrind takes. None is a calibration trace.
+# Few, for the time that Callgrind takes. None is a calibration trace.
 WORKLOADS = ["gcbench", "fop"]
-# Roomier than g5's, since under Cachegrind the replay's own tape passes through them too.
+# Roomier than g5's, since under Callgrind the replay's own tape passes through them too.
 CACHES = ["--cache-sim=yes", "--D1=49152,12,64", "--LL=4194304,16,64"]
 MACHINE = BUILD / "validation.machine"
 SETTINGS = "base = g5\nl1 = 48K,12,64\nl2 = 4M,16,64\n"
@@ -25,15 +26,14 @@ class Comparison(NamedTuple):
 
 def compare(pair: tuple[str, str]) -> Comparison:
     manager, workload = pair
-    run = [trace_of(workload), "--manager", repeatable(manager)]
+    run: list[object] = [trace_of(workload), "--manager", calibrated_variants(manager)[0]]
     simulated = heapsim_json("run", *run, "--machine", MACHINE)
     run += ["--heap", simulated["heap_bytes"] or "1x"]
-    operations = heapsim_json("run", *run, "--operations")["operations"]
     profile = native_profile(run, CACHES)
-    measured = manager_share(profile)
-    misses = measured + file_share(profile, "sim/interface/native_touch.h")
+    measured = profile.manager()
+    misses = measured + profile.program
     return Comparison(
-        predict(operations, read_costs()) / measured["Ir"],
+        read_prices(manager).predict(operations_of(run)) / measured["Ir"],
         simulated["misses"]["l1"] / (misses["D1mr"] + misses["D1mw"]),
         simulated["misses"]["l2"] / (misses["DLmr"] + misses["DLmw"]),
     )

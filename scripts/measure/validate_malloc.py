@@ -5,7 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .cachegrind import file_share, manager_share, native_profile, profile_of
+from .attribution import native_profile
+from .cachegrind import file_share, profile_of
 from .tools import (
     BUILD,
     HEAPSIM,
@@ -58,9 +59,10 @@ def compare(workload: str) -> list[object]:
             ["sh", "-c", 'exec "$0" <"$1"', REPLAY, calls],
             ["--cache-sim=no", "--trace-children=yes"],
         )
-    lea.pop("arena_mimic_copy", None)  # as memcpy is left out of glibc's
+    # Copies are left out, as memcpy is left out of glibc's work.
+    ours_by_line = [each for line, each in lea.lines.items() if line.function != "arena_mimic_copy"]
     glibc.pop("malloc_usable_size", None)
-    our_work = manager_share(lea)["Ir"] / objects
+    our_work = sum(each["Ir"] for each in ours_by_line) / objects
     their_work = file_share(glibc, "malloc/malloc.c", "malloc/arena.c")["Ir"] / objects
     return [
         workload,

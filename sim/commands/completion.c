@@ -35,8 +35,8 @@ static char *names_taken_by(const char *option)
 {
     GString *names = g_string_new("");
     if (g_str_has_prefix(option, "manager"))
-        for (const struct manager_type *const *type = manager_types; *type; type++)
-            g_string_append_printf(names, " %s", (*type)->name);
+        for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+            g_string_append_printf(names, " %s", (*class)->name);
     if (g_str_has_prefix(option, "oracle"))
         for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
             g_string_append_printf(names, " %s", oracle_names[oracle]);

@@ -14,35 +14,35 @@ static json_t *add_entry(json_t *list, const char *name, const char *summary)
     return entry;
 }
 
-/* Its choices, the default first; or if it is a number, its default alone. */
-static void add_option(json_t *options, const struct manager_type *type, int index)
+/* Puts each option's choices, the default first; or if it is a number, its default alone. */
+static void put_options(json_t *entry, const struct manager_option *option)
 {
-    const struct manager_option *option = option_of(type, index);
-    json_t *choices = put(options, option->key, json_array());
-    g_autofree char *usual = spell_choice(option, type->chosen[index]);
-    json_array_append_new(choices, json_string(usual));
-    for (size_t choice = 0; option->choices[choice]; choice++)
-        if (choice != type->chosen[index])
-            json_array_append_new(choices, json_string(option->choices[choice]));
-}
-
-static void add_manager(json_t *list, const struct manager_type *type)
-{
-    json_t *entry = add_entry(list, type->name, type->summary);
-    put(entry, "kind", json_string(kind_name(type->kind)));
-    put(entry, "real", json_boolean(is_real(type)));
     json_t *options = put(entry, "options", json_object());
-    for (int index = 0; index < OWN_OPTIONS && option_of(type, index); index++)
-        add_option(options, type, index);
+    for (; option && option->key; option++) {
+        json_t *choices = put(options, option->key, json_array());
+        g_autofree char *usual = spell_choice(option, option->usual);
+        json_array_append_new(choices, json_string(usual));
+        for (size_t choice = 0; option->choices[choice]; choice++)
+            if (choice != option->usual)
+                json_array_append_new(choices, json_string(option->choices[choice]));
+    }
 }
 
-static void add_common_options(json_t *list, const char *manager)
+static void add_manager(json_t *list, const struct manager_class *class)
 {
-    const struct manager_type *type = find_manager(manager);
-    g_autofree char *name = g_strconcat(kind_name(type->kind), "s", NULL);
-    json_t *options = put(add_entry(list, name, "each of them takes"), "options", json_object());
-    for (int index = OWN_OPTIONS; index < MAX_OPTIONS && option_of(type, index); index++)
-        add_option(options, type, index);
+    json_t *entry = add_entry(list, class->name, class->summary);
+    put(entry, "kind", json_string(kind_name(class->kind)));
+    put(entry, "real", json_boolean(class->edition));
+    put_options(entry, class->options);
+    json_t *calibrations = put(entry, "calibrations", json_array());
+    for (const char *const *settings = class->calibrations; settings && *settings; settings++)
+        json_array_append_new(calibrations, json_string(*settings));
+}
+
+static void add_common_options(json_t *list, enum manager_kind kind)
+{
+    g_autofree char *name = g_strconcat(kind_name(kind), "s", NULL);
+    put_options(add_entry(list, name, "each of them takes"), common_options(kind));
 }
 
 static void print_options(json_t *options)
@@ -81,11 +81,11 @@ static int list(char **operands)
     (void)operands;
     json_t *lists = json_object();
     json_t *managers = put(lists, "managers", json_array());
-    for (const struct manager_type *const *type = manager_types; *type; type++)
-        add_manager(managers, *type);
+    for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+        add_manager(managers, *class);
     json_t *common = put(lists, "options", json_array());
-    add_common_options(common, "lea");
-    add_common_options(common, "marksweep");
+    add_common_options(common, ALLOCATOR);
+    add_common_options(common, COLLECTOR);
     json_t *machines = put(lists, "machines", json_array());
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++)
         add_entry(machines, preset->name, preset->summary);

@@ -70,10 +70,10 @@ static void print_names(void)
 {
     puts(".SH MANAGERS");
     print_text("'heapsim list' also names their options, which are written NAME:KEY=VALUE.");
-    for (const struct manager_type *const *type = manager_types; *type; type++) {
+    for (const struct manager_class *const *class = manager_classes(); *class; class ++) {
         g_autofree char *meaning =
-            g_strjoin(": ", kind_name((*type)->kind), (*type)->summary, NULL);
-        print_entry((*type)->name, meaning);
+            g_strjoin(": ", kind_name((*class)->kind), (*class)->summary, NULL);
+        print_entry((*class)->name, meaning);
     }
     puts(".SH MACHINES");
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++)

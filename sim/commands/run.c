@@ -75,7 +75,8 @@ static int run(char **operands)
         fail_usage("run needs --manager NAME; 'heapsim list' names the managers");
     if (is_native && ram_text)
         fail_usage("--native runs in this computer's memory, and cannot take --ram");
-    if (counts_operations + native_only + (is_native || log_path || ram_text || checks) > 1)
+    if ((counts_operations || checks) + native_only > 1 ||
+        counts_operations + native_only + (is_native || log_path || ram_text) > 1)
         fail_usage("--operations and --native-only go with no other mode, --gc-log or --ram");
     struct machine_spec machine = load_machine(machine_name ? machine_name : DEFAULT_MACHINE);
     struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
@@ -85,6 +86,7 @@ static int run(char **operands)
                                   .paging.ram = ram_text ? parse_ram_pages(ram_text) : 0,
                                   .paging.heap_only = pages_heap_only(paging_text),
                                   .checks = checks};
+    options.is_untimed = counts_operations && !reads_clocks(options.type);
     if (is_real(options.type) && (is_native || native_only || counts_operations))
         fail_usage("%s is a real library, which has no --native, --native-only or --operations",
                    options.type->name);

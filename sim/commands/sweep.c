@@ -68,7 +68,7 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
         set_managers(&sweep, asked->managers);
     for (guint index = 0; asked->managers && index < sweep.types->len; index++) {
         const struct manager_type *type = sweep.types->pdata[index];
-        char *reason = type->missing ? type->missing(type) : NULL;
+        char *reason = type->class->missing ? type->class->missing(type) : NULL;
         if (reason)
             fail("%s", reason);
     }

@@ -16,7 +16,7 @@ INLINE uint64_t given(uint64_t value)
     return value;
 }
 
-INLINE address follow_link(struct arena *arena, address at, bool is_charged)
+PRICED address follow_link(struct arena *arena, address at, bool is_charged)
 {
     at = given(at);
     return given(is_charged ? load_reference(arena, at) : peek_reference(arena, at));
@@ -24,7 +24,7 @@ INLINE address follow_link(struct arena *arena, address at, bool is_charged)
 
 /* Charges a read of the object's second word. The simulator knows what that holds, and skips the
  * read. */
-INLINE void read_forwarding_word(struct arena *arena, address object)
+PRICED void read_forwarding_word(struct arena *arena, address object)
 {
     object = given(object);
     touch(arena, object + WORD_BYTES);
@@ -34,7 +34,7 @@ INLINE void read_forwarding_word(struct arena *arena, address object)
 
 /* Returns the address of a byte in an arraylet. The bits of `index` from ARRAYLET_SHIFT up are the
  * arraylet's number, and the rest the byte's offset in it. */
-INLINE address follow_spine(struct arena *arena, address spine, uint64_t index, bool is_charged)
+PRICED address follow_spine(struct arena *arena, address spine, uint64_t index, bool is_charged)
 {
     index = given(index);
     address entry = given(spine) + (index >> ARRAYLET_SHIFT) * pointer_bytes(arena);
@@ -43,7 +43,7 @@ INLINE address follow_spine(struct arena *arena, address spine, uint64_t index, 
 
 /* Returns the address of the byte at `offset` in an array that is a tree of blocks, or 0 if it is
  * flat. A block has two to the `word_shift` words, and the first is half header. */
-INLINE address follow_tree(struct arena *arena, address block, uint64_t offset, unsigned word_shift,
+PRICED address follow_tree(struct arena *arena, address block, uint64_t offset, unsigned word_shift,
                            bool is_charged)
 {
     uint64_t bytes = (uint64_t)pointer_bytes(arena) << word_shift;

@@ -1,13 +1,20 @@
-/* The program's accesses under a manager that takes part in them. */
+/* The program's accesses and pointer writes, for the loops that play them: the replay's own, and
+ * those that a manager compiles around its barriers. */
 #ifndef SIM_INTERFACE_ACCESSES_H
 #define SIM_INTERFACE_ACCESSES_H
 
 #include "sim/interface/access_steps.h"
-#include "sim/interface/native_touch.h"
 
 INLINE address probe_address(const uint64_t *windows, probe at)
 {
     return windows[at >> WINDOW_BITS] + (uint64_t)at * WORD_BYTES;
+}
+
+/* The arena holds none of the program's data, so a native access writes back what it reads. */
+PROGRAM_ACCESS void touch_natively(char *memory, address at)
+{
+    volatile char *byte = memory + at;
+    *byte = *byte;
 }
 
 INLINE void touch_as_program(struct arena *arena, address at)
@@ -21,26 +28,60 @@ INLINE void touch_as_program(struct arena *arena, address at)
     }
 }
 
-/* A barrier on an object. */
-typedef void object_barrier(struct manager *manager, address object);
-typedef struct piece walker(struct manager *manager, address object, const struct shape *shape,
-                            uint64_t offset);
+/* Makes accesses to contiguous objects, with no read barrier. A native run applies `mask` to their
+ * addresses. This is touch_as_program with the machine's clock kept in a register. */
+INLINE void play_plain_accesses(struct arena *arena, const uint64_t *windows, const probe *at,
+                                const probe *end, uint64_t mask)
+{
+    if (!SIMULATED) {
+        for (char *memory = arena->memory; at < end; at++)
+            touch_natively(memory, probe_address(windows, *at) & mask);
+        return;
+    }
+    struct machine *machine = &arena->machine;
+    const int32_t *entries = machine->entries;
+    uint64_t *stamps = machine->stamps;
+    unsigned shift = machine->line_shift;
+    uint64_t now = machine->now;
+    for (; at < end; at++) {
+        address touched = probe_address(windows, *at);
+        int64_t entry = entries[touched >> shift];
+        now++;
+        if (likely(entry > 0)) {
+            stamps[entry] = now;
+        } else {
+            machine->now = now;
+            machine->payer = arena->program_payer;
+            machine_touch_unarmed(machine, touched);
+            machine->payer = arena->payer;
+        }
+    }
+    machine->now = now;
+}
 
-/* `on_use` runs as the program turns to another object, and `on_load` for each pointer that it
- * loads. Either may be null. */
-INLINE void play_accesses(struct manager *manager, const probe *at, const probe *end,
-                          const uint32_t *loaded, walker *walk, object_barrier *on_use,
-                          object_barrier *on_load)
+typedef void read_barrier(struct manager *manager, address object);
+
+PRICED void run_read_barrier(read_barrier *barrier, struct manager *manager, address object)
+{
+    barrier(manager, object);
+}
+
+/* The body of a layout's `play`. `on_use` runs as the program turns to another object, and
+ * `on_load` for each pointer that it loads. Either may be null. */
+INLINE void play_accesses(struct manager *manager, const probe *at, const probe *end, walker *walk,
+                          read_barrier *on_use, read_barrier *on_load)
 {
     const struct mutator *mutator = manager->mutator;
     struct arena *arena = manager->arena;
     const struct owner *owners = mutator->owners;
     const uint64_t *windows = mutator->windows;
+    const uint32_t *loaded = on_load ? mutator->loaded + (at - mutator->probes) : NULL;
     for (uint32_t last_slot = 0; at < end; at++) {
         const struct owner *owner = &owners[*at >> WINDOW_BITS];
         address touched = probe_address(windows, *at);
         if (on_use && owner->slot != last_slot)
-            on_use(manager, reference_to(manager, last_slot = owner->slot));
+            run_read_barrier(on_use, manager,
+                             given(reference_to(manager, last_slot = owner->slot)));
         if (*at >= owner->first_piece_end) {
             uint64_t offset = (uint64_t)(*at - owner->slot * WINDOW_WORDS) * WORD_BYTES;
             touched = walk(manager, touched - offset - manager->payload_offset,
@@ -50,22 +91,50 @@ INLINE void play_accesses(struct manager *manager, const probe *at, const probe 
         touch_as_program(arena, touched);
         uint32_t target = on_load ? *loaded++ : 0;
         if (target)
-            on_load(manager, reference_to(manager, target));
+            run_read_barrier(on_load, manager, given(reference_to(manager, target)));
     }
 }
 
-/* Defines a layout's `walk` and `locate` from `find`, a walker with one more parameter,
- * `is_charged`. Calibration knows `locate` by name. */
+/* A walker that charges its loads only if `is_charged`. */
+typedef struct piece piece_finder(struct manager *manager, address object,
+                                  const struct shape *shape, uint64_t offset, bool is_charged);
+
+BOOKKEEPING struct piece find_for_free(piece_finder *find, struct manager *manager, address object,
+                                       const struct shape *shape, uint64_t offset)
+{
+    return find(manager, object, shape, offset, false);
+}
+
+/* Defines a layout's `walk` and `locate` from a piece_finder. */
 #define DEFINE_WALK_AND_LOCATE(find)                                                               \
-    INLINE struct piece walk(struct manager *manager, address object, const struct shape *shape,   \
-                             uint64_t offset)                                                      \
+    INLINE REPLAY_LOOP struct piece walk(struct manager *manager, address object,                  \
+                                         const struct shape *shape, uint64_t offset)               \
     {                                                                                              \
         return find(manager, object, shape, offset, true);                                         \
     }                                                                                              \
-    static struct piece locate(struct manager *manager, address object, const struct shape *shape, \
-                               uint64_t offset)                                                    \
+    INLINE REPLAY_LOOP struct piece locate(struct manager *manager, address object,                \
+                                           const struct shape *shape, uint64_t offset)             \
     {                                                                                              \
-        return find(manager, object, shape, offset, false);                                        \
+        return find_for_free(find, manager, object, shape, offset);                                \
     }
+
+/* A pointer write, as addresses: `field` of `object` is about to hold `target`, which may be 0. */
+struct write {
+    address object, field, target;
+};
+
+/* Returns where a write falls now. `locate` is null if objects are contiguous. */
+BOOKKEEPING struct write place_write(struct manager *manager, const struct pointer_write *write,
+                                     walker *locate)
+{
+    const struct mutator *mutator = manager->mutator;
+    address object = reference_to(manager, write->slot);
+    address field = object + manager->payload_offset + write->offset;
+    if (locate)
+        field = locate(manager, object, &mutator->shapes[mutator->owners[write->slot].shape],
+                       write->offset)
+                    .start;
+    return (struct write){object, field, reference_to(manager, write->target)};
+}
 
 #endif

@@ -7,6 +7,7 @@
 #ifndef SIM_INTERFACE_ARENA_H
 #define SIM_INTERFACE_ARENA_H
 
+#include "sim/interface/marks.h"
 #include "sim/interface/operations.h"
 #include "sim/interface/shape.h"
 #include "sim/machine/machine.h"
@@ -20,8 +21,6 @@
 #define SIMULATED true
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE __attribute__((noinline))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

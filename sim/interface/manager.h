@@ -3,10 +3,9 @@
 #define SIM_INTERFACE_MANAGER_H
 
 #include "sim/interface/census.h"
+#include "sim/interface/manager_class.h"
 #include "sim/interface/mutator.h"
 #include "sim/interface/notice.h"
-
-struct manager;
 
 struct manager_setup {
     struct arena *arena; /* planned, not yet open */
@@ -23,21 +22,28 @@ struct piece {
     uint64_t bytes;
 };
 
-/* For a manager that takes part in the program's accesses, and whose objects may be in pieces. */
+/* Returns the piece of the object that holds the byte at `offset`. */
+typedef struct piece walker(struct manager *manager, address object, const struct shape *shape,
+                            uint64_t offset);
+
+/* For a manager that takes part in the program's accesses: it has a read barrier, or its objects
+ * may be in pieces. */
 struct layout {
-    /* Makes the accesses; see sim/interface/accesses.h. */
-    void (*play)(struct manager *manager, const probe *at, const probe *end,
-                 const uint32_t *loaded);
+    /* Makes a batch of accesses; see sim/interface/accesses.h. */
+    void (*play)(struct manager *manager, const probe *at, const probe *end);
 
-    /* The first is charged as an access of the program's is, and the second not at all. */
-    struct piece (*walk)(struct manager *manager, address object, const struct shape *shape,
-                         uint64_t offset);
-    struct piece (*locate)(struct manager *manager, address object, const struct shape *shape,
-                           uint64_t offset);
+    walker *walk;   /* charged, as an access of the program's is */
+    walker *locate; /* not charged */
 
-    bool sees_loads; /* it needs `loaded` */
+    bool sees_loads; /* its read barrier runs on loads of pointers */
     bool forwards;   /* a reference may be to an old copy, whose second word leads to the object */
 };
+
+/* Makes one or more pointer writes, with a write barrier. The program's accesses lag behind: those
+ * from `played` on are yet to be made, and any that precede a write must be made before its barrier
+ * touches memory. Returns the first access that is still to be made. */
+typedef const probe *write_player(struct manager *manager, const struct pointer_write *write,
+                                  const struct pointer_write *end, const probe *played);
 
 /* A reference is an object's address; the trace's offsets count from `payload_offset` past it. */
 struct manager {
@@ -58,12 +64,7 @@ struct manager {
     /* Allocators only, and may be null. It is called in order with the allocations and frees. */
     void (*notice)(struct manager *manager, enum notice notice, uint64_t value);
 
-    /* The write barrier, if not null. It runs before the write, when its test passes. */
-    void (*write)(struct manager *manager, address object, address field, address target);
-    address barrier_objects_below, barrier_targets_from;
-    bool watches_headers; /* the test is of the object's header, not of these */
-
-    address cards; /* if not 0, the whole barrier is to dirty a byte of this table */
+    write_player *play_writes; /* null if it has no write barrier and no layout */
 
     /* Collectors only: the least share of the heap that such an object takes while it lives. */
     uint64_t (*least_room)(struct manager *manager, const struct shape *shape);
@@ -86,64 +87,6 @@ struct manager {
 INLINE address reference_to(const struct manager *manager, uint32_t slot)
 {
     return payload_of(manager->mutator, slot) - manager->payload_offset;
-}
-
-enum manager_kind { ALLOCATOR, COLLECTOR };
-
-enum { OWN_OPTIONS = 8, MAX_OPTIONS = OWN_OPTIONS + 3, MAX_CHOICES = 10 };
-
-/* The options of every collector, and of every allocator, come after a manager's own. */
-enum { OPTION_SIZING = OWN_OPTIONS, OPTION_INITIAL, OPTION_BALANCE };
-enum { OPTION_DELAY = OWN_OPTIONS };
-enum pacing { SCHEDULE_TIME, SCHEDULE_WORK };
-enum sizing_rule { SIZING_FIXED, SIZING_JIKES, SIZING_MEMBALANCER };
-
-/* Written after a manager's name, as in rc:bits=3. With no choices it is a whole number. */
-struct manager_option {
-    const char *key;
-    const char *choices[MAX_CHOICES]; /* end with null */
-    uint64_t least, most;
-    bool is_size; /* it may have a unit */
-};
-
-/* What is chosen for an option of a real library's that is left as the library has it. */
-#define NOT_SET UINT64_MAX
-
-struct manager_type {
-    const char *name;
-    enum manager_kind kind;
-    const char *summary;
-    struct manager *(*create)(const struct manager_setup *setup);
-
-    /* The rest may be null or zero. */
-    const struct manager_option *options; /* ends with a null key */
-    uint64_t chosen[MAX_OPTIONS];         /* for each, its number or the index of its choice */
-
-    /* Returns null, or why the choices cannot go together. */
-    const char *(*conflict)(const uint64_t *chosen);
-
-    bool has_layout;   /* so it needs a tape with every word on it */
-    bool is_scheduled; /* its first option is an enum pacing */
-
-    /* For a manager that is a library of this computer's. The first returns null, or what to
-     * install; the second, text that changes whenever the library does. The caller frees both. */
-    char *(*missing)(const struct manager_type *type);
-    char *(*edition)(const struct manager_type *type);
-    const char *library;          /* its path, if the user gave one */
-    const char *const *variables; /* null, or NAME=VALUE for its environment, and then null */
-};
-
-/* Whether its decisions depend on the machine. */
-static inline bool reads_clocks(const struct manager_type *type)
-{
-    return type->kind == COLLECTOR && (type->chosen[OPTION_SIZING] != SIZING_FIXED ||
-                                       (type->is_scheduled && type->chosen[0] == SCHEDULE_TIME));
-}
-
-/* A real library keeps no header here, has no native copy, and needs no calibration. */
-static inline bool is_real(const struct manager_type *type)
-{
-    return type->edition;
 }
 
 /* The header word: flags in the low bits, then the shape, then the slot. */

@@ -1,5 +1,5 @@
-/* The program, as a manager sees it. Calibration does not count the code in this file: a real
- * program follows its objects for free. */
+/* The program, as a manager sees it. A real program follows its objects for free, so the functions
+ * here are bookkeeping. */
 #ifndef SIM_INTERFACE_MUTATOR_H
 #define SIM_INTERFACE_MUTATOR_H
 
@@ -44,6 +44,17 @@ struct mutator {
     uint64_t *windows;        /* by slot: where the window is, less the slot's own offset */
     struct owner *owners;     /* by slot: whose window it is; kept for allocators and for layouts */
 
+    /* Of the stretch of the trace that is being played: its first probe, and by probe the slot that
+     * it loads a pointer to, or 0. The second is only for a layout that `sees_loads`. */
+    const probe *probes;
+    const uint32_t *loaded;
+
+    /* Only for a manager whose class `asks_sites`. Sites are numbered from 0, which is unknown. */
+    uint32_t site_count;
+    const char *const *site_names; /* by site */
+    const uint32_t *sites;         /* by allocation, from the one at `sites_clock`; see next_site */
+    uint32_t sites_clock;
+
     enum phase phase;
 
     /* The difference is in the heap. A collector keeps `reclaimed` and what follows up to date. */
@@ -61,30 +72,42 @@ struct mutator {
 
     struct clocks (*read_clocks)(struct mutator *mutator);
 
+    /* What a manager does between these two is not charged. */
+    void (*stop_accounts)(struct mutator *mutator);
+    void (*resume_accounts)(struct mutator *mutator);
+
     /* `collection` is null if the pause ends none. */
     void (*pause)(struct mutator *mutator);
     void (*resume)(struct mutator *mutator, const struct collection *collection);
 };
 
 /* The trace's clock: the allocations so far. */
-INLINE uint32_t clock_of(const struct mutator *mutator)
+BOOKKEEPING uint32_t clock_of(const struct mutator *mutator)
 {
     return mutator->born.objects;
 }
 
-INLINE void note_reclaimed(struct mutator *mutator, uint64_t bytes)
+/* The site of the object that is being allocated. A compiler would know it, so it costs nothing. */
+BOOKKEEPING uint32_t next_site(const struct mutator *mutator)
+{
+    invariant(mutator->sites);
+    return mutator->sites[clock_of(mutator) - mutator->sites_clock];
+}
+
+BOOKKEEPING void note_reclaimed(struct mutator *mutator, uint64_t bytes)
 {
     mutator->reclaimed.objects++;
     mutator->reclaimed.bytes += bytes;
 }
 
 /* Where the bytes that the trace speaks of start. */
-INLINE address payload_of(const struct mutator *mutator, uint32_t slot)
+BOOKKEEPING address payload_of(const struct mutator *mutator, uint32_t slot)
 {
     return mutator->windows[slot] + (uint64_t)slot * WINDOW_BYTES;
 }
 
-INLINE void place_payload(struct mutator *mutator, uint32_t slot, address payload, uint64_t bytes)
+BOOKKEEPING void place_payload(struct mutator *mutator, uint32_t slot, address payload,
+                               uint64_t bytes)
 {
     uint64_t window = payload - (uint64_t)slot * WINDOW_BYTES;
     mutator->windows[slot] = window;
@@ -93,8 +116,8 @@ INLINE void place_payload(struct mutator *mutator, uint32_t slot, address payloa
 }
 
 /* Collectors also move dead objects, whose slots may be another object's by now. */
-INLINE void payload_moved(struct mutator *mutator, uint32_t slot, address from, address to,
-                          uint64_t bytes)
+BOOKKEEPING void payload_moved(struct mutator *mutator, uint32_t slot, address from, address to,
+                               uint64_t bytes)
 {
     if (likely(payload_of(mutator, slot) == from))
         place_payload(mutator, slot, to, bytes);

@@ -4,30 +4,14 @@
 
 #include <stdint.h>
 
-#define OPERATIONS(X)                                                                              \
+/* Those of the code that managers share. */
+#define SHARED_OPERATIONS(X)                                                                       \
     X(MEASURED) /* one instruction of a real library, which needs no calibration */                \
     X(ZERO)     /* an object is zeroed */                                                          \
     X(ZERO_WORD)                                                                                   \
     X(COPY_WORD)                                                                                   \
     X(PAGE_CALL)   /* a run of pages is acquired or released */                                    \
     X(PAGE_SEARCH) /* a free run is tried */                                                       \
-    X(LEA_QUICK_MALLOC)                                                                            \
-    X(LEA_MALLOC) /* any other */                                                                  \
-    X(LEA_QUICK_FREE)                                                                              \
-    X(LEA_FREE)        /* a chunk is merged with its neighbours */                                 \
-    X(LEA_EMPTY_QUICK) /* the quick lists are emptied */                                           \
-    X(LEA_MERGE_QUICK) /* each chunk on them */                                                    \
-    X(LEA_UNLINK)                                                                                  \
-    X(LEA_SORT)   /* an unsorted chunk goes into its bin */                                        \
-    X(LEA_SEARCH) /* a look through the later bins */                                              \
-    X(LEA_TRY_BIN)                                                                                 \
-    X(LEA_FIT)  /* a chunk is taken from a bin */                                                  \
-    X(LEA_STEP) /* past a chunk of a sorted bin */                                                 \
-    X(LEA_TOP)  /* a chunk comes off the top */                                                    \
-    X(LEA_SPLIT)                                                                                   \
-    X(LEA_RESIZE)                                                                                  \
-    X(LEA_TRIM)    /* a chunk in use is cut to size */                                             \
-    X(CELL_MALLOC) /* explicit allocation from a size class */                                     \
     X(CELL_FREE)                                                                                   \
     X(CELL_FREE_ELSEWHERE) /* extra, if its block is not the current one */                        \
     X(CELL_ALLOCATE)       /* a collector's allocation from a size class */                        \
@@ -86,10 +70,7 @@
     X(SLIDE_DEAD)   /* a dead one is passed */                                                     \
     X(SLIDE_ADJUST) /* a pointer is set to where its target will be */                             \
     X(SLIDE_MOVE)                                                                                  \
-    X(BLOCK_RANK)       /* a block's occupancy is read */                                          \
-    X(BLOCK_EMPTY_TEST) /* a trace asks whether an object's block is being emptied */              \
-    X(SERIAL_ALLOCATE)                                                                             \
-    X(SERIAL_COPY) /* extra, for ages and promotion */                                             \
+    X(BLOCK_RANK) /* a block's occupancy is read */                                                \
     X(CARD_MARK)                                                                                   \
     X(CARD_WORD)  /* eight cards are looked at */                                                  \
     X(CARD_SCAN)  /* a dirty one */                                                                \
@@ -98,33 +79,30 @@
     X(PACE_STEP)  /* a bounded piece of an increment */                                            \
     X(SNAPSHOT_ROOT)                                                                               \
     X(SNAPSHOT_BARRIER) /* an overwritten pointer is shaded */                                     \
-    X(METRONOME_SHADE)                                                                             \
-    X(METRONOME_PIECE) /* an arraylet is allocated, or traced */                                   \
-    X(METRONOME_SWEEP) /* a cell of a block that is being emptied */                               \
-    X(READ_BARRIER_EAGER)                                                                          \
-    X(READ_BARRIER_LAZY)                                                                           \
-    X(ARRAYLET_ACCESS)                                                                             \
     X(FIXED_ALLOCATE)                                                                              \
-    X(FIXED_TAKE) /* each block of it */                                                           \
-    X(FIXED_RUN)  /* a run of free blocks is listed, and later taken */                            \
-    X(FIXED_SHADE)                                                                                 \
-    X(FIXED_SCAN)                                                                                  \
-    X(FIXED_SWEEP)                                                                                 \
+    X(FIXED_TAKE)  /* each block of it */                                                          \
+    X(FIXED_RUN)   /* a run of free blocks is listed, and later taken */                           \
     X(FIXED_LINK)  /* an access follows a link of a chain */                                       \
     X(FIXED_INDEX) /* an access to an array */                                                     \
     X(FIXED_TREE)  /* extra, if it is a tree */                                                    \
     X(FIXED_LEVEL) /* and each level of that */
 
-enum operation {
-#define X(name) OPERATION_##name,
-    OPERATIONS(X)
-#undef X
-        OPERATION_COUNT
-};
+#define OPERATION_NUMBER(name) OPERATION_##name,
+#define OPERATION_NAME(name) #name,
 
-extern const char *const operation_names[OPERATION_COUNT];
+enum { SHARED_OPERATIONS(OPERATION_NUMBER) FIRST_OWN_OPERATION };
+enum { MOST_OWN_OPERATIONS = 20, OPERATION_COUNT = FIRST_OWN_OPERATION + MOST_OWN_OPERATIONS };
 
-/* The instructions that so many of each operation take. It fails if one has no calibrated cost. */
-double instructions_for(const uint64_t counts[OPERATION_COUNT]);
+/* Numbers a manager's own operations, from a list like the one above, so that it can count them.
+ * It defines `own_operations`, for the `operations` of the manager's class. */
+#define DEFINE_OPERATIONS(LIST)                                                                    \
+    enum { BEFORE_OWN_OPERATIONS = FIRST_OWN_OPERATION - 1, LIST(OPERATION_NUMBER) OWN_END };      \
+    _Static_assert((int)OWN_END <= OPERATION_COUNT, "raise MOST_OWN_OPERATIONS");                  \
+    static const char *const own_operations[MOST_OWN_OPERATIONS] = {LIST(OPERATION_NAME)};
+
+struct manager_class;
+
+/* Returns null if the class has no operation with that number. */
+const char *operation_name(const struct manager_class *class, unsigned operation);
 
 #endif

@@ -19,6 +19,14 @@ enum {
     MAX_WINDOWS = 1 << 17
 };
 
+/* The program makes the field at `offset` in one slot's object point to another slot's. */
+struct pointer_write {
+    uint64_t slot : SLOT_BITS, offset : 64 - SLOT_BITS;
+    uint32_t target;
+    uint32_t probes : 31;   /* since the write or step before; its own touch is among them */
+    uint32_t forgotten : 1; /* a `forget`, which costs nothing */
+};
+
 static inline uint32_t window_count(uint64_t bytes)
 {
     if (bytes <= WINDOW_BYTES)

@@ -1,6 +1,7 @@
-/* The way into a native copy, and compiled only there: find_manager finds that copy's manager. */
+/* The way into a native copy, and compiled only there: find_class finds that copy's managers. */
 #include "sim/native/native.h"
-#include "sim/runs/managers.h"
+
+#include <valgrind/callgrind.h>
 
 static address place_nowhere(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
@@ -42,12 +43,16 @@ struct run_result G_PASTE(replay_natively_, NATIVE_POINTER_BYTES)(const struct t
                                                                   const struct run_options *options,
                                                                   bool idle)
 {
-    struct manager_type idle_type = {"idle", options->type->kind, "", create_idle};
-    struct run_options native = {.type = idle ? &idle_type : find_manager(options->type->name),
+    struct manager_class idle_class = {"idle", options->type->class->kind, "", create_idle};
+    struct manager_type type = *options->type;
+    type.class = idle ? &idle_class : find_class(type.class->name);
+    type.options = idle ? OPTION_ARRAY(NO_OPTIONS) : type.options;
+    struct run_options native = {.type = &type,
                                  .oracle = options->oracle,
                                  .heap_bytes = options->heap_bytes,
                                  .address_mask = idle ? PAGE_BYTES - 1 : UINT64_MAX};
     struct run_result result;
+    CALLGRIND_START_INSTRUMENTATION; /* so that calibration need not watch the tape being made */
     replay_runs(tape, &native, &result, 1);
     return result;
 }

@@ -16,10 +16,10 @@ uint64_t choose_capacity(const struct tape *tape, const struct run_options *opti
     uint64_t all =
         2 * (summary->padded_bytes + (uint64_t)summary->totals.objects * BYTES_AROUND_OBJECT);
     uint64_t needed = MAX(held->peak_bytes + around, before_begin);
-    if (options->type->kind == ALLOCATOR) /* small objects take more than their size */
-        needed += 4 * MIN(options->type->chosen[OPTION_DELAY], all);
+    if (options->type->class->kind == ALLOCATOR) /* small objects take more than their size */
+        needed += 4 * MIN(chosen_delay(options->type), all);
     uint64_t wanted = 16 * needed; /* for an allocator's worst fragmentation */
-    if (options->type->kind == COLLECTOR) {
+    if (options->type->class->kind == COLLECTOR) {
         needed = MAX(options->heap_bytes, before_begin);
         wanted = MAX(options->heap_bytes, 8 * before_begin);
     } else if (options->oracle == ORACLE_PROGRAM) {

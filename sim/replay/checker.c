@@ -132,7 +132,8 @@ void check_birth(struct checker *checker, uint32_t slot, uint32_t shape)
  * dangles. 0 is for a field that was never written, which is null only under a collector. */
 static uint64_t expectation_for(const struct checker *checker, uint32_t target)
 {
-    return checker->type->kind == COLLECTOR ? target : reference_to(checker->manager, target) + 1;
+    return checker->type->class->kind == COLLECTOR ? target
+                                                   : reference_to(checker->manager, target) + 1;
 }
 
 static bool meets(const struct checker *checker, address pointer, uint64_t expected)
@@ -140,7 +141,7 @@ static bool meets(const struct checker *checker, address pointer, uint64_t expec
     const struct manager *manager = checker->manager;
     if (pointer && manager->layout && manager->layout->forwards)
         pointer = *(raw64 *)(manager->arena->memory + pointer + WORD_BYTES);
-    if (checker->type->kind == COLLECTOR)
+    if (checker->type->class->kind == COLLECTOR)
         return pointer == reference_to(checker->manager, expected);
     return !expected || pointer == expected - 1;
 }
@@ -192,7 +193,7 @@ static void check_body(const struct checker *checker, uint32_t slot)
     const struct checked_object *object = &checker->objects[slot];
     uint64_t header =
         *(raw64 *)(checker->manager->arena->memory + reference_to(checker->manager, slot));
-    if (checker->type->kind == COLLECTOR && !is_real(checker->type) &&
+    if (checker->type->class->kind == COLLECTOR && !is_real(checker->type) &&
         header >> FLAG_BITS != make_identity(slot, object->shape) >> FLAG_BITS)
         refute(checker, slot, "is lost: its header is gone");
     if (canary(checker, slot) && *canary(checker, slot) != ~object->born)
@@ -203,7 +204,7 @@ static void check_body(const struct checker *checker, uint32_t slot)
 void check_contents(struct checker *checker, uint32_t slot)
 {
     check_body(checker, slot);
-    if (checker->type->kind == ALLOCATOR)
+    if (checker->type->class->kind == ALLOCATOR)
         check_pointers(checker, slot);
 }
 

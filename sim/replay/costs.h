@@ -11,6 +11,9 @@ struct cost {
 };
 
 struct cost mutator_cost(const struct machine_spec *machine, const struct ledger *ledger);
-struct cost manager_cost(const struct machine_spec *machine, const struct ledger *ledger);
+
+/* Ends the program if the ledger has an operation for which the manager has no price. */
+struct cost manager_cost(const struct machine_spec *machine, const struct manager_type *type,
+                         const struct ledger *ledger);
 
 #endif

@@ -1,6 +1,6 @@
 #include "sim/replay/ranges.h"
 
-#include "sim/interface/native_touch.h"
+#include "sim/interface/accesses.h"
 
 #include <assert.h>
 

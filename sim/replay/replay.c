@@ -1,7 +1,6 @@
 /* The replay loop. The program's touches lag behind its allocations and pointer writes, and catch
  * up just before the manager touches anything, so they run in long loops and in the true order. */
 #include "sim/interface/accesses.h"
-#include "sim/interface/barrier.h"
 #include "sim/replay/ranges.h"
 
 struct position {
@@ -14,7 +13,7 @@ struct position {
 
 /* What a run does at each step, as constants, so that each kind of run gets a loop of its own. */
 struct mode {
-    bool touches, frees, writes, checks, watches, cards, walks;
+    bool touches, frees, writes, checks, walks;
     bool calls;     /* it reads the stream of calls */
     bool own_frees; /* and frees as those say, not before allocations */
 };
@@ -22,101 +21,43 @@ struct mode {
 INLINE void play_probes(struct run *run, struct position *position, const probe *end,
                         struct mode mode)
 {
-    const uint64_t *windows = run->mutator.windows;
     const probe *at = position->played;
     if (!mode.touches)
         return;
     position->played = end;
-    if (mode.walks) {
-        const struct layout *layout = run->manager->layout;
-        const uint32_t *loaded = tape_stream(run->reader, STREAM_LOADED);
-        const probe *first = tape_stream(run->reader, STREAM_PROBES);
-        if (at < end)
-            layout->play(run->manager, at, end, layout->sees_loads ? loaded + (at - first) : NULL);
-        return;
-    }
-    if (!SIMULATED) {
-        char *memory = run->arena.memory;
-        for (uint64_t mask = run->options.address_mask; at < end; at++)
-            touch_natively(memory, probe_address(windows, *at) & mask);
-        return;
-    }
-    struct machine *machine = &run->arena.machine;
-    const int32_t *entries = machine->entries;
-    uint64_t *stamps = machine->stamps;
-    unsigned shift = machine->line_shift;
-    uint64_t now = machine->now;
-    for (; at < end; at++) {
-        address touched = probe_address(windows, *at);
-        int64_t entry = entries[touched >> shift];
-        now++;
-        if (likely(entry > 0)) {
-            stamps[entry] = now;
-        } else {
-            machine->now = now;
-            machine->payer = &run->result.ledger.mutator;
-            machine_touch_unarmed(machine, touched);
-            machine->payer = &run->result.ledger.manager;
-        }
-    }
-    machine->now = now;
+    if (!mode.walks)
+        play_plain_accesses(&run->arena, run->mutator.windows, at, end, run->options.address_mask);
+    else if (at < end)
+        run->manager->layout->play(run->manager, at, end);
 }
 
-/* It costs nothing, but a manager that counts references has to hear of it. */
-static OUT_OF_LINE void forget(struct run *run, address object, address field)
+/* For a manager with no barrier, so nothing here touches the machine. */
+INLINE void play_plain_writes(struct run *run, const struct pointer_write *next,
+                              const struct pointer_write *end, struct mode mode)
 {
-    struct manager *manager = run->manager;
-    if (manager->watches_headers && !(*(raw64 *)(run->arena.memory + object) & WATCHED))
-        return;
-    run_stop_accounts(run);
-    manager->write(manager, object, field, 0);
-    run_resume_accounts(run);
+    uint64_t mask = SIMULATED ? UINT64_MAX : run->options.address_mask;
+    for (; next < end; next++) {
+        struct write write = place_write(run->manager, next, NULL);
+        if (!mode.frees || !next->forgotten) /* which may come after its object's free */
+            poke_reference(&run->arena, write.field & mask, write.target);
+    }
 }
 
 INLINE void play_writes(struct run *run, struct position *position, uint32_t count,
                         struct mode mode)
 {
     struct manager *manager = run->manager;
-    const probe *reached = position->played;
     const struct pointer_write *write = position->write;
-    for (position->write += count; write < position->write; write++) {
-        address payload = payload_of(&run->mutator, write->slot);
-        address target = payload_of(&run->mutator, write->target) - manager->payload_offset;
-        reached += write->probes;
-        if (mode.frees && write->forgotten)
-            continue; /* being no use of its object, it may come after the free */
-        address object = payload - manager->payload_offset;
-        address field =
-            mode.walks ? manager->layout
-                             ->locate(manager, object, shape_at(run, write->slot), write->offset)
-                             .start
-                       : payload + write->offset;
-        if (mode.watches) {
-            play_probes(run, position, reached, mode);
-            count_many(&run->arena, HEADER_BARRIER, !write->forgotten);
-            if (unlikely(write->forgotten))
-                forget(run, object, field);
-            else if (unlikely(is_watched(&run->arena, object)))
-                manager->write(manager, object, field, target);
-        } else if (mode.cards && likely(!write->forgotten)) {
-            play_probes(run, position, reached, mode);
-            count_one(&run->arena, CARD_MARK);
-            dirty_card(&run->arena, manager->cards, field);
-        } else if (manager->write) {
-            count_many(&run->arena, BARRIER, !write->forgotten);
-            if (unlikely(barrier_applies(manager, payload, target))) {
-                play_probes(run, position, reached, mode);
-                if (write->forgotten)
-                    forget(run, object, field);
-                else
-                    manager->write(manager, object, field, target);
-            }
-        }
-        poke_reference(&run->arena, field & (SIMULATED ? UINT64_MAX : run->options.address_mask),
-                       target);
-        if (mode.checks)
+    if (!count)
+        return;
+    position->write += count;
+    if (manager->play_writes)
+        position->played = manager->play_writes(manager, write, position->write, position->played);
+    else
+        play_plain_writes(run, write, position->write, mode);
+    for (; mode.checks && write < position->write; write++)
+        if (!mode.frees || !write->forgotten)
             check_write(run->checker, write->slot, write->offset, write->target);
-    }
 }
 
 INLINE void free_object(struct run *run, address object, uint64_t bytes)
@@ -171,7 +112,7 @@ INLINE void play_deaths(struct run *run, struct position *position, struct mode 
 {
     bool begins = unlikely(run->mutator.phase == BEGINNING);
     if (begins)
-        run_stop_accounts(run);
+        run_stop_accounts(&run->mutator);
     else if (mode.touches)
         run_watch_footprint(run);
     for (uint32_t slot;
@@ -308,33 +249,37 @@ static bool needs_calls(const struct run *run)
 static OUT_OF_LINE void play_block(struct run *run)
 {
     bool touches = needs_probes(&run->options);
-    bool frees = run->options.type->kind == ALLOCATOR;
-    bool watches = run->manager->watches_headers;
-    bool cards = run->manager->cards;
+    bool frees = run->options.type->class->kind == ALLOCATOR;
     bool walks = run->manager->layout;
     bool calls = needs_calls(run);
     bool own_frees = run_oracle(&run->options) == ORACLE_PROGRAM;
     if (run->checker)
-        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, watches,
-                                      cards, walks, calls, own_frees});
+        play_steps(run, (struct mode){touches, frees, .writes = true, .checks = true, walks, calls,
+                                      own_frees});
     else if (calls)
         play_steps(run, (struct mode){touches, .frees = true, .calls = true, own_frees});
     else if (walks)
         play_steps(run, (struct mode){touches, .writes = true, .walks = true});
-    else if (cards)
-        play_steps(run, (struct mode){touches, .writes = true, .cards = true});
     else if (frees)
         play_steps(run, (struct mode){touches, .frees = true});
-    else if (watches)
-        play_steps(run, (struct mode){touches, .writes = true, .watches = true});
     else if (touches)
         play_steps(run, (struct mode){.touches = true, .writes = true});
     else
         play_steps(run, (struct mode){.writes = true});
 }
 
+static void show_block_to_manager(struct run *run)
+{
+    struct mutator *mutator = &run->mutator;
+    mutator->probes = tape_stream(run->reader, STREAM_PROBES);
+    mutator->loaded = tape_stream(run->reader, STREAM_LOADED);
+    mutator->sites = run->site_names ? tape_stream(run->reader, STREAM_SITES) : NULL;
+    mutator->sites_clock = clock_of(mutator);
+}
+
 static void advance(struct run *run)
 {
+    show_block_to_manager(run);
     if (setjmp(run->arena.exhausted)) {
         run->result.fits = false;
         return;
@@ -348,11 +293,12 @@ static unsigned streams_for(const struct run *run)
 {
     const struct run_options *options = &run->options;
     const struct layout *layout = run->manager->layout;
-    bool collects = options->type->kind == COLLECTOR;
+    bool collects = options->type->class->kind == COLLECTOR;
     return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
            (unsigned)(collects || options->checks) << STREAM_WRITES |
            (unsigned)collects << STREAM_HOLDS |
            (unsigned)(needs_probes(options) && layout && layout->sees_loads) << STREAM_LOADED |
+           (unsigned)options->type->class->asks_sites << STREAM_SITES |
            (unsigned)needs_calls(run) << STREAM_CALLS |
            (unsigned)run_follows_deaths(options) << stream_of_frees(run_oracle(options));
 }
@@ -363,7 +309,7 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
     struct tape_reader reader = tape_reader_open(tape, 0);
     struct run **runs = g_new(struct run *, count);
     for (size_t index = 0; index < count; index++) {
-        g_assert(tape->grain == WORD_BYTES || !options[index].type->has_layout ||
+        g_assert(tape->grain == WORD_BYTES || !options[index].type->class->has_layout ||
                  !needs_probes(&options[index]));
         runs[index] = run_start(&reader, &options[index]);
         reader.wanted |= streams_for(runs[index]);

@@ -10,6 +10,7 @@ struct run_options {
     const struct manager_type *type;
     enum oracle oracle; /* for an allocator */
     bool checks;
+    bool is_untimed; /* it leaves out pauses, and so needs no prices; not if it reads the clocks */
     uint64_t heap_bytes; /* for a collector */
 
     /* Null to leave out all accesses, for a manager that reads no clock. */
@@ -24,7 +25,7 @@ struct run_options {
 /* Whose deaths the run follows: an allocator frees by them, and the checker expects them. */
 static inline enum oracle run_oracle(const struct run_options *options)
 {
-    return options->type->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
+    return options->type->class->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
 }
 
 /* What has been done since `begin`. */
@@ -63,7 +64,7 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
 static inline unsigned grain_for(const struct machine_spec *machine,
                                  const struct manager_type *type)
 {
-    return type->has_layout ? WORD_BYTES : MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
+    return type->class->has_layout ? WORD_BYTES : MIN(machine->caches[0].line_bytes, USUAL_GRAIN);
 }
 
 #endif

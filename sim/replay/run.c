@@ -15,7 +15,7 @@ uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step)
 
 const struct ledger *run_ledger(struct run *run)
 {
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+    for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->result.ledger.operations[operation] =
             run->arena.operations[operation] - run->unmeasured_operations[operation];
     return &run->result.ledger;
@@ -59,6 +59,13 @@ static void resume_mutator(struct mutator *mutator, const struct collection *col
     }
 }
 
+static void name_sites(struct run *run)
+{
+    run->site_names = tape_site_names(run->tape);
+    run->mutator.site_names = (const char *const *)run->site_names;
+    run->mutator.site_count = g_strv_length(run->site_names);
+}
+
 struct run *run_start(const struct tape_reader *reader, const struct run_options *options)
 {
     const struct tape *tape = reader->cursor.tape;
@@ -69,6 +76,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->tape = tape;
     run->reader = reader;
     run->result.fits = true;
+    run->keeps_time =
+        SIMULATED ? options->machine && !options->is_untimed : reads_clocks(options->type);
     run->writes_at_birth = tape->summary->writes_at_birth;
     run->root_slots = memory_reserve((slots + 1) * sizeof(uint32_t));
     run->mutator =
@@ -83,9 +92,13 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                          .next_held = next_held,
                          .next_let_go = next_let_go,
                          .read_clocks = read_clocks,
+                         .stop_accounts = run_stop_accounts,
+                         .resume_accounts = run_resume_accounts,
                          .pause = start_pause,
                          .resume = resume_mutator};
     memory_prefer_huge_pages(run->mutator.windows, slots * sizeof(uint64_t));
+    if (options->type->class->asks_sites)
+        name_sites(run);
 
     run->arena.pointer_bytes = totals->pointer_bytes;
     run->arena.spec = options->machine;
@@ -94,16 +107,17 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->arena.poisons = options->checks;
     run->arena.payer = &run->result.ledger.manager;
     run->arena.program_payer = &run->result.ledger.mutator;
-    run->delay_bytes = options->type->kind == ALLOCATOR ? options->type->chosen[OPTION_DELAY] : 0;
+    run->delay_bytes = chosen_delay(options->type);
     arena_plan(&run->arena, choose_capacity(tape, options));
     run->manager =
-        options->type->create(&(struct manager_setup){.arena = &run->arena,
-                                                      .mutator = &run->mutator,
-                                                      .type = options->type,
-                                                      .statistics = options->statistics,
-                                                      .prepared = options->prepared,
-                                                      .heap_bytes = options->heap_bytes});
-    assert(options->type->kind == ALLOCATOR || !run->manager->notice);
+        options->type->class->create(&(struct manager_setup){.arena = &run->arena,
+                                                             .mutator = &run->mutator,
+                                                             .type = options->type,
+                                                             .statistics = options->statistics,
+                                                             .prepared = options->prepared,
+                                                             .heap_bytes = options->heap_bytes});
+    assert(options->type->class->kind == ALLOCATOR || !run->manager->notice);
+    assert(!run->manager->layout == !options->type->class->has_layout);
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */
     run->footprint = watch_footprint(run->manager, tape);
     if (options->checks)
@@ -120,27 +134,29 @@ void run_begin(struct run *run)
     memcpy(run->unmeasured_operations, run->arena.operations, sizeof run->unmeasured_operations);
     machine_forget_faults(&run->arena.machine);
     if (run_oracle(&run->options) == ORACLE_PROGRAM) {
-        run_stop_accounts(run);
+        run_stop_accounts(&run->mutator);
         run_make_starting_heap(run);
     }
 }
 
 /* A counting collector comes here for each forgotten pointer, so these copy little. */
-void run_stop_accounts(struct run *run)
+void run_stop_accounts(struct mutator *mutator)
 {
+    struct run *run = (struct run *)mutator;
     run->stopped_misses = run->result.ledger.manager;
     run->arena.machine.counts_depths = false;
 #pragma GCC unroll 128
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+    for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->unmeasured_operations[operation] -= run->arena.operations[operation];
 }
 
-void run_resume_accounts(struct run *run)
+void run_resume_accounts(struct mutator *mutator)
 {
+    struct run *run = (struct run *)mutator;
     run->result.ledger.manager = run->stopped_misses;
     run->arena.machine.counts_depths = true;
 #pragma GCC unroll 128
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+    for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->unmeasured_operations[operation] += run->arena.operations[operation];
 }
 
@@ -151,7 +167,7 @@ void run_make_starting_heap(struct run *run)
     machine_forget_peaks(&run->arena.machine);
     run->footprint = watch_footprint(run->manager, run->tape);
     run->mutator.traced_bytes = 0;
-    run_resume_accounts(run);
+    run_resume_accounts(&run->mutator);
     if (run->options.statistics)
         *run->options.statistics = (struct count_statistics){0};
     run->result.seconds = -native_seconds(); /* the block's end adds the time then */
@@ -173,7 +189,7 @@ struct run_result run_finish(struct run *run)
     result.traced_bytes = run->mutator.traced_bytes;
     result.grown_bytes = run->mutator.grown_bytes;
     result.missed_deadlines = run->mutator.missed_deadlines;
-    if (SIMULATED && run->options.machine && result.fits) {
+    if (SIMULATED && run->keeps_time && result.fits) {
         divide_footprint(&run->footprint, run->tape, result.footprint_parts);
         summarise_pauses(&run->timing.pauses, cycles_so_far(run),
                          run->options.machine->clock_ghz * 1e6, &result.pauses);
@@ -193,6 +209,7 @@ struct run_result run_finish(struct run *run)
     array_free(run->holds.open);
     array_free(run->delayed.frees);
     array_free(run->timing.pauses);
+    g_strfreev(run->site_names);
     g_free(run);
     return result;
 }

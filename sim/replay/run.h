@@ -21,6 +21,8 @@ struct run {
     struct hold_follower holds;
     struct footprint_watch footprint;
     bool writes_at_birth; /* a copy of the tape's */
+    bool keeps_time;      /* once it has begun, it times its pauses */
+    char **site_names;    /* null unless the manager asks for sites */
     uint64_t delay_bytes;
     struct delay_queue delayed;
     struct run_timing timing;
@@ -34,12 +36,12 @@ struct run_result run_finish(struct run *run);
 /* Measurement starts. Under `program` no free is owed, so it also makes the starting heap. */
 void run_begin(struct run *run);
 
-/* Brings it up to date. */
+/* Brings the run's ledger up to date, and returns it. */
 const struct ledger *run_ledger(struct run *run);
 
-/* What is done between these two is not charged. */
-void run_stop_accounts(struct run *run);
-void run_resume_accounts(struct run *run);
+/* What is done between these two is not charged. Each takes the run's mutator. */
+void run_stop_accounts(struct mutator *mutator);
+void run_resume_accounts(struct mutator *mutator);
 
 /* At the allocation or the end that follows `begin`. The accounts have been stopped; it resumes
  * them. */
@@ -60,7 +62,7 @@ INLINE const struct shape *shape_at(const struct run *run, uint32_t slot)
 
 static inline bool run_follows_deaths(const struct run_options *options)
 {
-    return options->type->kind == ALLOCATOR || options->checks;
+    return options->type->class->kind == ALLOCATOR || options->checks;
 }
 
 #endif

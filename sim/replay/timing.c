@@ -15,8 +15,7 @@ double native_seconds(void)
 
 static bool is_timed(const struct run *run)
 {
-    return (SIMULATED ? run->options.machine != NULL : reads_clocks(run->options.type)) &&
-           run->mutator.phase == MEASURING;
+    return run->keeps_time && run->mutator.phase == MEASURING;
 }
 
 uint64_t cycles_so_far(struct run *run)
@@ -25,7 +24,7 @@ uint64_t cycles_so_far(struct run *run)
         return llround((run->result.seconds + native_seconds()) * 1e9);
     const struct ledger *ledger = run_ledger(run);
     return mutator_cost(run->options.machine, ledger).cycles +
-           manager_cost(run->options.machine, ledger).cycles;
+           manager_cost(run->options.machine, run->options.type, ledger).cycles;
 }
 
 static uint64_t without_faults(const struct run *run, uint64_t cycles)

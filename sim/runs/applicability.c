@@ -17,21 +17,21 @@ static const char *advise(const struct tape *tape, const struct manager_type *ty
         return "; use --oracle reach";
     if (lack_that_voids(tape->notes, oracle_names[ORACLE_PROGRAM]))
         return "";
-    return type->kind == COLLECTOR ? "; try --manager lea --oracle program"
-                                   : "; add --oracle program (the default is reach)";
+    return type->class->kind == COLLECTOR ? "; try --manager lea --oracle program"
+                                          : "; add --oracle program (the default is reach)";
 }
 
 char *why_not_applicable(const struct tape *tape, const struct manager_type *type,
                          enum oracle oracle)
 {
-    bool collects = type->kind == COLLECTOR;
+    bool collects = type->class->kind == COLLECTOR;
     const char *needed = oracle_names[collects ? ORACLE_REACH : oracle];
     const struct lack *lack = lack_that_voids(tape->notes, needed);
     if (lack)
         return g_strdup_printf("the %s %s cannot replay %s, which lacks %s, so %s%s",
                                collects ? "collector" : "oracle", collects ? type->name : needed,
                                tape->name, lack->name, lack->consequence, advise(tape, type));
-    return type->missing ? type->missing(type) : NULL;
+    return type->class->missing ? type->class->missing(type) : NULL;
 }
 
 void warn_of_skewed_runs(const struct tape *tape)

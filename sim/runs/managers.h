@@ -7,9 +7,6 @@
 
 #include <glib.h>
 
-/* Ends with null. */
-extern const struct manager_type *const manager_types[];
-
 /* These refuse what they do not know as bad usage. A manager is NAME[:KEY=VALUE]...; the same
  * variant is always the same object. */
 const struct manager_type *find_manager(const char *text);

@@ -6,12 +6,12 @@
 #include "support/fail.h"
 #include "support/sizes.h"
 
-static void put_figures(json_t *run, const struct machine_spec *machine,
+static void put_figures(json_t *run, const struct run_options *options,
                         const struct run_result *result)
 {
     const struct ledger *ledger = &result->ledger;
-    struct cost mutator = mutator_cost(machine, ledger);
-    struct cost manager = manager_cost(machine, ledger);
+    struct cost mutator = mutator_cost(options->machine, ledger);
+    struct cost manager = manager_cost(options->machine, options->type, ledger);
     const struct {
         const char *key;
         uint64_t value;
@@ -76,28 +76,39 @@ static void put_pauses(json_t *run, const struct pause_summary *pauses)
 json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
                      const struct run_result *result)
 {
-    bool collects = options->type->kind == COLLECTOR;
+    bool collects = options->type->class->kind == COLLECTOR;
     g_autofree char *label = collects ? heap_size_label(heap) : NULL;
     json_t *run = json_object();
     put(run, "manager", json_string(options->type->name));
     put(run, "oracle", collects ? json_null() : json_string(oracle_names[options->oracle]));
-    put(run, "kind", json_string(kind_name(options->type->kind)));
+    put(run, "kind", json_string(kind_name(options->type->class->kind)));
     put(run, "status", json_string(result->fits ? "ok" : "heap-too-small"));
     put(run, "machine", json_text(options->machine->name));
     put_count(run, "clock_hz", llround(options->machine->clock_ghz * 1e9));
     put(run, "heap", collects ? json_string(label) : json_null());
     put_count(run, "heap_bytes", options->heap_bytes);
     put(run, "minimum_heap_bytes", minimum ? json_count(minimum) : json_null());
-    put_figures(run, options->machine, result);
+    put_figures(run, options, result);
     put_pauses(run, &result->pauses);
     return run;
 }
 
+/* With null `counts`, each is 0. */
+static void put_operations(json_t *operations, const struct manager_class *class,
+                           const uint64_t *counts)
+{
+    for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
+        if (operation_name(class, operation))
+            put_count(operations, operation_name(class, operation), counts ? counts[operation] : 0);
+}
+
+/* Other managers' operations are there too, so that every run has the same fields. */
 json_t *describe_operations(const struct run_options *options, const struct run_result *result)
 {
     json_t *operations = json_object();
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
-        put_count(operations, operation_names[operation], result->all_operations[operation]);
+    for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+        put_operations(operations, *class, NULL);
+    put_operations(operations, options->type->class, result->all_operations);
     return json_pack("{soso}", "heap_bytes", json_count(options->heap_bytes), "operations",
                      operations);
 }
@@ -105,19 +116,19 @@ json_t *describe_operations(const struct run_options *options, const struct run_
 void fail_to_fit(const struct tape *tape, const struct run_options *options,
                  const struct run_result *result)
 {
-    if (options->type->kind == ALLOCATOR)
+    if (options->type->class->kind == ALLOCATOR)
         fail("%s: %s ran out of simulated addresses at allocation %u", tape->name,
              options->type->name, result->clock + 1);
     fail_with(STATUS_HEAP_TOO_SMALL,
               "%s: a heap of %lu bytes is too small for %s at allocation %u (peak reachable: %s); "
-              "--heap 1x is the least that fits",
+              "--heap 1x searches for a small one that fits",
               tape->name, options->heap_bytes, options->type->name, result->clock + 1,
               format_size(tape_peak(tape, ORACLE_REACH)).text);
 }
 
 uint64_t choose_heap(const struct tape *tape, struct run_options *options, struct heap_size heap)
 {
-    if (options->type->kind == ALLOCATOR)
+    if (options->type->class->kind == ALLOCATOR)
         return 0;
     uint64_t minimum =
         heap.unit == HEAP_MINIMA ? minimum_heap(tape, options->type, options->machine) : 0;

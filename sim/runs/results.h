@@ -11,7 +11,7 @@
 json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
                      const struct run_result *result);
 
-/* Over the whole trace, as Cachegrind would see them. */
+/* The counts of operations over the whole trace, warm-up included, as a profiler sees them. */
 json_t *describe_operations(const struct run_options *options, const struct run_result *result);
 
 /* Ends the program, for a run that did not fit. */

@@ -1,31 +1,25 @@
 #include "sim/runs/variants.h"
 
 #include "allocators/real/settings.h"
+#include "sim/runs/prices.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
 #define MOST_BYTES (UINT64_C(1) << 44)
 
-static const struct {
-    struct manager_option options[MAX_OPTIONS - OWN_OPTIONS];
-    uint64_t defaults[MAX_OPTIONS - OWN_OPTIONS];
-} common[] = {
-    [ALLOCATOR] = {{{"delay", .most = MOST_BYTES, .is_size = true}}},
-    [COLLECTOR] = {{{"sizing", {"fixed", "jikes", "membalancer"}},
-                    {"initial", .least = PAGE_BYTES, .most = MOST_BYTES, .is_size = true},
-                    {"balance", .least = 1, .most = MOST_BYTES, .is_size = true}},
-                   {SIZING_FIXED, 4 << 20, 32 << 20}},
-};
+enum { USUAL_INITIAL = 4 << 20, USUAL_BALANCE = 32 << 20 };
 
-const struct manager_option *option_of(const struct manager_type *type, int index)
+const struct manager_option *common_options(enum manager_kind kind)
 {
-    const struct manager_option *option = type->options;
-    if (index >= OWN_OPTIONS)
-        option = &common[type->kind].options[index - OWN_OPTIONS];
-    else
-        while (option && option->key && index--)
-            option++;
-    return option && option->key ? option : NULL;
+    static const struct manager_option of_allocators[] = {
+        {"delay", .most = MOST_BYTES, .is_size = true}, {0}};
+    static const struct manager_option of_collectors[] = {
+        {"sizing", {"fixed", "jikes", "membalancer"}, .usual = SIZING_FIXED},
+        {"initial", .least = PAGE_BYTES, .most = MOST_BYTES, .is_size = true,
+         .usual = USUAL_INITIAL},
+        {"balance", .least = 1, .most = MOST_BYTES, .is_size = true, .usual = USUAL_BALANCE},
+        {0}};
+    return kind == ALLOCATOR ? of_allocators : of_collectors;
 }
 
 char *spell_choice(const struct manager_option *option, uint64_t chosen)
@@ -40,8 +34,8 @@ char *spell_choice(const struct manager_option *option, uint64_t chosen)
 /* Returns -1 for the name of a library's environment variable. */
 static int find_option(const struct manager_type *type, const char *key)
 {
-    for (int index = 0; index < MAX_OPTIONS; index++)
-        if (option_of(type, index) && g_ascii_strcasecmp(option_of(type, index)->key, key) == 0)
+    for (int index = 0; type->options[index].key; index++)
+        if (g_ascii_strcasecmp(type->options[index].key, key) == 0)
             return index;
     if (is_real(type) && is_variable_name(key))
         return -1;
@@ -72,16 +66,16 @@ static uint64_t parse_choice(const struct manager_option *option, const char *te
                text);
 }
 
-static const char *find_conflict(const struct manager_type *plain, const uint64_t *chosen)
+static const char *find_conflict(const struct manager_type *variant)
 {
-    bool collects = plain->kind == COLLECTOR;
-    if (collects && chosen[OPTION_SIZING] == SIZING_FIXED &&
-        chosen[OPTION_INITIAL] != plain->chosen[OPTION_INITIAL])
+    struct choices choices = choices_of(variant);
+    if (chosen_sizing(choices) == SIZING_FIXED &&
+        option_value(choices, "initial", USUAL_INITIAL) != USUAL_INITIAL)
         return "a fixed heap has no initial size; add sizing=jikes or sizing=membalancer";
-    if (collects && chosen[OPTION_SIZING] != SIZING_MEMBALANCER &&
-        chosen[OPTION_BALANCE] != plain->chosen[OPTION_BALANCE])
+    if (chosen_sizing(choices) != SIZING_MEMBALANCER &&
+        option_value(choices, "balance", USUAL_BALANCE) != USUAL_BALANCE)
         return "balance is MemBalancer's constant; add sizing=membalancer";
-    return plain->conflict ? plain->conflict(chosen) : NULL;
+    return variant->class->conflict ? variant->class->conflict(choices) : NULL;
 }
 
 /* One object and one name for each variant: the options that differ from the plain manager's. */
@@ -91,17 +85,17 @@ static const struct manager_type *intern(const struct manager_type *plain,
     static GData *variants;
     static GMutex lock;
     g_autoptr(GString) name = g_string_new(plain->name);
-    for (int index = 0; index < MAX_OPTIONS; index++) {
+    for (int index = 0; plain->options[index].key; index++) {
         if (variant.chosen[index] == plain->chosen[index])
             continue;
-        g_autofree char *value = spell_choice(option_of(plain, index), variant.chosen[index]);
-        g_string_append_printf(name, ":%s=%s", option_of(plain, index)->key, value);
+        g_autofree char *value = spell_choice(&plain->options[index], variant.chosen[index]);
+        g_string_append_printf(name, ":%s=%s", plain->options[index].key, value);
     }
     for (const char *const *variable = variant.variables; variable && *variable; variable++) {
         g_autofree char *escaped = g_uri_escape_string(*variable, "=+", FALSE);
         g_string_append_printf(name, ":%s", escaped);
     }
-    const char *conflict = find_conflict(plain, variant.chosen);
+    const char *conflict = find_conflict(&variant);
     if (conflict)
         fail_usage("%s: %s", name->str, conflict);
 
@@ -110,6 +104,7 @@ static const struct manager_type *intern(const struct manager_type *plain,
         require_sound_settings(&variant);
     g_mutex_lock(&lock);
     if (!g_datalist_get_data(&variants, variant.name)) {
+        variant.options = g_memdup2(variant.options, (MAX_OPTIONS + 1) * sizeof *variant.options);
         variant.variables = (const char *const *)g_strdupv((char **)variant.variables);
         g_datalist_set_data(&variants, variant.name, g_memdup2(&variant, sizeof variant));
     }
@@ -162,14 +157,26 @@ static void combine(GPtrArray *types, const struct manager_type *plain, struct m
         if (option < 0)
             next.variables = (const char *const *)variables;
         else if (plain->chosen[option] != NOT_SET || g_ascii_strcasecmp(*choice, "default") != 0)
-            next.chosen[option] = parse_choice(option_of(plain, option), *choice);
+            next.chosen[option] = parse_choice(&plain->options[option], *choice);
         combine(types, plain, next, settings + 1, already_set | bit);
     }
 }
 
-void add_variants(GPtrArray *types, const struct manager_type *plain, char **settings)
+void add_variants(GPtrArray *types, const struct manager_class *class, const char *library,
+                  char **settings)
 {
-    struct manager_type usual = *plain;
-    memcpy(usual.chosen + OWN_OPTIONS, common[plain->kind].defaults, sizeof common->defaults);
-    combine(types, &usual, usual, settings, 0);
+    struct manager_option options[MAX_OPTIONS + 1] = {0};
+    struct manager_type plain = {class, library ? library : class->name, options,
+                                 .library = library};
+    const struct manager_option *lists[] = {class->options, common_options(class->kind)};
+    size_t count = 0;
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (const struct manager_option *option = lists[list]; option && option->key; option++) {
+            g_assert(count < MAX_OPTIONS);
+            plain.chosen[count] = option->usual;
+            options[count++] = *option;
+        }
+    }
+    look_up_prices(class, plain.prices);
+    combine(types, &plain, plain, settings, 0);
 }

@@ -9,7 +9,7 @@ enum { SEARCH_REPLAYS = 3, SEARCH_PEAKS = 4 };
 
 static bool uses_minimum(const struct sweep_point *point)
 {
-    return point->options.type->kind == COLLECTOR && point->heap.unit == HEAP_MINIMA;
+    return point->options.type->class->kind == COLLECTOR && point->heap.unit == HEAP_MINIMA;
 }
 
 /* Collections grow as the inverse of the spare room, which is at least a step of the minimum heap's
@@ -20,7 +20,7 @@ static double expected_cost(const struct curve *curve, const struct sweep_point 
     double ratio = point->heap.amount;
     if (point->heap.unit == HEAP_BYTES)
         ratio /= (double)tape_peak(curve->trace->tape, ORACLE_REACH);
-    bool collects = curve->type->kind == COLLECTOR && ratio >= 1;
+    bool collects = curve->type->class->kind == COLLECTOR && ratio >= 1;
     return plain_cost(curve) * (1 + (collects ? 2 * least_room / (ratio - 1 + least_room) : 0));
 }
 
@@ -42,7 +42,7 @@ void add_pending(struct curve *curve, struct sweep_point *point)
  * add to them. */
 static uint64_t host_bytes(const struct tape *tape, const struct run_options *options)
 {
-    uint64_t heap = options->type->kind == COLLECTOR
+    uint64_t heap = options->type->class->kind == COLLECTOR
                         ? MIN(options->heap_bytes, 2 * tape->summary->padded_bytes)
                         : tape_peak(tape, options->oracle);
     uint64_t lines = 0;
@@ -76,7 +76,7 @@ struct batch take_batch(struct curve *curve, double most_cost, uint64_t most_byt
     struct batch batch = {.curve = curve};
     while (curve->pending.head && batch.count < MOST_POINTS_IN_BATCH) {
         struct sweep_point *point = curve->pending.head->data;
-        if (curve->type->kind == COLLECTOR)
+        if (curve->type->class->kind == COLLECTOR)
             point->options.heap_bytes = heap_size_bytes(point->heap, tape, curve->minimum_heap);
         uint64_t bytes = batch.host_bytes + host_bytes(tape, &point->options);
         if (batch.count && (batch.cost + point->cost > most_cost || bytes > most_bytes))

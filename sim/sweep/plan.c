@@ -111,7 +111,7 @@ static void skip(struct sweep *sweep, const struct sweep_trace *trace,
 static unsigned wanted_oracles(const struct sweep *sweep, const struct tape *tape,
                                const struct manager_type *type)
 {
-    if (type->kind == COLLECTOR)
+    if (type->class->kind == COLLECTOR)
         return 1U << ORACLE_REACH;
     if (sweep->oracles)
         return sweep->oracles;
@@ -151,15 +151,16 @@ static void add_curve(struct sweep *sweep, const struct sweep_trace *trace,
     if (!oracles)
         return;
     struct curve *curve = g_new(struct curve, 1);
-    *curve = (struct curve){.trace = trace,
-                            .type = type,
-                            .edition = type->edition ? type->edition(type) : g_strdup(""),
-                            .points = g_ptr_array_new()};
+    *curve =
+        (struct curve){.trace = trace,
+                       .type = type,
+                       .edition = type->class->edition ? type->class->edition(type) : g_strdup(""),
+                       .points = g_ptr_array_new()};
     curve->minimum_path = stored_path(sweep, curve, "minima", "minimum");
     load_minimum(curve);
-    for (guint index = 0; type->kind == COLLECTOR && index < sweep->heaps->len; index++)
+    for (guint index = 0; type->class->kind == COLLECTOR && index < sweep->heaps->len; index++)
         add_point(sweep, curve, ORACLE_REACH, g_array_index(sweep->heaps, struct heap_size, index));
-    for (enum oracle oracle = 0; type->kind == ALLOCATOR && oracle < ORACLE_COUNT; oracle++)
+    for (enum oracle oracle = 0; type->class->kind == ALLOCATOR && oracle < ORACLE_COUNT; oracle++)
         if (oracles >> oracle & 1)
             add_point(sweep, curve, oracle, (struct heap_size){HEAP_MINIMA});
     g_ptr_array_add(sweep->curves, curve);

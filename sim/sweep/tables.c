@@ -155,8 +155,8 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
 /* All that the report needs to know of a manager, so that to it a name is only text. */
 static json_t *describe_manager(const struct manager_type *type)
 {
-    uint64_t delay = type->kind == ALLOCATOR ? type->chosen[OPTION_DELAY] : 0;
-    bool is_resized = type->kind == COLLECTOR && type->chosen[OPTION_SIZING] != SIZING_FIXED;
+    uint64_t delay = chosen_delay(type);
+    bool is_resized = chosen_sizing(choices_of(type)) != SIZING_FIXED;
     g_autofree char *family = g_strndup(type->name, strcspn(type->name, ":"));
     g_autofree char *amount = spell_size(delay);
     g_autofree char *option = g_strconcat(":delay=", amount, NULL);
@@ -164,9 +164,9 @@ static json_t *describe_manager(const struct manager_type *type)
     if (delay)
         g_string_replace(undelayed, option, "", 1);
     return json_pack("{sosssosbsbsoso}", "name", json_text(type->name), "kind",
-                     kind_name(type->kind), "family", json_text(family), "real", is_real(type),
-                     "aided", delay || is_resized, "delay_bytes", json_count(delay), "undelayed",
-                     json_text(undelayed->str));
+                     kind_name(type->class->kind), "family", json_text(family), "real",
+                     is_real(type), "aided", delay || is_resized, "delay_bytes", json_count(delay),
+                     "undelayed", json_text(undelayed->str));
 }
 
 static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])

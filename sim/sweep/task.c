@@ -61,7 +61,7 @@ json_t *describe_task(const struct sweep *sweep, const struct batch *batch)
     unsigned oracles = 0;
     for (size_t index = 0; index < batch->count; index++) {
         g_autofree char *label = heap_size_label(batch->points[index]->heap);
-        if (curve->type->kind == COLLECTOR)
+        if (curve->type->class->kind == COLLECTOR)
             g_string_append_printf(heaps, "%s%s", index ? "," : "", label);
         else
             oracles |= 1U << batch->points[index]->options.oracle;

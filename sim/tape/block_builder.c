@@ -58,6 +58,7 @@ static void flush(struct block_builder *block)
     memset(block->loaded.items, 0, loaded_bytes);
     write_stream(block, block->reachable);
     block->last_reachable = 0;
+    write_stream(block, block->sites);
     write_stream(block, block->holds);
     array_push(block->calls, (struct tape_call){.steps = NO_MORE_CALLS});
     write_stream(block, block->calls);
@@ -157,6 +158,7 @@ void block_builder_finish(struct block_builder *block)
     array_free(block->writes);
     array_free(block->loaded);
     array_free(block->reachable);
+    array_free(block->sites);
     array_free(block->holds);
     array_free(block->calls);
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)

@@ -34,6 +34,7 @@ struct block_builder {
     ARRAY(uint32_t) loaded;
     ARRAY(int64_t) reachable;
     uint64_t last_reachable;
+    ARRAY(uint32_t) sites;
     ARRAY(struct tape_hold) holds;
     ARRAY(struct tape_call) calls;
     size_t step_calls; /* calls.count at the last step */
@@ -49,7 +50,7 @@ struct block_builder *block_builder_start(struct frame_writer *frames, struct ta
                                           unsigned grain);
 void block_builder_finish(struct block_builder *block);
 
-/* An allocation's holds and frees go in just before its step. */
+/* An allocation's holds, frees and site go in just before its step. */
 void block_add_step(struct block_builder *block, union step step);
 void block_add_long_step(struct block_builder *block, union step step, union step operands);
 void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset, uint32_t target,
@@ -86,7 +87,12 @@ static inline void block_add_reachable(struct block_builder *block, uint64_t byt
     block->last_reachable = bytes;
 }
 
-/* Of the last probe. */
+static inline void block_add_site(struct block_builder *block, uint32_t site)
+{
+    array_push(block->sites, site);
+}
+
+/* Notes that the last probe loads a pointer to the object in that slot. */
 static inline void block_add_loaded(struct block_builder *block, uint32_t slot)
 {
     if (block->run_slot)

@@ -2,8 +2,8 @@
  * read only by the build that wrote it, so this format may change freely.
  *
  * The file is blocks of STREAM_COUNT frames, then the frames of the summary, shapes, runs,
- * notes and sites, then the position of the summary's frame. A replay unpacks only the streams it
- * needs. */
+ * notes, ranked sites and sites' names, then the position of the summary's frame. A replay unpacks
+ * only the streams it needs. */
 #ifndef SIM_TAPE_FORMAT_H
 #define SIM_TAPE_FORMAT_H
 
@@ -19,6 +19,7 @@ enum stream {
                       word. */
     STREAM_REACHABLE, /* int64_t by allocation: the reachable bytes just after it, less those after
                          the one before in its block */
+    STREAM_SITES,     /* uint32_t by allocation: its site, or 0 */
     STREAM_HOLDS,     /* struct tape_hold */
     STREAM_CALLS,     /* struct tape_call */
     STREAM_FREES,     /* for `live`, then `reach`: by allocation, the slots to free first, then 0 */
@@ -68,13 +69,6 @@ static inline const union step *step_after(const union step *step)
 {
     return step + 1 + (step->kind >= STEP_REALLOC && step->kind <= STEP_WORK);
 }
-
-struct pointer_write {
-    uint64_t slot : SLOT_BITS, offset : 64 - SLOT_BITS;
-    uint32_t target;
-    uint32_t probes : 31;   /* since the write or step before; its own touch is among them */
-    uint32_t forgotten : 1; /* a `forget`, which costs nothing */
-};
 
 /* On the tape `from` counts from the hold before and `until` from `from`; unpacked, both are
  * clocks. */

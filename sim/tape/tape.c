@@ -65,7 +65,16 @@ static void read_summary(struct tape *tape)
     tape->runs = read_frame(&cursor);
     tape->notes = read_frame(&cursor);
     tape->sites = read_frame(&cursor);
+    tape->site_names_position = cursor.position;
     frame_cursor_free(&cursor);
+}
+
+char **tape_site_names(const struct tape *tape)
+{
+    struct frame_cursor cursor = {.tape = tape, .position = tape->site_names_position};
+    g_autofree char *lines = read_frame(&cursor);
+    frame_cursor_free(&cursor);
+    return g_strsplit(lines, "\n", -1);
 }
 
 static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grain)

@@ -19,12 +19,16 @@ struct tape {
     struct tape_summary *summary;
     struct shape *shapes;
     struct pointer_run *runs;
-    char *notes; /* a line each */
-    char *sites; /* as rank_sites gives them, in JSON */
+    char *notes;                  /* a line each */
+    char *sites;                  /* as rank_sites gives them, in JSON */
+    uint64_t site_names_position; /* in the file; they are read only on request */
 };
 
 struct tape *tape_open(const char *trace_path, unsigned grain);
 void tape_close(struct tape *tape);
+
+/* Returns each site's name, by its number, and then null. The caller frees them. */
+char **tape_site_names(const struct tape *tape);
 
 static inline bool tape_has_frees(const struct tape *tape)
 {

@@ -168,6 +168,7 @@ static void add_allocation(struct pass *pass, const struct event *event)
     make_blank(pass, object, 0, event->bytes);
     const struct shape *shape = &pass->shapes.shapes.items[step.shape];
     block_add_reachable(pass->block, pass->reachable_bytes += event->bytes);
+    block_add_site(pass->block, history->records.items[object].site);
     pass->summary.padded_bytes += shape->padded_bytes;
     pass->summary.alignment_bytes += shape->alignment;
 
@@ -334,6 +335,15 @@ static uint32_t *write_blocks(struct pass *pass, struct input *trace)
     return last_needs;
 }
 
+/* A line each, from site 0, which is unknown. */
+static void write_site_names(const struct history *history, struct frame_writer *frames)
+{
+    g_autoptr(GString) names = g_string_new("unknown");
+    for (guint index = 0; index < history->sites->len; index++)
+        g_string_append(g_string_append_c(names, '\n'), history->sites->pdata[index]);
+    frame_write(frames, names->str, names->len + 1);
+}
+
 static void write_summary(struct pass *pass, const uint32_t *last_needs,
                           struct frame_writer *frames)
 {
@@ -350,6 +360,7 @@ static void write_summary(struct pass *pass, const uint32_t *last_needs,
     frame_write(frames, pass->shapes.runs.items, array_bytes(pass->shapes.runs));
     frame_write(frames, pass->history->notes->str, pass->history->notes->len + 1);
     frame_write(frames, sites, strlen(sites) + 1);
+    write_site_names(pass->history, frames);
     output_write(frames->output, &position, sizeof position);
     output_flush(frames->output);
 }

@@ -1,0 +1,18 @@
+/* The instructions that each operation takes in each manager. */
+#ifndef SIM_RUNS_PRICES_H
+#define SIM_RUNS_PRICES_H
+
+#include "sim/interface/manager_class.h"
+
+struct price {
+    const char *manager, *operation;
+    double instructions;
+};
+
+/* The Makefile makes this of the files in sim/prices. It ends with a null manager. */
+extern const struct price calibrated_prices[];
+
+/* Fills in the prices that calibration found for the class, and leaves the rest. */
+void look_up_prices(const struct manager_class *class, double prices[OPERATION_COUNT]);
+
+#endif
