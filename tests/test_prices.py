@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
+from measure.attribution import Line, Place
 from measure.fitting import Sample, fit
 
 
@@ -52,9 +54,20 @@ def test_rare_and_inseparable_operations_get_their_own_instructions():
         unexplained = generator.randrange(common)  # a branch that no operation counts
         operations = {"COMMON": common, "RARE": rare, "ONE": twins, "OTHER": twins, "UNUSED": 0}
         lines = {1: 20 * common, 2: 50 * rare, 3: 30 * twins, 4: unexplained}
-        samples.append(Sample(operations, lines))
+        places = {Place(Line("", "", at), frozenset(), False): each for at, each in lines.items()}
+        samples.append(Sample(operations, places))
     prices = fit(samples)
     assert prices.keys() == {"COMMON", "RARE", "ONE", "OTHER"}
     assert 20 <= prices["COMMON"] <= 21
     assert 40 <= prices["RARE"] <= 60
     assert 14 <= prices["ONE"] == prices["OTHER"] <= 16
+
+
+def test_an_access_takes_on_none_of_the_work_that_happens_to_go_with_it():
+    barrier = Place(Line("", "", 1), frozenset({"READ"}), is_in_replay_loop=True)
+    allocation = Place(Line("", "", 2), frozenset(), is_in_replay_loop=False)
+    samples = [
+        Sample({"READ": 3 * count, "NEW": count}, {barrier: 6 * count, allocation: 30 * count})
+        for count in (1000, 5000)
+    ]
+    assert fit(samples) == pytest.approx({"READ": 2, "NEW": 30}, rel=0.01)

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from .tools import HEAPSIM, output_of
 
 MARK = re.compile(r"(PRICED|BOOKKEEPING|PROGRAM_ACCESS) ")
+COUNTING = re.compile(r"count_(?:one|many)\([^,]+,\s*([A-Z_0-9]+)")
 
 
 class Line(NamedTuple):
@@ -26,14 +27,29 @@ class Line(NamedTuple):
     number: int
 
 
+class Function(NamedTuple):
+    """What the source says of one."""
+
+    mark: str | None = None
+    operations: frozenset[str] = frozenset()  # that it counts
+
+
+class Place(NamedTuple):
+    """Where some of a manager's instructions come from."""
+
+    line: Line
+    operations: frozenset[str]  # of the innermost function around it that counts any
+    is_in_replay_loop: bool  # as a barrier's fast path or a walk is
+
+
 class Profile(NamedTuple):
     """Callgrind's counts, such as Ir for instructions."""
 
-    lines: dict[Line, Counter[str]]  # the manager's work, by the line that it was compiled from
+    places: dict[Place, Counter[str]]  # the manager's work
     program: Counter[str]  # of the program's own accesses
 
     def manager(self) -> Counter[str]:
-        return sum(self.lines.values(), Counter[str]())
+        return sum(self.places.values(), Counter[str]())
 
 
 @functools.cache
@@ -50,17 +66,16 @@ def priced_ranges() -> list[range]:
 
 
 @functools.cache
-def marks_in(path: str) -> dict[int, str]:
-    """The mark on the function around each line of a source file, where there is one."""
-    marks, mark = {}, None
-    text = Path(path).read_text(errors="replace") if Path(path).is_file() else ""
-    for number, line in enumerate(text.splitlines(), 1):
-        mark = mark or MARK.match(line)
-        if mark:
-            marks[number] = mark[1]
-        if line.startswith("}"):
-            mark = None
-    return marks
+def functions_in(path: str) -> dict[int, Function]:
+    """The function around each line of a source file. Each ends at a brace in the first column."""
+    lines = Path(path).read_text(errors="replace").splitlines() if Path(path).is_file() else []
+    functions, start = {}, 0
+    for end in (number for number, line in enumerate(lines, 1) if line.startswith("}")):
+        mark = next((found[1] for found in map(MARK.match, lines[start:end]) if found), None)
+        function = Function(mark, frozenset(COUNTING.findall("\n".join(lines[start:end]))))
+        functions.update(dict.fromkeys(range(start + 1, end + 1), function))
+        start = end
+    return functions
 
 
 def look_up_stacks(addresses: Iterable[int]) -> Iterator[tuple[int, list[Line]]]:
@@ -124,13 +139,15 @@ def attribute(counts: dict[int, Counter[str]]) -> Profile:
     profile = Profile(defaultdict(Counter), Counter())
     for address, events in counts.items():
         stack = STACKS[address]
-        marks = {marks_in(line.path).get(line.number) for line in stack}
-        is_priced = "PRICED" in marks or any(address in each for each in priced_ranges())
+        functions = [functions_in(line.path).get(line.number, Function()) for line in stack]
+        marks = {function.mark for function in functions}
+        is_managers = any(address in each for each in priced_ranges())
         if "PROGRAM_ACCESS" in marks:
             profile.program.update(events)
-        elif is_priced and "BOOKKEEPING" not in marks:
-            profile.lines[stack[0]].update(events)
-    if not any(line.number for line in profile.lines):
+        elif (is_managers or "PRICED" in marks) and "BOOKKEEPING" not in marks:
+            counted = next((each.operations for each in functions if each.operations), frozenset())
+            profile.places[Place(stack[0], counted, not is_managers)].update(events)
+    if not any(place.line.number for place in profile.places):
         sys.exit(f"{HEAPSIM} has no debugging information for its managers; build it with -g")
     return profile
 

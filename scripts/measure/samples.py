@@ -87,6 +87,6 @@ def take_samples(runs: Sequence[Run]) -> list[Sample]:
     counts = in_parallel(count_natively, runs)
     learn_stacks(address for each in counts for address in each)
     return [
-        Sample(operations, {line: events["Ir"] for line, events in attribute(each).lines.items()})
+        Sample(operations, {at: events["Ir"] for at, events in attribute(each).places.items()})
         for operations, each in zip(in_parallel(operations_of, runs), counts, strict=True)
     ]

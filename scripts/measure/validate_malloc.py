@@ -60,9 +60,11 @@ def compare(workload: str) -> list[object]:
             ["--cache-sim=no", "--trace-children=yes"],
         )
     # Copies are left out, as memcpy is left out of glibc's work.
-    ours_by_line = [each for line, each in lea.lines.items() if line.function != "arena_mimic_copy"]
+    ours_by_place = [
+        each for at, each in lea.places.items() if at.line.function != "arena_mimic_copy"
+    ]
     glibc.pop("malloc_usable_size", None)
-    our_work = sum(each["Ir"] for each in ours_by_line) / objects
+    our_work = sum(each["Ir"] for each in ours_by_place) / objects
     their_work = file_share(glibc, "malloc/malloc.c", "malloc/arena.c")["Ir"] / objects
     return [
         workload,
