@@ -5,29 +5,47 @@
  * into exact small bins and sorted large ones. What no bin can serve comes off the top chunk, which
  * borders the end of the heap, or from a mapping of its own.
  *
- * Left out: the kernel's time in sbrk and mmap, and the cap on the number of mappings. */
+ * Left out: the kernel's time in sbrk and mmap. */
 #include "allocators/lea_chunks.h"
 #include "collectors/spaces/pages.h"
 #include "sim/interface/manager.h"
 
 #include <glib.h>
+#include <malloc.h>
 
 enum {
-    LARGEST_QUICK_REQUEST = 64,
+    USUAL_QUICK_REQUEST = 64,
+    MOST_QUICK_REQUEST = 80,
     SMALLEST_LARGE_CHUNK = 256,
     SMALL_BINS = SMALLEST_LARGE_CHUNK / 8,
     BINS = 96,
+    SMALLEST_OF_LAST_BIN = 14 << 20,
     UNSORTED_BIN = 1,
-    TRIM_BYTES = 256 << 10,
-    MERGE_QUICK_BYTES = TRIM_BYTES / 2, /* freeing this much empties the quick lists */
-    MAP_BYTES = 256 << 10
+    USUAL_TRIM_BYTES = 256 << 10,
+    MERGE_QUICK_BYTES = USUAL_TRIM_BYTES / 2, /* freeing this much empties the quick lists */
+    USUAL_MAP_BYTES = 256 << 10,
+    USUAL_MOST_MAPPINGS = 65536,
+    MOST_WORDS_ZEROED_SINGLY = 9,
+    CLEARED_LINE_BYTES = 64
+};
+
+/* What mallopt sets. */
+struct tuning {
+    uint64_t largest_quick_chunk;
+    uint64_t trim_bytes; /* a top chunk this large is cut back */
+    uint64_t top_pad;    /* the spare bytes in the top chunk after it has grown or been cut back */
+    uint64_t map_bytes;  /* a chunk this large may get a mapping of its own */
+    int64_t most_mappings;
 };
 
 struct lea {
     struct manager manager;
     address bins, quick_lists; /* in the heap's first page */
+    address unsorted;          /* that bin, which most calls use */
     address top, end;
     address last_remainder;
+    struct tuning tuning;
+    int64_t mapping_count;
     uint32_t bin_map[BINS / 32]; /* a clear bit means an empty bin */
     bool has_quick_chunks;
     uint64_t given_bytes; /* for the census: of the chunks of the heap that the program has */
@@ -45,18 +63,15 @@ INLINE address quick_list(const struct lea *lea, uint64_t size)
     return lea->quick_lists + size / 8 * pointer_bytes(lea->manager.arena);
 }
 
-INLINE uint64_t largest_quick_chunk(const struct arena *arena)
-{
-    return chunk_size_for(arena, LARGEST_QUICK_REQUEST);
-}
-
 /* Large bins come four to each doubling. */
 INLINE unsigned bin_index(uint64_t size)
 {
     if (size < SMALLEST_LARGE_CHUNK)
         return size / 8;
-    unsigned doublings = 63 - __builtin_clzll(size / SMALLEST_LARGE_CHUNK);
-    return MIN(SMALL_BINS + 4 * doublings + (size >> (doublings + 6) & 3), BINS - 1);
+    if (size >= SMALLEST_OF_LAST_BIN)
+        return BINS - 1;
+    unsigned shift = (63 ^ __builtin_clzll(size)) - 2; /* leaves the top three bits, from 4 to 7 */
+    return 4 * shift + 4 + (size >> shift);
 }
 
 INLINE void note_given(struct lea *lea, address chunk, int sign)
@@ -97,7 +112,7 @@ INLINE uint64_t merge(struct lea *lea, address chunk, uint64_t tag)
         unlink_chunk(arena, next);
         next += next_size;
     }
-    link_after(arena, bin_at(lea, UNSORTED_BIN), chunk);
+    link_after(arena, lea->unsorted, chunk);
     tag_free(arena, chunk, next - chunk);
     return next - chunk;
 }
@@ -107,10 +122,11 @@ static OUT_OF_LINE void merge_quick_chunks(struct lea *lea)
     struct arena *arena = lea->manager.arena;
     count_one(arena, LEA_EMPTY_QUICK);
     lea->has_quick_chunks = false;
-    for (uint64_t size = smallest_chunk(arena); size <= largest_quick_chunk(arena);
+    for (uint64_t size = smallest_chunk(arena); size <= lea->tuning.largest_quick_chunk;
          size += payload_offset(arena)) {
         address chunk = load_reference(arena, quick_list(lea, size));
-        store_reference(arena, quick_list(lea, size), 0);
+        if (chunk)
+            store_address(arena, quick_list(lea, size), 0);
         for (address next; chunk; chunk = next) {
             count_one(arena, LEA_MERGE_QUICK);
             next = load_link(arena, chunk, FORWARD);
@@ -119,22 +135,30 @@ static OUT_OF_LINE void merge_quick_chunks(struct lea *lea)
     }
 }
 
-/* Keeps `wanted` bytes of a free chunk that is in no bin. The rest becomes unsorted. */
-INLINE address split(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
+/* Keeps `wanted` of a free chunk's `size` bytes, and makes the rest the only unsorted chunk. */
+INLINE address cut(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;
-    invariant(size >= wanted && peek_size(arena, chunk) == (size | PREVIOUS_IN_USE));
-    if (size - wanted < smallest_chunk(arena)) {
-        tag_in_use(arena, chunk, size);
-        return chunk;
-    }
-    count_one(arena, LEA_SPLIT);
-    link_after(arena, bin_at(lea, UNSORTED_BIN), chunk + wanted);
+    link_between(arena, lea->unsorted, lea->unsorted, chunk + wanted);
     store_size(arena, chunk, SIZE, wanted | PREVIOUS_IN_USE);
     tag_free(arena, chunk + wanted, size - wanted);
     if (wanted < SMALLEST_LARGE_CHUNK)
         lea->last_remainder = chunk + wanted;
     return chunk;
+}
+
+/* Takes a chunk that has just left a sorted bin, and cuts it if the rest would be a chunk. */
+INLINE address split(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
+{
+    struct arena *arena = lea->manager.arena;
+    invariant(size >= wanted && peek_size(arena, chunk) == (size | PREVIOUS_IN_USE));
+    invariant(peek_reference(arena, field_of(arena, lea->unsorted, FORWARD)) == lea->unsorted);
+    if (size - wanted < smallest_chunk(arena)) {
+        tag_in_use(arena, chunk, size);
+        return chunk;
+    }
+    count_one(arena, LEA_SPLIT);
+    return cut(lea, chunk, size, wanted);
 }
 
 /* Puts a free chunk in its bin. A large bin runs from its largest chunk forward to its smallest. */
@@ -161,18 +185,36 @@ INLINE void file_chunk(struct lea *lea, address chunk, uint64_t size)
 INLINE address take_unsorted(struct lea *lea, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;
-    address bin = bin_at(lea, UNSORTED_BIN);
+    address bin = lea->unsorted;
     for (address chunk; (chunk = load_link(arena, bin, BACKWARD)) != bin;) {
         uint64_t size = chunk_size(arena, chunk);
-        bool carves = wanted < SMALLEST_LARGE_CHUNK && chunk == lea->last_remainder &&
-                      size > wanted + smallest_chunk(arena) &&
-                      load_link(arena, chunk, BACKWARD) == bin;
-        unlink_chunk(arena, chunk);
-        if (carves || size == wanted)
-            return split(lea, chunk, size, wanted);
+        address backward = load_link(arena, chunk, BACKWARD);
+        if (wanted < SMALLEST_LARGE_CHUNK && backward == bin && chunk == lea->last_remainder &&
+            size > wanted + smallest_chunk(arena)) {
+            count_one(arena, LEA_CARVE);
+            return cut(lea, chunk, size, wanted);
+        }
+        unlink_last(arena, bin, backward);
+        if (size == wanted) {
+            tag_in_use(arena, chunk, size);
+            return chunk;
+        }
         file_chunk(lea, chunk, size);
     }
     return 0;
+}
+
+/* Unlinks and returns the bin's last chunk, which is its smallest, or 0 if it has none. */
+INLINE address take_last(struct lea *lea, unsigned index)
+{
+    struct arena *arena = lea->manager.arena;
+    address bin = bin_at(lea, index);
+    address chunk = load_link(arena, bin, BACKWARD);
+    if (chunk == bin)
+        return 0;
+    count_one(arena, LEA_FIT);
+    unlink_last(arena, bin, load_link(arena, chunk, BACKWARD));
+    return chunk;
 }
 
 /* Takes `wanted` bytes from the bin's smallest chunk that has them, or returns 0. */
@@ -200,9 +242,9 @@ INLINE address take_from_later_bin(struct lea *lea, unsigned first, uint64_t wan
     for (unsigned word = first / 32; word < BINS / 32; word++, mask = UINT32_MAX) {
         for (uint32_t bits; (bits = lea->bin_map[word] & mask);) {
             count_one(lea->manager.arena, LEA_TRY_BIN);
-            address chunk = take_from_bin(lea, 32 * word + __builtin_ctz(bits), wanted);
+            address chunk = take_last(lea, 32 * word + __builtin_ctz(bits));
             if (chunk)
-                return chunk;
+                return split(lea, chunk, chunk_size(lea->manager.arena, chunk), wanted);
             lea->bin_map[word] ^= bits & -bits;
         }
     }
@@ -219,6 +261,7 @@ static OUT_OF_LINE address map_chunk(struct lea *lea, uint64_t size)
 {
     uint64_t pages = mapping_pages(lea, size);
     address chunk = pages_acquire(&lea->mappings, pages, 1);
+    lea->mapping_count++;
     store_size(lea->manager.arena, chunk, PREVIOUS_SIZE, 0);
     store_size(lea->manager.arena, chunk, SIZE, pages * PAGE_BYTES | MAPPED);
     return chunk;
@@ -229,15 +272,18 @@ static OUT_OF_LINE void unmap_chunk(struct lea *lea, address chunk, uint64_t siz
     uint64_t lead = load_size(lea->manager.arena, chunk, PREVIOUS_SIZE);
     invariant(chunk >= lea->mappings.base && (lead + size) % PAGE_BYTES == 0);
     pages_release(&lea->mappings, chunk - lead, (lead + size) / PAGE_BYTES);
+    lea->mapping_count--;
 }
 
-/* Ends the heap at the first page boundary that leaves the top chunk `bytes` to give. */
-static OUT_OF_LINE void move_end(struct lea *lea, uint64_t bytes)
+/* Ends the heap at the first page boundary that leaves the top chunk `bytes` to give, and `pad`
+ * more as far as the arena has addresses for them. */
+static OUT_OF_LINE void move_end(struct lea *lea, uint64_t bytes, uint64_t pad)
 {
     struct arena *arena = lea->manager.arena;
-    address end = align_up(lea->top + bytes + smallest_chunk(arena), PAGE_BYTES);
+    address end = lea->top + bytes + smallest_chunk(arena);
     if (end > lea->mappings.base)
         arena_exhausted(arena);
+    end = align_up(end + MIN(pad, lea->mappings.base - end), PAGE_BYTES);
     if (end < lea->end)
         arena_give_back(arena, end, lea->end - end);
     lea->end = end;
@@ -249,14 +295,23 @@ INLINE bool top_can_give(const struct lea *lea, uint64_t bytes)
     return lea->end - lea->top >= bytes + smallest_chunk(lea->manager.arena);
 }
 
+/* Gives back the top chunk's pages, but for `pad` bytes. */
+static void trim_top(struct lea *lea, uint64_t pad)
+{
+    if (pad < lea->end - lea->top - smallest_chunk(lea->manager.arena))
+        move_end(lea, 0, pad);
+}
+
 static OUT_OF_LINE address take_chunk(struct lea *lea, uint64_t wanted)
 {
     struct arena *arena = lea->manager.arena;
     count_one(arena, LEA_MALLOC);
     unsigned index = bin_index(wanted);
     address chunk;
-    if (index < SMALL_BINS && (chunk = take_from_bin(lea, index, wanted)))
+    if (index < SMALL_BINS && (chunk = take_last(lea, index))) {
+        tag_in_use(arena, chunk, wanted);
         return chunk;
+    }
     if (index >= SMALL_BINS && lea->has_quick_chunks)
         merge_quick_chunks(lea);
     if ((chunk = take_unsorted(lea, wanted)) ||
@@ -269,9 +324,9 @@ static OUT_OF_LINE address take_chunk(struct lea *lea, uint64_t wanted)
             merge_quick_chunks(lea);
             return take_chunk(lea, wanted);
         }
-        if (wanted >= MAP_BYTES)
+        if (wanted >= lea->tuning.map_bytes && lea->mapping_count < lea->tuning.most_mappings)
             return map_chunk(lea, wanted);
-        move_end(lea, wanted);
+        move_end(lea, wanted, lea->tuning.top_pad);
     }
     count_one(arena, LEA_TOP);
     chunk = lea->top;
@@ -287,8 +342,8 @@ static OUT_OF_LINE void free_slowly(struct lea *lea, address chunk, uint64_t tag
     } else if (merge(lea, chunk, tag) >= MERGE_QUICK_BYTES) {
         if (lea->has_quick_chunks)
             merge_quick_chunks(lea);
-        if (lea->end - lea->top >= TRIM_BYTES)
-            move_end(lea, 0);
+        if (lea->end - lea->top >= lea->tuning.trim_bytes)
+            trim_top(lea, lea->tuning.top_pad);
     }
 }
 
@@ -298,14 +353,14 @@ static void release(struct manager *manager, address object)
     struct arena *arena = manager->arena;
     address chunk = object - payload_offset(arena);
     uint64_t tag = load_size(arena, chunk, SIZE);
-    if (tag > (largest_quick_chunk(arena) | PREVIOUS_IN_USE)) {
+    if (tag > (lea->tuning.largest_quick_chunk | PREVIOUS_IN_USE)) {
         free_slowly(lea, chunk, tag);
         return;
     }
     count_one(arena, LEA_QUICK_FREE);
     address list = quick_list(lea, tag);
     store_link(arena, chunk, FORWARD, load_reference(arena, list));
-    store_reference(arena, list, chunk);
+    store_address(arena, list, chunk);
     lea->has_quick_chunks = true;
 }
 
@@ -348,38 +403,78 @@ static OUT_OF_LINE address take_aligned_chunk(struct lea *lea, uint64_t wanted, 
     return start + lead;
 }
 
+/* Zeroes whole words, at least a line of them, as memset does: with the widest stores. */
+static OUT_OF_LINE void clear_lines(struct arena *arena, address start, uint64_t bytes)
+{
+    typedef char __attribute__((vector_size(CLEARED_LINE_BYTES), aligned(1), may_alias)) line;
+    count_one(arena, LEA_CLEAR);
+    count_many(arena, LEA_CLEAR_LINE, divide_up(bytes, sizeof(line)));
+    touch_range(arena, start, bytes);
+    if (SIMULATED && bytes >= FRESH_PAGES_BYTES) {
+        arena_write_sparsely(arena, start, 0, bytes);
+        return;
+    }
+    char *last = arena->memory + start + bytes - sizeof(line);
+    for (char *at = arena->memory + start; at < last; at += sizeof(line))
+        *(line *)at = (line){0};
+    *(line *)last = (line){0};
+}
+
 /* Zeroes a payload, unless it is a mapping, which comes zeroed. If it ends inside a word, that word
  * is charged but not written, since the next chunk's tag may share it. */
 INLINE void zero_payload(struct lea *lea, address object, uint64_t bytes)
 {
     if (object >= lea->mappings.base)
         return;
-    zero_words(lea->manager.arena, object, MAX(bytes & -WORD_BYTES, WORD_BYTES));
+    if (bytes > MOST_WORDS_ZEROED_SINGLY * WORD_BYTES)
+        clear_lines(lea->manager.arena, object, bytes & -WORD_BYTES);
+    else
+        zero_words(lea->manager.arena, object, MAX(bytes & -WORD_BYTES, WORD_BYTES));
     if (bytes % WORD_BYTES)
         touch(lea->manager.arena, object + bytes - 1);
+}
+
+/* Returns a chunk of at least `wanted` bytes, from a quick list if it can. */
+INLINE address find_chunk(struct lea *lea, uint64_t wanted)
+{
+    struct arena *arena = lea->manager.arena;
+    address chunk = wanted <= lea->tuning.largest_quick_chunk
+                        ? load_reference(arena, quick_list(lea, wanted))
+                        : 0;
+    if (!chunk)
+        return take_chunk(lea, wanted);
+    count_one(arena, LEA_QUICK_MALLOC);
+    store_address(arena, quick_list(lea, wanted), load_link(arena, chunk, FORWARD));
+    return chunk;
+}
+
+INLINE address hand_over(struct lea *lea, address chunk)
+{
+    invariant(chunk % payload_offset(lea->manager.arena) == 0);
+    note_given(lea, chunk, 1);
+    return chunk + payload_offset(lea->manager.arena);
+}
+
+/* calloc and memalign. They are apart from malloc, whose quick path then saves no registers. */
+static OUT_OF_LINE address allocate_specially(struct lea *lea, const struct shape *shape,
+                                              uint64_t wanted)
+{
+    address object = hand_over(lea, unlikely(shape->alignment > payload_offset(lea->manager.arena))
+                                        ? take_aligned_chunk(lea, wanted, shape->alignment)
+                                        : find_chunk(lea, wanted));
+    if (shape->zeroed)
+        zero_payload(lea, object, shape->bytes);
+    return object;
 }
 
 static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
     (void)identity;
     struct lea *lea = (struct lea *)manager;
-    struct arena *arena = manager->arena;
-    uint64_t wanted = chunk_size_for(arena, shape->bytes);
-    address chunk;
-    if (unlikely(shape->alignment > payload_offset(arena))) {
-        chunk = take_aligned_chunk(lea, wanted, shape->alignment);
-    } else if (wanted <= largest_quick_chunk(arena) &&
-               (chunk = load_reference(arena, quick_list(lea, wanted)))) {
-        count_one(arena, LEA_QUICK_MALLOC);
-        store_reference(arena, quick_list(lea, wanted), load_link(arena, chunk, FORWARD));
-    } else {
-        chunk = take_chunk(lea, wanted);
-    }
-    invariant(chunk % payload_offset(arena) == 0 && peek_size(arena, chunk) >= wanted);
-    note_given(lea, chunk, 1);
-    if (shape->zeroed)
-        zero_payload(lea, chunk + payload_offset(arena), shape->bytes);
-    return chunk + payload_offset(arena);
+    uint64_t wanted = chunk_size_for(manager->arena, shape->bytes);
+    if (shape->zeroed | shape->alignment)
+        return allocate_specially(lea, shape, wanted);
+    return hand_over(lea, find_chunk(lea, wanted));
 }
 
 /* Resizes a mapped chunk as mremap does: its pages stay, or move without being copied. */
@@ -402,6 +497,22 @@ static address remap(struct lea *lea, address chunk, uint64_t size, uint64_t wan
     return start + lead + payload_offset(arena);
 }
 
+/* Grows a chunk that has no room after it, by taking a new one. If that starts where the old one
+ * ends, as when the heap has grown for it, the two are joined and nothing is copied. */
+static address grow_elsewhere(struct lea *lea, address chunk, uint64_t size, uint64_t wanted)
+{
+    struct arena *arena = lea->manager.arena;
+    address object = chunk + payload_offset(arena);
+    address taken = find_chunk(lea, wanted);
+    if (taken == chunk + size) {
+        free_tail(lea, chunk, size + chunk_size(arena, taken), wanted);
+        return object;
+    }
+    arena_mimic_copy(arena, taken + payload_offset(arena), object, size - pointer_bytes(arena));
+    release(&lea->manager, object);
+    return taken + payload_offset(arena);
+}
+
 INLINE address resize_chunk(struct manager *manager, address object, uint64_t bytes)
 {
     struct lea *lea = (struct lea *)manager;
@@ -416,7 +527,7 @@ INLINE address resize_chunk(struct manager *manager, address object, uint64_t by
         return remap(lea, chunk, size, wanted);
     if (size < wanted && next == lea->top) {
         if (!top_can_give(lea, wanted - size))
-            return 0;
+            return grow_elsewhere(lea, chunk, size, wanted);
         store_size(arena, chunk, SIZE, wanted | (tag & PREVIOUS_IN_USE));
         set_top(lea, chunk + wanted);
         return object;
@@ -424,7 +535,7 @@ INLINE address resize_chunk(struct manager *manager, address object, uint64_t by
     if (size < wanted) {
         size += chunk_size(arena, next);
         if (size < wanted || load_size(arena, chunk + size, SIZE) & PREVIOUS_IN_USE)
-            return 0;
+            return grow_elsewhere(lea, chunk, next - chunk, wanted);
         unlink_chunk(arena, next);
     }
     free_tail(lea, chunk, size, wanted);
@@ -442,8 +553,37 @@ static address resize(struct manager *manager, address object, uint64_t bytes)
     address chunk = object - payload_offset(manager->arena);
     note_given((struct lea *)manager, chunk, -1);
     address resized = resize_chunk(manager, object, bytes);
-    note_given((struct lea *)manager, chunk, 1);
+    note_given((struct lea *)manager, resized - payload_offset(manager->arena), 1);
     return resized;
+}
+
+/* As mallopt does, it ignores what it does not know. A negative threshold is never reached. */
+static void tune(struct lea *lea, int parameter, int value)
+{
+    struct tuning *tuning = &lea->tuning;
+    if (parameter == M_MXFAST && value >= 0 && value <= MOST_QUICK_REQUEST)
+        tuning->largest_quick_chunk = value ? chunk_size_for(lea->manager.arena, value) : 0;
+    else if (parameter == M_TRIM_THRESHOLD)
+        tuning->trim_bytes = value;
+    else if (parameter == M_TOP_PAD && value >= 0)
+        tuning->top_pad = value;
+    else if (parameter == M_MMAP_THRESHOLD)
+        tuning->map_bytes = value;
+    else if (parameter == M_MMAP_MAX)
+        tuning->most_mappings = value;
+}
+
+static void take_notice(struct manager *manager, enum notice notice, uint64_t value)
+{
+    struct lea *lea = (struct lea *)manager;
+    if (notice != NOTICE_TRIM && notice != NOTICE_MALLOPT)
+        return;
+    if (lea->has_quick_chunks)
+        merge_quick_chunks(lea);
+    if (notice == NOTICE_TRIM)
+        trim_top(lea, value);
+    else
+        tune(lea, (int)(value >> 32), (int)value);
 }
 
 static bool take_census(const struct manager *manager, struct census *census)
@@ -475,9 +615,16 @@ static struct manager *create(const struct manager_setup *setup)
                                     .allocate = allocate,
                                     .free = SIMULATED ? take_back : release,
                                     .resize = resize,
+                                    .notice = take_notice,
+                                    .heeds_only_tuning = true,
                                     .take_census = take_census,
                                     .destroy = destroy};
+    lea->tuning = (struct tuning){.largest_quick_chunk = chunk_size_for(arena, USUAL_QUICK_REQUEST),
+                                  .trim_bytes = USUAL_TRIM_BYTES,
+                                  .map_bytes = USUAL_MAP_BYTES,
+                                  .most_mappings = USUAL_MOST_MAPPINGS};
     lea->bins = arena_carve(arena, 1);
+    lea->unsorted = bin_at(lea, UNSORTED_BIN);
     lea->quick_lists = bin_at(lea, BINS + 1);
     lea->pool = (struct page_pool){.arena = arena, .limit = INT64_MAX};
     region_start(&lea->mappings, &lea->pool, REGION_LARGE, 3);
@@ -488,7 +635,7 @@ static struct manager *create(const struct manager_setup *setup)
         store_link(arena, bin_at(lea, index), BACKWARD, bin_at(lea, index));
     }
     lea->top = lea->bins + PAGE_BYTES;
-    move_end(lea, 0);
+    move_end(lea, 0, 0);
     return &lea->manager;
 }
 

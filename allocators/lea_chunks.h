@@ -16,6 +16,9 @@
     X(LEA_FREE)        /* a chunk is merged with its neighbours */                                 \
     X(LEA_EMPTY_QUICK) /* the quick lists are emptied */                                           \
     X(LEA_MERGE_QUICK) /* each chunk on them */                                                    \
+    X(LEA_CLEAR)       /* a long payload is zeroed, as by memset */                                \
+    X(LEA_CLEAR_LINE)                                                                              \
+    X(LEA_CARVE) /* a small chunk comes off the last remainder */                                  \
     X(LEA_UNLINK)                                                                                  \
     X(LEA_SORT)   /* an unsorted chunk goes into its bin */                                        \
     X(LEA_SEARCH) /* a look through the later bins */                                              \
@@ -66,13 +69,27 @@ INLINE uint64_t peek_size(const struct arena *arena, address chunk)
     return pointer_bytes(arena) == 4 ? *(const raw32 *)at : *(const raw64 *)at;
 }
 
+/* Stores a word of the trace's pointer size. The arena's own stores might overwrite anything, so
+ * after each the compiler loads the allocator's state again, which the real one has no need to do.
+ * These types rule that out; the loads still see them. */
+INLINE void store_word(struct arena *arena, address at, uint64_t value)
+{
+    touch(arena, at);
+    if (pointer_bytes(arena) == 4)
+        *(unsigned *)(arena->memory + at) = value;
+    else
+        *(unsigned long long *)(arena->memory + at) = value;
+}
+
+/* Stores what load_reference reads. */
+INLINE void store_address(struct arena *arena, address at, address value)
+{
+    store_word(arena, at, pointer_bytes(arena) == 4 ? value >> COMPRESSION_SHIFT : value);
+}
+
 INLINE void store_size(struct arena *arena, address chunk, enum chunk_field field, uint64_t size)
 {
-    address at = field_of(arena, chunk, field);
-    if (pointer_bytes(arena) == 4)
-        store32(arena, at, size);
-    else
-        store64(arena, at, size);
+    store_word(arena, field_of(arena, chunk, field), size);
 }
 
 INLINE uint64_t chunk_size(struct arena *arena, address chunk)
@@ -87,7 +104,7 @@ INLINE address load_link(struct arena *arena, address chunk, enum chunk_field fi
 
 INLINE void store_link(struct arena *arena, address chunk, enum chunk_field field, address target)
 {
-    store_reference(arena, field_of(arena, chunk, field), target);
+    store_address(arena, field_of(arena, chunk, field), target);
 }
 
 INLINE void unlink_chunk(struct arena *arena, address chunk)
@@ -101,14 +118,26 @@ INLINE void unlink_chunk(struct arena *arena, address chunk)
     store_link(arena, backward, FORWARD, forward);
 }
 
-INLINE void link_after(struct arena *arena, address backward, address chunk)
+/* Unlinks the last chunk of a bin. The chunk before it is `backward`. */
+INLINE void unlink_last(struct arena *arena, address bin, address backward)
 {
-    address forward = load_link(arena, backward, FORWARD);
-    invariant(peek_reference(arena, field_of(arena, forward, BACKWARD)) == backward);
+    store_link(arena, bin, BACKWARD, backward);
+    store_link(arena, backward, FORWARD, bin);
+}
+
+INLINE void link_between(struct arena *arena, address backward, address forward, address chunk)
+{
     store_link(arena, chunk, FORWARD, forward);
     store_link(arena, chunk, BACKWARD, backward);
     store_link(arena, forward, BACKWARD, chunk);
     store_link(arena, backward, FORWARD, chunk);
+}
+
+INLINE void link_after(struct arena *arena, address backward, address chunk)
+{
+    address forward = load_link(arena, backward, FORWARD);
+    invariant(peek_reference(arena, field_of(arena, forward, BACKWARD)) == backward);
+    link_between(arena, backward, forward, chunk);
 }
 
 /* Writes both tags of a free chunk. No two free chunks are adjacent, so the one before is in use.

@@ -2,7 +2,7 @@
  *
  * In the simulator every access is charged to the machine and every operation is counted. With
  * NATIVE_POINTER_BYTES defined both vanish, and the same source is a plain memory manager that a
- * clock or Cachegrind can measure. Cursors, limits and list heads in a manager's own structs stand
+ * clock or Callgrind can measure. Cursors, limits and list heads in a manager's own structs stand
  * for registers and hot globals, and cost no memory traffic. */
 #ifndef SIM_INTERFACE_ARENA_H
 #define SIM_INTERFACE_ARENA_H

@@ -63,6 +63,7 @@ struct manager {
 
     /* Allocators only, and may be null. It is called in order with the allocations and frees. */
     void (*notice)(struct manager *manager, enum notice notice, uint64_t value);
+    bool heeds_only_tuning; /* it acts on trim and mallopt alone, so most replays skip `notice` */
 
     write_player *play_writes; /* null if it has no write barrier and no layout */
 

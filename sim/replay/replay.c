@@ -240,9 +240,16 @@ static bool needs_probes(const struct run_options *options)
     return !SIMULATED || options->machine;
 }
 
+static bool needs_notices(const struct run *run)
+{
+    const uint64_t *events = run->tape->summary->totals.events;
+    return run->manager->notice &&
+           (!run->manager->heeds_only_tuning || events[EVENT_TRIM] || events[EVENT_MALLOPT]);
+}
+
 static bool needs_calls(const struct run *run)
 {
-    return run_oracle(&run->options) == ORACLE_PROGRAM || run->manager->notice;
+    return run_oracle(&run->options) == ORACLE_PROGRAM || needs_notices(run);
 }
 
 /* Its own function, so that setjmp does not hold back the compiler in the loops. */
