@@ -166,7 +166,7 @@ static void take_signals(struct session *session)
 static void wait_and_serve(struct session *session)
 {
     guint count = session->channels->len;
-    g_autofree struct pollfd *waits = g_new(struct pollfd, count + 1);
+    struct pollfd waits[count + 1];
     for (guint index = 0; index < count; index++)
         waits[index] = (struct pollfd){
             ((struct channel_end *)session->channels->pdata[index])->socket, POLLIN};
@@ -191,7 +191,8 @@ static void follow_window(struct session *session)
     for (guint index = 0; index < session->channels->len; index++) {
         struct channel_end *channel = session->channels->pdata[index];
         update_channel(channel, session->window.phase);
-        is_decided = is_decided && channel->run && !could_be_chosen(&session->choice, channel->run);
+        is_decided =
+            is_decided && !(channel->run && could_be_chosen(&session->choice, channel->run));
     }
     if (is_decided && has_chosen_trace(&session->choice)) {
         save_choice(&session->choice, NULL);
