@@ -16,11 +16,11 @@ static void require_real_counterpart(const struct confirmation *confirmation,
     if (confirmation->is_java && !is_vm_collector(type))
         fail_usage("%s cannot really run a Java program; the VM's collectors are %s", type->name,
                    vm_collector_names());
-    if (!confirmation->is_java && !(is_real(type) && type->kind == ALLOCATOR))
+    if (!confirmation->is_java && !(is_real(type) && type->class->kind == ALLOCATOR))
         fail_usage("%s cannot really run a native program; name some of " REAL_MALLOCS
                    ", or a malloc library",
                    type->name);
-    if (type->kind == ALLOCATOR && type->chosen[OPTION_DELAY])
+    if (chosen_delay(type))
         fail_usage("%s: only a replay can delay frees", type->name);
 }
 
@@ -100,7 +100,7 @@ void add_predicted(struct confirmation *confirmation, const struct manager_type 
                    const GArray *heaps, const struct machine_spec *machine)
 {
     struct run_options options = {.type = type, .oracle = ORACLE_PROGRAM, .machine = machine};
-    if (type->kind == ALLOCATOR) {
+    if (type->class->kind == ALLOCATOR) {
         predict(confirmation, &options, (struct heap_size){0}, 0);
         options.oracle = confirmation->oracle;
         if (options.oracle != ORACLE_PROGRAM)
