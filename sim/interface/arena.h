@@ -2,11 +2,12 @@
  *
  * In the simulator every access is charged to the machine and every operation is counted. With
  * NATIVE_POINTER_BYTES defined both vanish, and the same source is a plain memory manager that a
- * clock or Cachegrind can measure. Cursors, limits and list heads in a manager's own structs stand
+ * clock or Callgrind can measure. Cursors, limits and list heads in a manager's own structs stand
  * for registers and hot globals, and cost no memory traffic. */
 #ifndef SIM_INTERFACE_ARENA_H
 #define SIM_INTERFACE_ARENA_H
 
+#include "sim/interface/marks.h"
 #include "sim/interface/operations.h"
 #include "sim/interface/shape.h"
 #include "sim/machine/machine.h"
@@ -20,8 +21,6 @@
 #define SIMULATED true
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE __attribute__((noinline))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
