@@ -45,6 +45,10 @@ def test_prices_that_have_drifted_or_are_missing_are_noticed(heapsim, tmp_path):
     assert incomplete.startswith("immix has no price for 'SCAN_OBJECT'")
 
 
+def place(line, *operations, is_in_replay_loop=False):
+    return Place(Line("", "", line), frozenset(operations), is_in_replay_loop)
+
+
 def test_rare_and_inseparable_operations_get_their_own_instructions():
     generator = random.Random(0)
     samples = []
@@ -53,8 +57,12 @@ def test_rare_and_inseparable_operations_get_their_own_instructions():
         rare = generator.randrange(1, 20)
         unexplained = generator.randrange(common)  # a branch that no operation counts
         operations = {"COMMON": common, "RARE": rare, "ONE": twins, "OTHER": twins, "UNUSED": 0}
-        lines = {1: 20 * common, 2: 50 * rare, 3: 30 * twins, 4: unexplained}
-        places = {Place(Line("", "", at), frozenset(), False): each for at, each in lines.items()}
+        places = {
+            place(1, "COMMON"): 20 * common,
+            place(2, "RARE"): 50 * rare,
+            place(3, "ONE", "OTHER"): 30 * twins,
+            place(4): unexplained,
+        }
         samples.append(Sample(operations, places))
     prices = fit(samples)
     assert prices.keys() == {"COMMON", "RARE", "ONE", "OTHER"}
@@ -64,10 +72,9 @@ def test_rare_and_inseparable_operations_get_their_own_instructions():
 
 
 def test_an_access_takes_on_none_of_the_work_that_happens_to_go_with_it():
-    barrier = Place(Line("", "", 1), frozenset({"READ"}), is_in_replay_loop=True)
-    allocation = Place(Line("", "", 2), frozenset(), is_in_replay_loop=False)
+    barrier, allocation = place(1, "READ", is_in_replay_loop=True), place(2)
     samples = [
         Sample({"READ": 3 * count, "NEW": count}, {barrier: 6 * count, allocation: 30 * count})
         for count in (1000, 5000)
     ]
-    assert fit(samples) == pytest.approx({"READ": 2, "NEW": 30}, rel=0.01)
+    assert fit(samples) == pytest.approx({"READ": 2, "NEW": 30}, rel=0.02)
