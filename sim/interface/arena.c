@@ -86,9 +86,11 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
         machine_read_resident(&arena->machine, from + offset, MIN(COPY_STRIDE, bytes - offset));
         touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
     }
-    for (uint64_t offset = 0; !SIMULATED && offset < bytes; offset += WORD_BYTES) {
-        volatile char *byte = arena->memory + to + offset;
-        (void)*(volatile char *)(arena->memory + from + offset);
-        *byte = *byte;
+    /* It changes nothing, in about the instructions of copy_words, whose price it shares. */
+    volatile raw64 *source = (raw64 *)(arena->memory + from);
+    volatile raw64 *destination = (raw64 *)(arena->memory + to);
+    for (uint64_t word = 0; !SIMULATED && word < bytes / WORD_BYTES; word++) {
+        (void)source[word];
+        destination[word] = destination[word];
     }
 }

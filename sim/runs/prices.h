@@ -12,7 +12,7 @@ struct price {
 /* The Makefile makes this of the files in sim/prices. It ends with a null manager. */
 extern const struct price calibrated_prices[];
 
-/* Fills in the prices that calibration found for the class, and leaves the rest. */
+/* Fills in the prices that calibration found for the class, and 0 for the rest. */
 void look_up_prices(const struct manager_class *class, double prices[OPERATION_COUNT]);
 
 #endif
