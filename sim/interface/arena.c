@@ -87,8 +87,9 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
         touch_range(arena, to + offset, MIN(COPY_STRIDE, bytes - offset));
     }
     /* It changes nothing, in about the instructions of copy_words, whose price it shares. */
-    volatile raw64 *source = (raw64 *)(arena->memory + from);
-    volatile raw64 *destination = (raw64 *)(arena->memory + to);
+    typedef volatile raw64 __attribute__((aligned(1))) any_word; /* a piece may start anywhere */
+    any_word *source = (any_word *)(arena->memory + from);
+    any_word *destination = (any_word *)(arena->memory + to);
     for (uint64_t word = 0; !SIMULATED && word < bytes / WORD_BYTES; word++) {
         (void)source[word];
         destination[word] = destination[word];
