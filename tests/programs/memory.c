@@ -299,6 +299,7 @@ static void held_unaligned(void)
     free(take(1));
 }
 
+/* clang-format off */
 #define SCENARIOS(X)                                                                               \
     X(idle_pool)                                                                                   \
     X(sleeper)                                                                                     \
@@ -307,6 +308,7 @@ static void held_unaligned(void)
         X(pool_reused) X(statics) X(mapped_file) X(deep_stack) X(forked_worker) X(leak)            \
             X(leaked_list) X(held_by_frame) X(held_by_thread) X(held_by_coroutine)                 \
                 X(held_by_moved_mapping) X(held_by_tags) X(held_unaligned)
+/* clang-format on */
 
 #define ENTRY(function) {#function, function},
 

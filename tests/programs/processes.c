@@ -178,11 +178,13 @@ static void maps_far(void)
             mmap(far, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == far);
 }
 
+/* clang-format off */
 #define SCENARIOS(X)                                                                               \
     X(allocates)                                                                                   \
     X(generations)                                                                                 \
     X(execs) X(prints_name) X(serves) X(daemonises) X(three_phases) X(is_killed) X(calls_library)  \
         X(fails_to_resize) X(raises_file_limit) X(recurses) X(locks_memory) X(maps_far)
+/* clang-format on */
 
 int main(int count, char **arguments)
 {
