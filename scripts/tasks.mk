@@ -52,6 +52,9 @@ SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all 
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_prices.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
+# Sanitized replays are slow, so the managers' largest test takes two of its seeds.
+SANITIZED_CHOICE = -k 'not (full_collections_keep and ($(foreach seed,2 3 4 5 6 7,[$(seed)- or) [8-))'
+
 PYTEST = $(PYTHON) -B -m pytest -q -p no:cacheprovider
 IN_PARALLEL = --numprocesses $(shell nproc) --dist loadfile
 
@@ -63,7 +66,7 @@ test:
 test-sanitized:
 	@scripts/require-packages "the tests" $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
-	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS)
+	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS) $(SANITIZED_CHOICE)
 
 # Only the programs that link Valgrind, or run under it, are built again. They are found beside
 # heapsim, so that is copied.
