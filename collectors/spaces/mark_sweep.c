@@ -12,9 +12,11 @@ address mark_sweep_allocate_slowly(struct space *space, const struct shape *shap
     struct collector *collector = space->collector;
     struct arena *arena = collector->manager.arena;
     uint64_t bytes = object_bytes(collector, shape);
+    /* A collection since the fast path failed may have promoted into the class, and refilled it. */
+    struct size_class *class = class_for(cells_of(space), bytes);
     address object;
     if (pool_room(&collector->pool) < 0 || /* buffers can overdraw it while cells are free */
-        !cells_refill(cells_of(space), class_for(cells_of(space), bytes), false) ||
+        (!class->free && !cells_refill(cells_of(space), class, false)) ||
         !mark_sweep_allocate(arena, space, bytes, &object))
         return 0;
     return initialise(arena, object, bytes, shape, identity);
