@@ -88,8 +88,10 @@ void arena_mimic_copy(struct arena *arena, address to, address from, uint64_t by
     }
     /* It changes nothing, in about the instructions of copy_words, whose price it shares. */
     typedef volatile raw64 __attribute__((aligned(1))) any_word; /* a piece may start anywhere */
+    /* NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): only the native build reads them */
     any_word *source = (any_word *)(arena->memory + from);
     any_word *destination = (any_word *)(arena->memory + to);
+    /* NOLINTEND(clang-analyzer-deadcode.DeadStores) */
     for (uint64_t word = 0; !SIMULATED && word < bytes / WORD_BYTES; word++) {
         (void)source[word];
         destination[word] = destination[word];

@@ -40,11 +40,11 @@ enum { RAM_STEPS = 96 };
 
 struct run_result {
     bool fits;
-    uint32_t clock; /* where it ended */
+    bool has_resident_bytes; /* the trace covers the whole process */
+    uint32_t clock;          /* where it ended */
     struct ledger ledger;
     uint64_t all_operations[OPERATION_COUNT]; /* those before `begin` too */
     uint64_t footprint_bytes, footprint_parts[FOOTPRINT_PARTS];
-    bool has_resident_bytes; /* the trace covers the whole process */
     uint64_t resident_bytes, unmanaged_bytes;
     uint64_t collections, full_collections;
     struct pause_summary pauses;
