@@ -7,9 +7,9 @@
 #include "oracle/history.h"
 
 #include "oracle/merlin.h"
-#include "oracle/source.h"
 #include "support/fail.h"
 #include "traces/binary_scan.h"
+#include "traces/source.h"
 
 struct pass {
     struct history history;

@@ -1,5 +1,6 @@
 """Installing from an archive and from a clone; the help, the manual page and the completion."""
 
+import filecmp
 import os
 import pty
 import re
@@ -31,15 +32,40 @@ def unpack_archive(source):
     run("tar", "-xf", archive, "-C", source, "--strip-components=1")
 
 
-def clone(source):
-    run("git", "clone", "--quiet", ROOT.as_uri(), source)
+def contents_of(folder):
+    paths = (path for path in files_in(folder) if ".git" not in path.relative_to(folder).parts)
+    return {
+        path.relative_to(folder): (path.read_bytes(), os.access(path, os.X_OK)) for path in paths
+    }
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="both are made from the last commit")
-@pytest.mark.parametrize("obtain", [unpack_archive, clone])
-def test_an_installed_heapsim_needs_no_source(tmp_path, obtain):
+def reuse_objects(build, source):
+    """Leaves make to compile only the files that are not as they were for that build."""
+    for path in files_in(source):
+        original = ROOT / path.relative_to(source)
+        if original.is_file() and filecmp.cmp(original, path, shallow=False):
+            os.utime(path, ns=(original.stat().st_mtime_ns,) * 2)
+        else:
+            path.touch()
+    for folder in ("objects", "native-4", "native-8", "recorder/objects"):
+        shutil.copytree(build / folder, source / "build" / folder)
+
+
+needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="it takes the last commit")
+
+
+@needs_git
+def test_the_archive_has_just_what_a_clone_has(tmp_path):
+    unpack_archive(tmp_path / "archive")
+    run("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), tmp_path / "clone")
+    assert contents_of(tmp_path / "archive") == contents_of(tmp_path / "clone") != {}
+
+
+@needs_git
+def test_an_installed_heapsim_needs_no_source(heapsim, tmp_path):
     source, prefix, stage = tmp_path / "source", tmp_path / "my prefix", tmp_path / "stage"
-    obtain(source)
+    unpack_archive(source)
+    reuse_objects(heapsim.path.parent, source)
     make(source, "install", f"PREFIX={prefix}", umask=0o077)
     assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
 

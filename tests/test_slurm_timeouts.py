@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,16 +13,25 @@ from test_sweep import POOLED, tables
 MOCK = Path(__file__).with_name("mock_slurm.py")
 
 
+@pytest.fixture(scope="module")
+def short_pauses(tmp_path_factory):
+    library = tmp_path_factory.mktemp("preload") / "short_pauses.so"
+    source = MOCK.parent / "programs/short_pauses.c"
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 @pytest.fixture
-def sweep(heapsim, tmp_path):
+def sweep(heapsim, tmp_path, short_pauses):
     """Returns what became of each job that reached the queue, and heapsim's last words."""
     (tmp_path / "trace").write_text(POOLED)
     for name in ("sbatch", "squeue", "scancel", "scontrol"):
-        command = shlex.join([sys.executable, str(MOCK), name])
+        command = shlex.join([sys.executable, "-S", str(MOCK), name])
         (tmp_path / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (tmp_path / name).chmod(0o755)
     path = tmp_path / "queue.json"
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "MOCK_SLURM": str(path)}
+    environment |= short_pauses | {"PAUSES": str(tmp_path / "pauses")}
 
     def sweep(fates, *options, silences=0, cluster=None, status=0):
         state = {"fates": fates, "jobs": [], "silences": silences, "cluster": cluster}
@@ -72,5 +82,6 @@ def test_a_refusal_is_not_retried(sweep):
     assert "refused the job: error: invalid partition" in sweep(["refused"], status=1)[1]
 
 
-def test_the_fifth_lost_submission_is_an_error(sweep):
+def test_the_fifth_lost_submission_is_an_error_after_pauses_that_double(sweep, tmp_path):
     assert "answered none of 5 submissions" in sweep(["lost"] * 5, status=1)[1]
+    assert (tmp_path / "pauses").read_text().split() == ["1000", "2000", "4000", "8000", "16000"]

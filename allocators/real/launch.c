@@ -6,6 +6,7 @@
 #include "allocators/real/settings.h"
 #include "sim/replay/capacity.h"
 #include "support/fail.h"
+#include "support/words.h"
 #include "traces/notes.h"
 #include "traces/recorder/channel.h"
 
@@ -36,12 +37,6 @@ char *real_program_path(const char *name)
 {
     g_autofree char *relative = g_build_filename("real", name, NULL);
     return companion_path(relative);
-}
-
-static void add_word(GStrvBuilder *words, char *word)
-{
-    g_strv_builder_add(words, word);
-    g_free(word);
 }
 
 /* Libraries choose their number of arenas by it, so it is that of the recorded run, if known. */

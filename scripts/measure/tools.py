@@ -70,6 +70,14 @@ def trace_of(workload: str) -> Path:
     return BUILD / "traces" / f"{workload}.hst"
 
 
+def calls_of(workload: str) -> list[list[str]]:
+    """The words of its trace's `new`, `realloc`, `free` and `work` lines, without the sites."""
+    script = '"$0" dump "$1" | grep -E "^(new|realloc|free|work) " | cut -d " " -f 1-4'
+    command = ["bash", "-o", "pipefail", "-c", script, HEAPSIM, trace_of(workload)]
+    lines = (line.split() for line in output_of(*command).splitlines())
+    return [words[:3] if words[0] == "new" else words for words in lines]
+
+
 def second_trace_of(workload: str) -> Path:
     return BUILD / "traces/again" / f"{workload}.hst"
 

@@ -16,6 +16,7 @@ from .tools import (
     HEAPSIM,
     PRELOADS,
     ROOT,
+    calls_of,
     in_parallel,
     output_of,
     publish,
@@ -37,12 +38,9 @@ REPEATS = 3
 def write_calls(workload: str, folder: Path) -> int:
     """As a trace that touches all of each object, and for the plain process. Returns how many
     objects there are."""
-    script = '"$0" dump "$1" | grep -E "^(new|realloc|free|work) " | cut -d " " -f 1-4'
-    command = ["bash", "-o", "pipefail", "-c", script, HEAPSIM, trace_of(workload)]
-    lines = [line.split() for line in output_of(*command).splitlines()]
     objects = 0
     with (folder / "trace").open("w") as trace, (folder / "calls").open("wb") as calls:
-        for kind, name, *rest in lines:
+        for kind, name, *rest in calls_of(workload):
             if kind in ("work", "free"):
                 print(kind, name, file=trace)
                 calls.write(struct.pack("3Q", int(name), 0, 0) if kind == "free" else b"")

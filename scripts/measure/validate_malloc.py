@@ -9,41 +9,28 @@ from .attribution import native_profile
 from .cachegrind import file_share, profile_of
 from .tools import (
     BUILD,
-    HEAPSIM,
     VALIDATION,
+    calls_of,
     heapsim_json,
     in_parallel,
-    output_of,
     publish,
     table,
-    trace_of,
     workloads,
 )
 
 REPLAY = BUILD / "malloc_replay"
-CALLS = '$1 == "new" { print $1, $2, $3 } $1 == "realloc" { print $1, $2, $3, $4 } $1 == "free"'
-# glibc's footprint is the memory that it holds, so every byte is touched for lea's to match.
-TOUCHED = '{ print } $1 != "free" { print "store", $2, 0, $3 }'
 
 
 def write_traces(workload: str, calls: Path, touched: Path) -> None:
-    script = (
-        '"$1" dump "$2" | grep -E "^(new|realloc|free) " | awk "$3" | tee "$4" | awk "$5" >"$6"'
-    )
-    output_of(
-        "bash",
-        "-o",
-        "pipefail",
-        "-c",
-        script,
-        "-",
-        HEAPSIM,
-        trace_of(workload),
-        CALLS,
-        calls,
-        TOUCHED,
-        touched,
-    )
+    """glibc's footprint is the memory that it holds, so for lea's to match, `touched` also writes
+    every byte."""
+    with calls.open("w") as plain, touched.open("w") as written:
+        for kind, *operands in calls_of(workload):
+            if kind != "work":
+                print(kind, *operands, file=plain)
+                print(kind, *operands, file=written)
+            if kind in ("new", "realloc"):
+                print("store", operands[0], 0, operands[1], file=written)
 
 
 def compare(workload: str) -> list[object]:

@@ -3,8 +3,8 @@
 #include "sim/commands/record.h"
 #include "sim/commands/sweep.h"
 #include "support/fail.h"
-#include "traces/notes.h"
 #include "traces/recording/java.h"
+#include "traces/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,8 +111,7 @@ static char *take_trace(struct sweep *sweep, char *path)
 static const char *managers_for(const char *trace_path)
 {
     struct tape *tape = tape_open(trace_path, USUAL_GRAIN);
-    g_autofree char *source = find_note(tape->notes, "source");
-    bool is_native = tape_has_frees(tape) || g_strcmp0(source, "native") == 0;
+    bool is_native = tape_has_frees(tape) || source_of(tape->notes) == SOURCE_NATIVE;
     tape_close(tape);
     return is_native ? NATIVE_MANAGERS : JAVA_MANAGERS;
 }

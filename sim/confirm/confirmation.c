@@ -1,7 +1,7 @@
 #include "sim/confirm/confirmation.h"
 
-#include "oracle/source.h"
 #include "sim/tape/claims.h"
+#include "traces/source.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

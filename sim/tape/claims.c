@@ -1,6 +1,6 @@
 #include "sim/tape/claims.h"
 
-#include "oracle/source.h"
+#include "traces/source.h"
 
 #define FAR_MAPPINGS "The program maps memory above 128 GB, which the recorder does not follow."
 

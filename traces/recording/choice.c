@@ -2,7 +2,7 @@
 
 #include "support/fail.h"
 #include "support/sizes.h"
-#include "traces/notes.h"
+#include "traces/source.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -38,18 +38,12 @@ static char *name_of(const struct program_run *run)
     return find_note(run->notes, "program");
 }
 
-static bool is_java(const struct program_run *run)
-{
-    g_autofree char *source = find_note(run->notes, "source");
-    return g_strcmp0(source, "java") == 0;
-}
-
 /* A native process that was killed leaves the blocks that it had sent. */
 static bool has_trace(const struct program_run *run)
 {
     return run->ending == MESSAGE_COMPLETE ||
            (run->ending == MESSAGE_RESUMED && run->spool && spool_has_blocks(run->spool) &&
-            run->allocated_bytes && !is_java(run));
+            run->allocated_bytes && source_of(run->notes) != SOURCE_JAVA);
 }
 
 /* How much a run that is lost from the start would have allocated is not known. Where it is what
@@ -62,7 +56,7 @@ static uint64_t rank_of(const struct choice *choice, const struct program_run *r
         return 0;
     if (run->ending == MESSAGE_UNRECORDED)
         return wanted || run->is_first_process || g_str_equal(name, "java") ? UINT64_MAX : 1;
-    if (run->ending == MESSAGE_FAILED && is_java(run))
+    if (run->ending == MESSAGE_FAILED && source_of(run->notes) == SOURCE_JAVA)
         return UINT64_MAX;
     return run->ending == MESSAGE_EMPTY ? 1 : 2 + run->allocated_bytes;
 }

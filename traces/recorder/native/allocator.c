@@ -13,7 +13,6 @@
 #include "traces/recorder/process.h"
 
 #include <libvex_guest_offsets.h>
-#include <pub_tool_seqmatch.h>
 
 #define DECLINED (~(UWord)0)
 
@@ -104,7 +103,7 @@ static SizeT flagged_alignment(UWord flags)
 }
 
 #define ALLOCATOR(name, bytes, zeroed, alignment)                                                  \
-    static UWord serve_##name(struct call *call)                                                   \
+    UWord serve_##name(struct call *call)                                                          \
     {                                                                                              \
         return allocate(call, bytes, zeroed, alignment);                                           \
     }
@@ -123,7 +122,7 @@ ALLOCATOR(valloc, call->first, false, VKI_PAGE_SIZE)
 ALLOCATOR(pvalloc, LARGER(VG_PGROUNDUP(call->first), call->first), false, VKI_PAGE_SIZE)
 ALLOCATOR(mallocx, call->first, call->second &FLAG_ZEROED, flagged_alignment(call->second))
 
-static UWord serve_posix_memalign(struct call *call)
+UWord serve_posix_memalign(struct call *call)
 {
     if (call->second < sizeof(Addr) || call->second & (call->second - 1) ||
         !VG_(am_is_valid_for_client)(call->first, sizeof(Addr), VKI_PROT_WRITE))
@@ -145,7 +144,7 @@ static UWord decline_to_free(Addr address)
     return DECLINED;
 }
 
-static UWord serve_free(struct call *call)
+UWord serve_free(struct call *call)
 {
     if (!in_heap(call->first))
         return call->first ? decline_to_free(call->first) : 0;
@@ -192,22 +191,22 @@ static UWord resize(struct call *call, SizeT bytes, SizeT alignment)
     return DECLINED;
 }
 
-static UWord serve_realloc(struct call *call)
+UWord serve_realloc(struct call *call)
 {
     return resize(call, call->second, 0);
 }
 
-static UWord serve_reallocarray(struct call *call)
+UWord serve_reallocarray(struct call *call)
 {
     return resize(call, product(call->second, call->third), 0);
 }
 
-static UWord serve_realloc_aligned(struct call *call)
+UWord serve_realloc_aligned(struct call *call)
 {
     return resize(call, call->second, valid_alignment(call->third));
 }
 
-static UWord serve_rallocx(struct call *call)
+UWord serve_rallocx(struct call *call)
 {
     if (!in_heap(call->first))
         return DECLINED;
@@ -216,7 +215,7 @@ static UWord serve_rallocx(struct call *call)
 }
 
 /* A block has exactly the size that was asked for, and never grows in place. */
-static UWord serve_usable_size(struct call *call)
+UWord serve_usable_size(struct call *call)
 {
     const struct block *block = block_at(call->first);
     if (!in_heap(call->first))
@@ -226,12 +225,12 @@ static UWord serve_usable_size(struct call *call)
     return block ? block->bytes : 0;
 }
 
-static UWord serve_good_size(struct call *call)
+UWord serve_good_size(struct call *call)
 {
     return call->first;
 }
 
-static UWord observe_trim(struct call *call)
+UWord observe_trim(struct call *call)
 {
     if (is_measuring())
         EMIT(EVENT_TRIM, .number = call->first);
@@ -239,68 +238,24 @@ static UWord observe_trim(struct call *call)
 }
 
 /* Its effect lasts, so it counts before the window too. */
-static UWord observe_mallopt(struct call *call)
+UWord observe_mallopt(struct call *call)
 {
     EMIT(EVENT_MALLOPT, .offset = (uint32_t)call->first, .bytes = (uint32_t)call->second);
     return DECLINED;
 }
 
-static UWord observe_unreplayed(struct call *call)
+UWord observe_unreplayed(struct call *call)
 {
     (void)call;
     unreplayed_calls++;
     return DECLINED;
 }
 
-static UWord observe_exit(struct call *call)
+UWord observe_exit(struct call *call)
 {
     (void)call;
     fix_frames_at_exit(mutator.thread);
     return DECLINED;
-}
-
-allocator_function *function_named(const HChar *name)
-{
-    /* The first pattern that matches counts. _Zn and _Zd start C++'s new and delete. */
-    static const struct {
-        const HChar *patterns[8];
-        allocator_function *function;
-    } functions[] = {
-        {{"malloc_aligned", "new*_aligned*", "_Zn?mSt11align_val_t*"}, serve_malloc_aligned},
-        {{"malloc", "malloc_small", "malloc_skip_new_handler", "new", "newarray", "new*_nothrow",
-          "_Zn?m", "_Zn?mRKSt9nothrow_t"},
-         serve_malloc},
-        {{"free", "cfree", "free_size*", "free_aligned*", "*dallocx", "delete*", "_Zd?Pv*"},
-         serve_free},
-        {{"malloc_usable_size", "usable_size", "malloc_size", "sallocx", "xallocx"},
-         serve_usable_size},
-        {{"nallocx", "good_size", "malloc_good_size"}, serve_good_size},
-        {{"zalloc", "zalloc_small"}, serve_zalloc},
-        {{"mallocn", "new_n"}, serve_mallocn},
-        {{"calloc"}, serve_calloc},
-        {{"memalign", "aligned_alloc"}, serve_memalign},
-        {{"posix_memalign"}, serve_posix_memalign},
-        {{"zalloc_aligned"}, serve_zalloc_aligned},
-        {{"calloc_aligned"}, serve_calloc_aligned},
-        {{"valloc"}, serve_valloc},
-        {{"pvalloc"}, serve_pvalloc},
-        {{"mallocx"}, serve_mallocx},
-        {{"realloc", "reallocf"}, serve_realloc},
-        {{"reallocarray", "reallocn"}, serve_reallocarray},
-        {{"realloc_aligned"}, serve_realloc_aligned},
-        {{"rallocx"}, serve_rallocx},
-        {{"malloc_trim"}, observe_trim},
-        {{"mallopt"}, observe_mallopt},
-        {{"mallctl", "mallctlbymib", "mallinfo*", "collect", "option_set", "MallocExtension_*"},
-         observe_unreplayed},
-        {{"exit", "_exit"}, observe_exit},
-    };
-    for (SizeT row = 0; row < COUNT_OF(functions); row++)
-        for (SizeT index = 0; index < COUNT_OF(functions->patterns); index++)
-            if (functions[row].patterns[index] &&
-                VG_(string_match)(functions[row].patterns[index], name))
-                return functions[row].function;
-    return NULL;
 }
 
 /* Returns whether the call has been served. */

@@ -1,6 +1,7 @@
 #include "traces/recorder/native/entry_points.h"
 
 #include "traces/recorder/native/frame_names.h"
+#include "traces/recorder/native/function_names.h"
 
 #include <pub_tool_xarray.h>
 

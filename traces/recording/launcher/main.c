@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/parallel.h"
 #include "support/printable.h"
+#include "support/words.h"
 #include "traces/recorder/channel.h"
 #include "traces/recording/environment.h"
 #include "traces/recording/java.h"
@@ -90,12 +91,6 @@ static _Noreturn void run_unrecorded(const char *program, char **command)
     set_soft_file_limit(number_option(SOFT_FILES_OPTION));
     command[0] = (char *)option(NAME_OPTION);
     run(program, command);
-}
-
-static void add_word(GStrvBuilder *words, char *word)
-{
-    g_strv_builder_add(words, word);
-    g_free(word);
 }
 
 static void add_option(void *name, void *value, void *words)
