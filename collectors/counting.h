@@ -253,16 +253,16 @@ INLINE address allocate_counted(struct tracer tracer, const struct shape *shape,
                          : allocate_and_retain(plan.eden, tracer, shape, identity);
     count_one(tracer.arena, COUNT_BIRTH);
     add_survivor(tracer.collector, shape, 1);
-    clear_count_word(tracer, object);
 
     uint64_t header = identity | (is_dirty ? COUNTED : 0);
     if (timing != COALESCING) {
+        clear_count_word(tracer, object);
         store64(tracer.arena, object, doom(tracer, object, header));
         return object;
     }
     struct counter *counter = counter_of(tracer);
     /* The count of one, which the first collection takes back, finds it if it dies young. */
-    count_up(tracer, enqueue(tracer, &counter->born, object), header);
+    start_count(tracer, enqueue(tracer, &counter->born, object), header);
     if (is_dirty)
         push(tracer.arena, &counter->log.objects, object);
     if (tallies(counter))

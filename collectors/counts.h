@@ -47,17 +47,31 @@ INLINE void clear_count_word(struct tracer tracer, address object)
         store64(tracer.arena, object + WORD_BYTES, 0);
 }
 
+INLINE void count_up_in_word(struct tracer tracer, address object)
+{
+    store64(tracer.arena, object + WORD_BYTES, load64(tracer.arena, object + WORD_BYTES) + 1);
+}
+
 /* Adds one to the object's count, and stores `header` as its header with that change. */
 INLINE void count_up(struct tracer tracer, address object, uint64_t header)
 {
     invariant(!(header & FORWARDED));
     if (is_stored(tracer, WHOLE_WORD))
-        store64(tracer.arena, object + WORD_BYTES, load64(tracer.arena, object + WORD_BYTES) + 1);
+        count_up_in_word(tracer, object);
     else if (!is_saturated(tracer, header))
         header += COUNT_UNIT;
     else if (is_stored(tracer, BITS_AND_TABLE))
         overflow_add(&counter_of(tracer)->table, object, 1);
     store64(tracer.arena, object, header);
+}
+
+/* Gives a count of one to an object that has had none, and stores `header` with that change. */
+INLINE void start_count(struct tracer tracer, address object, uint64_t header)
+{
+    invariant(!(header & (FORWARDED | counter_of(tracer)->count_mask)));
+    if (is_stored(tracer, WHOLE_WORD))
+        store64(tracer.arena, object + WORD_BYTES, 1);
+    store64(tracer.arena, object, header + (is_stored(tracer, WHOLE_WORD) ? 0 : COUNT_UNIT));
 }
 
 /* Takes one from the object's count, and returns whether that is now zero. The caller has yet to
@@ -112,6 +126,12 @@ INLINE address increment(struct tracer tracer, address object)
     if (!object)
         return object;
     count_one(tracer.arena, INCREMENT);
+    if (is_stored(tracer, WHOLE_WORD) && variant_of(tracer)->rules.born == BORN_DIRTY) {
+        invariant(peek64(tracer.arena, object) & COUNTED);
+        count_up_in_word(tracer, object); /* the header has nothing to say */
+        tally_change(tracer, object);
+        return object;
+    }
     uint64_t header = load64(tracer.arena, object);
     if (may_move_young() && unlikely(header & FORWARDED)) {
         object = header - FORWARDED;
@@ -161,12 +181,13 @@ INLINE address decrement(struct tracer tracer, address object)
     if (!object)
         return object;
     count_one(tracer.arena, DECREMENT);
-    uint64_t header = load64(tracer.arena, object);
+    uint64_t before = load64(tracer.arena, object), header = before;
     if (!count_down(tracer, object, &header))
         header = suspect(tracer, object, header);
     else if (!(header & DOOMED))
         header = doom(tracer, object, header);
-    store64(tracer.arena, object, header);
+    if (!is_stored(tracer, WHOLE_WORD) || header != before)
+        store64(tracer.arena, object, header);
     tally_change(tracer, object);
     return object;
 }

@@ -40,19 +40,20 @@ def test_counting_frees_chains_and_cycles_need_more(heapsim, tmp_path, manager):
     assert complete_collections(cyclic=True)
 
 
-def test_a_list_ten_million_long_is_freed_without_recursion(heapsim, tmp_path):
+def test_a_list_a_million_long_is_freed_without_recursion(heapsim, tmp_path):
+    # The smallest frames, of 16 bytes, would take twice the usual stack.
     trace = tmp_path / "list.hst"
     program = """BEGIN {
         print "new 1 8"
-        for (each = 1; each < 1e7; each++)
+        for (each = 1; each < 1e6; each++)
             printf "new %d 8\\nlink %d 0 %d\\n", each % 2 + 1, each % 2 + 1, 2 - each % 2
-        print "root 0 2\\nbegin\\nnew 3 8\\nroot 0 0\\nnew 4 300000000\\nnew 4 300000000"
+        print "root 0 2\\nbegin\\nnew 3 8\\nroot 0 0\\nnew 4 30000000\\nnew 4 30000000"
     }"""
     with subprocess.Popen(["mawk", program], stdout=subprocess.PIPE) as generator:
         subprocess.run(
             [heapsim.path, "import", "-", "-o", trace], stdin=generator.stdout, check=True
         )
-    assert collections(heapsim, tmp_path, trace, "rc", "400M")[0] == ("counting", 0)
+    assert collections(heapsim, tmp_path, trace, "rc", "40M")[0] == ("counting", 0)
 
 
 def test_counts_of_a_known_graph(heapsim):
