@@ -36,11 +36,11 @@ enum message_kind {
     MESSAGE_FORK,       /* the answer carries the child's socket */
     MESSAGE_BLOCK,      /* the next block of the ring holds `number` words */
     MESSAGE_CLOSE,      /* the last: the window has closed, and the process runs on unrecorded */
-    MESSAGE_NAME,    /* `text` is a symbol and a path, a line each; the answer, if any, names offset
-                        `number` there */
-    MESSAGE_WARNING, /* `text` is for the user */
-    MESSAGE_FAILED,  /* `text` says why there is no trace */
-    MESSAGE_EMPTY,   /* the same, where that is because there was nothing to record */
+    MESSAGE_NAME, /* `text` is a symbol, 1 if its file has lines, and that file's path, a line each;
+                     the answer names offset `number` */
+    MESSAGE_WARNING,  /* `text` is for the user */
+    MESSAGE_FAILED,   /* `text` says why there is no trace */
+    MESSAGE_EMPTY,    /* the same, where that is because there was nothing to record */
     MESSAGE_COMPLETE, /* the trace is whole */
     MESSAGE_RESUMED,  /* withdraws any of the last three, after an exec that failed */
 };

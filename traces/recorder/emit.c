@@ -4,7 +4,7 @@
 
 #include <pub_tool_deduppoolalloc.h>
 
-enum { SITE_BYTES = 8192 };
+enum { SITE_BYTES = 32768 };
 
 struct emitter emitter;
 struct ring *ring;

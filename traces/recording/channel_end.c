@@ -76,8 +76,8 @@ static int open_child(const struct channel_end *parent, GPtrArray *channels, con
 /* Replaces the question with the answer. */
 static void answer_name(struct message *message)
 {
-    g_auto(GStrv) lines = g_strsplit(message->text, "\n", 2);
-    g_autofree char *name = name_code(lines[1], message->number, lines[0]);
+    g_auto(GStrv) lines = g_strsplit(message->text, "\n", 3);
+    g_autofree char *name = name_code(lines[2], *lines[1] == '1', message->number, lines[0]);
     g_strlcpy(message->text, name, sizeof message->text);
 }
 

@@ -2,15 +2,22 @@
 
 #include "support/patterns.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* The answer for an address has no end of its own, so one for this address follows it. */
-#define LAST_ADDRESS "0xffffffffffffffff"
+#define SYSTEM_LIBRARY "^/(usr/)?lib(64)?/.*\\.so"
 
-enum { MOST_READERS = 64, LONGEST_NAME = 300 };
+/* Nobody mends these, and their debugging information is slow to read. */
+#define RUNTIME_LIBRARY "/(ld-linux|lib(c|m|gcc_s|stdc\\+\\+)\\.so)[^/]*$"
+
+/* Templates and generics are compiled into the program, so only their source tells whose they are.
+ */
+#define LIBRARY_SOURCE                                                                             \
+    "^/usr/(local/)?include/|^/usr/lib/|/include/c\\+\\+/|^/rust(c|/deps)/|/lib/rustlib/|"         \
+    "/library/(core|alloc|std)/src/|/hashbrown[^/]*/src/|/\\.?cargo/(registry|git)/"
+
+enum { MOST_READERS = 64, LONGEST_NAME = 300, LONGEST_LIBRARY_NAME = 100 };
 
 struct reader {
     FILE *questions, *answers;
@@ -43,11 +50,11 @@ static struct reader *reader_for(const char *path)
     if (g_hash_table_size(readers) == MOST_READERS)
         g_hash_table_remove_all(readers);
     reader = g_new0(struct reader, 1);
-    const char *command[] = {NAMING_PROGRAM, "--addresses", "--functions",
-                             "--inlines",    "--demangle",  "--basenames",
-                             "--exe",        path,          NULL};
+    const char *command[] = {NAMING_PROGRAM, "--functions=short", "--inlines", "--obj", path, NULL};
+    /* A recording must not wait for the network. */
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "DEBUGINFOD_URLS");
     int questions, answers;
-    if (g_spawn_async_with_pipes(NULL, (char **)command, NULL,
+    if (g_spawn_async_with_pipes(NULL, (char **)command, environment,
                                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL |
                                      G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
                                  NULL, NULL, NULL, &questions, &answers, NULL, NULL))
@@ -56,16 +63,17 @@ static struct reader *reader_for(const char *path)
     return reader;
 }
 
-/* The address, and then a function and a place for each frame. */
-static GPtrArray *read_answer(FILE *answers)
+/* A function and a place for each frame, a line each, innermost first. */
+static GPtrArray *ask(struct reader *reader, uint64_t offset)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    if (!reader->questions || fprintf(reader->questions, "%#lx\n", offset) < 0 ||
+        fflush(reader->questions) != 0)
+        return lines;
     char *line = NULL;
     size_t room = 0;
-    while (getline(&line, &room, answers) > 0 && !g_str_equal(g_strchomp(line), LAST_ADDRESS))
+    while (getline(&line, &room, reader->answers) > 0 && *g_strchomp(line))
         g_ptr_array_add(lines, g_strdup(line));
-    for (int unknown = 0; unknown < 2 && getline(&line, &room, answers) > 0;)
-        unknown++;
     free(line);
     return lines;
 }
@@ -77,26 +85,50 @@ static char *without_folders(const char *name)
     return g_regex_replace_literal(folders, name, -1, 0, "", 0, NULL);
 }
 
-char *name_code(const char *path, uint64_t offset, const char *symbol)
+static bool is_like(GRegex **compiled, const char *pattern, const char *text)
 {
-    struct reader *reader = reader_for(path);
-    GString *text = g_string_new("");
-    if (!reader->questions || fprintf(reader->questions, "%#lx\n" LAST_ADDRESS "\n", offset) < 0 ||
-        fflush(reader->questions) != 0)
-        return g_string_free(text, FALSE);
-    g_autoptr(GPtrArray) lines = read_answer(reader->answers);
-    for (guint index = 1; index + 1 < lines->len; index += 2) {
-        char *place = lines->pdata[index + 1];
-        char *colon = strrchr(place, ':');
-        if (!colon || g_str_has_prefix(place, "??") || !g_ascii_isdigit(colon[1])) {
+    if (!*compiled)
+        *compiled = compile_pattern(pattern, 0);
+    return regex_matches(*compiled, text);
+}
+
+static void add_frame(GString *text, const char *function, const char *place, bool is_library)
+{
+    g_autofree char *name = g_path_get_basename(place);
+    g_string_append_printf(text, is_library ? "%s%.*s [%s]" : "%s%.*s (%s)", text->len ? " < " : "",
+                           is_library ? LONGEST_LIBRARY_NAME : LONGEST_NAME, function, name);
+}
+
+/* Adds nothing unless each frame's place, FILE:LINE:COLUMN, is known. */
+static void add_source_frames(GString *text, GPtrArray *lines, const char *symbol, bool is_library)
+{
+    static GRegex *library_source;
+    for (guint index = 0; index + 1 < lines->len; index += 2) {
+        char *column = strrchr(lines->pdata[index + 1], ':');
+        if (!column || g_str_has_prefix(lines->pdata[index + 1], "??")) {
             g_string_truncate(text, 0);
-            break;
+            return;
         }
-        colon[strcspn(colon, " ")] = '\0'; /* a discriminator may follow */
-        bool is_outermost = index + 2 == lines->len;
-        g_string_append_printf(text, "%s%.*s (%s)", text->len ? " < " : "", LONGEST_NAME,
-                               is_outermost ? symbol : (char *)lines->pdata[index], place);
+        *column = '\0';
+        g_autofree char *place = g_canonicalize_filename(lines->pdata[index + 1], "/.");
+        bool is_symbol = index + 2 == lines->len && !g_str_has_prefix(symbol, "0x");
+        add_frame(text, is_symbol ? symbol : lines->pdata[index], place,
+                  is_library || is_like(&library_source, LIBRARY_SOURCE, place));
     }
+}
+
+char *name_code(const char *path, bool has_lines, uint64_t offset, const char *symbol)
+{
+    static GRegex *system_library, *runtime_library;
+    bool is_runtime = is_like(&runtime_library, RUNTIME_LIBRARY, path);
+    bool is_library = is_runtime || is_like(&system_library, SYSTEM_LIBRARY, path);
+    GString *text = g_string_new("");
+    if (has_lines && !is_runtime) {
+        g_autoptr(GPtrArray) lines = ask(reader_for(path), offset);
+        add_source_frames(text, lines, symbol, is_library);
+    }
+    if (!text->len)
+        add_frame(text, symbol, path, is_library);
     g_autofree char *name = g_string_free(text, FALSE);
     return strchr(name, '/') ? without_folders(name) : g_steal_pointer(&name);
 }

@@ -63,7 +63,7 @@ void check_recording(const struct recording *recording)
         fail("cannot record %s: %s", recording->command[0], reason);
     g_autofree char *namer = g_find_program_in_path(NAMING_PROGRAM);
     if (!namer)
-        fail("recording needs " NAMING_PROGRAM "; install Debian's package binutils");
+        fail("recording needs " NAMING_PROGRAM "; install Debian's package llvm");
 }
 
 static void prepare_child(void *socket)

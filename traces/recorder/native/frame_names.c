@@ -49,14 +49,9 @@ static HChar *describe(Addr instruction)
     HChar *end = text + VG_(strlen)(text);
     if (!VG_(get_objname)(epoch, instruction, &path))
         return VG_(strdup)("name", text);
-    if (VG_(lookupFM)(map_of(&files_with_lines), NULL, NULL, (UWord)file)) {
-        VG_(snprintf)(end, sizeof text - NAME_BYTES, "\n%s", path);
-        const HChar *answer = send_message(MESSAGE_NAME, offset, text, 0).text;
-        if (*answer)
-            return VG_(strdup)("name", answer);
-    }
-    VG_(snprintf)(end, NAME_BYTES, " (%s)", VG_(basename)(path));
-    return VG_(strdup)("name", text);
+    int has_lines = VG_(lookupFM)(map_of(&files_with_lines), NULL, NULL, (UWord)file);
+    VG_(snprintf)(end, sizeof text - NAME_BYTES, "\n%d\n%s", has_lines, path);
+    return VG_(strdup)("name", send_message(MESSAGE_NAME, offset, text, 0).text);
 }
 
 const HChar *describe_instruction(Addr instruction)
@@ -67,4 +62,15 @@ const HChar *describe_instruction(Addr instruction)
         VG_(addToFM)(descriptions, instruction, text);
     }
     return (const HChar *)text;
+}
+
+bool has_own_frame(const HChar *frames)
+{
+    return frames[VG_(strlen)(frames) - 1] == ')' || VG_(strstr)(frames, ") < ");
+}
+
+bool is_in_shared_library(const HChar *frames)
+{
+    const HChar *place = VG_(strrchr)(frames, '[');
+    return place && VG_(strstr)(place, ".so");
 }

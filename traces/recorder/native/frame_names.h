@@ -7,8 +7,11 @@
 /* Of the file that the code was loaded from, or null. */
 const DebugInfo *symbols_at(Addr code);
 
-/* "FUNCTION (FILE:LINE)", or without debugging information "FUNCTION (LIBRARY)". Functions that
- * were inlined there come first, each followed by " < ". */
+/* The frames there, as traces/recording/code_names.h spells them. */
 const HChar *describe_instruction(Addr instruction);
+
+/* Each takes such a description. Own code is no library's. */
+bool has_own_frame(const HChar *frames);
+bool is_in_shared_library(const HChar *frames);
 
 #endif

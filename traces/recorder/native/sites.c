@@ -9,7 +9,9 @@
 
 #include <pub_tool_stacktrace.h>
 
-enum { SITE_FRAMES = 12, BUCKET_BITS = 18 };
+/* Unoptimised templates and generics can fill the usual frames. A stack then goes on through them,
+ * up to the first frame of the user's own. */
+enum { USUAL_FRAMES = 12, SITE_FRAMES = 32, BUCKET_BITS = 18 };
 
 struct frame {
     Addr return_address;
@@ -42,12 +44,17 @@ static struct call_stack unwind(void)
     struct call_stack stack;
     UInt found = VG_(get_StackTrace)(mutator.thread, stack.instructions, SITE_FRAMES + 1,
                                      stack.stack_pointers, NULL, 0);
+    bool has_own = false;
     for (stack.depth = 1; stack.depth < found;) {
         Addr instruction = stack.instructions[stack.depth];
         if (!VG_(am_is_valid_for_client)(instruction, 1, VKI_PROT_EXEC)) /* past the stack's end */
             break;
         stack.depth++;
         if (VG_(get_fnname_kind_from_IP)(VG_(current_DiEpoch)(), instruction) != Vg_FnNameNormal)
+            break;
+        const HChar *frames = describe_instruction(instruction);
+        has_own |= has_own_frame(frames);
+        if (stack.depth > USUAL_FRAMES && (has_own || is_in_shared_library(frames)))
             break;
     }
     return stack;
