@@ -9,7 +9,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
-SIMULATOR_FOLDERS = sim/machine $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
+SIMULATOR_FOLDERS = sim/survey sim/machine $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
 FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/confirm sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))

@@ -1,17 +1,17 @@
-/* A native site is a call stack, innermost first. It loses the frames of allocation wrappers, and
- * keeps the next few. A wrapper is known by its name, or because its callers choose the size. */
+/* A native site is a call stack, innermost first. It loses the frames of libraries and of
+ * allocation wrappers, and keeps the next few. The recorder marks a library's frame with square
+ * brackets. A wrapper is known by its name, or because its callers choose the size. */
 #include "oracle/site_names.h"
 
 #include "support/patterns.h"
-
-#define FRAME_SEPARATOR " < "
 
 enum { KEPT_FRAMES = 3 };
 
 struct stack {
     char **frames;
-    char **top;     /* the first that is kept so far */
-    uint64_t bytes; /* of the first object */
+    char **top;          /* the first that is kept so far */
+    uint64_t bytes;      /* of the first object */
+    bool is_via_library; /* which then chose the size */
 };
 
 /* What all stacks with the same top have shown. */
@@ -20,23 +20,83 @@ struct callers {
     bool are_several, choose_size;
 };
 
+static bool is_like(GRegex **regex, const char *pattern, const char *frame)
+{
+    if (g_once_init_enter(regex))
+        g_once_init_leave(regex, compile_pattern(pattern, G_REGEX_CASELESS));
+    return regex_matches(*regex, frame);
+}
+
 static bool is_named_like_malloc(const char *frame)
 {
-    static const char *const pattern = "^([^ (]*((m|c|re)alloc|(str|strn|mem)dup|memalign)[^ (]* "
-                                       "|operator new|([^(]* )?(std|__gnu_cxx)::|<?alloc::)";
     static GRegex *regex;
-    if (g_once_init_enter(&regex))
-        g_once_init_leave(&regex, compile_pattern(pattern, G_REGEX_CASELESS));
-    return regex_matches(regex, frame);
+    return is_like(
+        &regex, "^([^ (]*((m|c|re)alloc|(str|strn|mem)dup|memalign)[^ (]* |operator new)", frame);
+}
+
+/* Of C's, C++'s or Rust's own library, as far as its text tells. */
+static bool is_runtime(const char *frame)
+{
+    static GRegex *regex;
+    return is_like(&regex,
+                   "^([^(]* )?(std|__gnu_cxx)::|^<?(alloc|core|hashbrown)::| as (alloc|core)::|"
+                   "^(__rustc::)?__r(ust|dl)_|\\[(lib(c|stdc\\+\\+)\\.so.*|.*\\.(h|tcc|rs):\\d+)]$",
+                   frame);
+}
+
+bool has_own_line(const char *frame)
+{
+    const char *colon = strrchr(frame, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    return digits && g_str_equal(colon + 1 + digits, ")");
+}
+
+static bool marks_libraries(char **sites)
+{
+    for (; *sites; sites++)
+        if (strstr(*sites, "]" FRAME_SEPARATOR) ||
+            (g_str_has_suffix(*sites, "]") && strstr(*sites, " [")))
+            return true;
+    return false;
+}
+
+/* Returns false, with the stack as it was, if no frame has a line of the user's. */
+static bool keep_own_lines(struct stack *stack)
+{
+    char **first = stack->frames;
+    while (*first && !has_own_line(*first))
+        first++;
+    if (!*first)
+        return false;
+    char **kept = stack->top = first;
+    for (char **frame = first; *frame; frame++) {
+        char *text = g_steal_pointer(frame);
+        if (has_own_line(text))
+            *kept++ = text;
+        else
+            g_free(text);
+    }
+    return true;
+}
+
+static void skip_runtime(struct stack *stack)
+{
+    char **first = stack->frames;
+    while (*first && is_runtime(*first))
+        first++;
+    stack->top = *first ? first : stack->frames;
 }
 
 /* A function with no symbol may be the inside of one that has. */
-static bool is_wrapper(char **frame, const struct callers *callers)
+static bool is_wrapper(const struct stack *stack, const struct callers *callers)
 {
-    while (g_str_has_prefix(*frame, "0x") && frame[1] && frame[2] && !callers->choose_size)
+    char **frame = stack->top;
+    bool passes_size_on = callers->choose_size && !stack->is_via_library;
+    while (g_str_has_prefix(*frame, "0x") && frame[1] && frame[2] && !passes_size_on)
         frame++;
-    return callers->choose_size || is_named_like_malloc(*frame) ||
-           (callers->are_several && g_strstr_len(*frame, (gssize)strcspn(*frame, "("), "alloc"));
+    return passes_size_on || is_named_like_malloc(*frame) ||
+           (!has_own_line(*frame) && is_runtime(*frame)) ||
+           (callers->are_several && g_strstr_len(*frame, (gssize)strcspn(*frame, "(["), "alloc"));
 }
 
 /* Returns whether any stack lost a frame. */
@@ -57,7 +117,7 @@ static bool drop_wrappers(struct stack *stacks, size_t count)
     }
     bool dropped = false;
     for (struct stack *stack = stacks; stack < stacks + count; stack++) {
-        if (!stack->top[1] || !is_wrapper(stack->top, g_hash_table_lookup(by_top, *stack->top)))
+        if (!stack->top[1] || !is_wrapper(stack, g_hash_table_lookup(by_top, *stack->top)))
             continue;
         stack->top++;
         dropped = true;
@@ -91,18 +151,20 @@ static char *name_of(const struct stack *stack)
     return kept[1] ? g_strjoinv(FRAME_SEPARATOR, kept) : spell_class(kept[0]);
 }
 
-GPtrArray *merge_sites(const struct history *history, uint32_t *merged)
+GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merged)
 {
     enum { MOST_WRAPPERS = 8 };
-    size_t count = history->sites->len + 1;
+    size_t count = g_strv_length(sites);
+    bool is_marked = marks_libraries(sites);
     struct stack *stacks = g_new0(struct stack, count);
     for (size_t site = 0; site < count; site++) {
-        const char *name = site ? history->sites->pdata[site - 1] : "";
-        stacks[site].top = stacks[site].frames =
-            g_strsplit(*name ? name : "unknown", FRAME_SEPARATOR, -1);
+        struct stack *stack = &stacks[site];
+        stack->frames = g_strsplit(*sites[site] ? sites[site] : "unknown", FRAME_SEPARATOR, -1);
+        stack->bytes = first_bytes[site];
+        if (!is_marked || !keep_own_lines(stack))
+            skip_runtime(stack);
+        stack->is_via_library = stack->top != stack->frames;
     }
-    for (uint32_t object = history->totals.objects; object; object--)
-        stacks[history->records.items[object].site].bytes = history->records.items[object].bytes;
     for (int round = 0; round < MOST_WRAPPERS && drop_wrappers(stacks, count);)
         round++;
 

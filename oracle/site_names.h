@@ -2,10 +2,17 @@
 #ifndef ORACLE_SITE_NAMES_H
 #define ORACLE_SITE_NAMES_H
 
-#include "oracle/history.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-/* Returns the merged names, and fills `merged`, by site, with indexes of them. Site 0 is unknown.
- */
-GPtrArray *merge_sites(const struct history *history, uint32_t *merged);
+#define FRAME_SEPARATOR " < "
+
+/* `sites` ends with null, and `first_bytes` has the size of each one's first object. Returns the
+ * merged names, and fills `merged`, by site, with indexes of them. */
+GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merged);
+
+/* Whether a frame, or the last of several, is "FUNCTION (FILE:LINE)". */
+bool has_own_line(const char *frame);
 
 #endif

@@ -5,7 +5,13 @@
 
 #include <stdbool.h>
 
-enum exit_status { STATUS_DONE, STATUS_FAILURE, STATUS_USAGE, STATUS_HEAP_TOO_SMALL };
+enum exit_status {
+    STATUS_DONE,
+    STATUS_FAILURE,
+    STATUS_USAGE,
+    STATUS_HEAP_TOO_SMALL,
+    STATUS_OVER_LIMIT
+};
 
 enum { ERROR_BYTES = 1024 };
 

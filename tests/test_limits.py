@@ -205,7 +205,7 @@ def test_a_small_trace_runs_under_a_cap_of_a_gigabyte(capped, tmp_path, command,
 def test_running_out_of_memory_is_an_error_that_names_the_cap(capped, tmp_path, option, megabytes):
     """Sites are kept by GLib, whose own answer is to abort."""
     (tmp_path / "t").write_text("".join(f"new 1 8 f{n} < g{n} < h{n}\n" for n in range(150_000)))
-    result = capped("info t", option, megabytes * MB)
+    result = capped("oracle t --sites", option, megabytes * MB)
     assert result.returncode == 1
     assert re.fullmatch(
         f"heapsim: out of memory: .*ulimit {option} allows {megabytes} MB.*\n", result.stderr

@@ -1,8 +1,10 @@
 """`oracle --sites` on traces worked out by hand, and its savings against mended traces."""
 
 import random
+import subprocess
 
 import pytest
+from conftest import ROOT
 
 CHURN = ["new 9 100 churn", "use 9", "free 9"] * 1000
 
@@ -17,10 +19,12 @@ def sites_of(heapsim, lines):
 def test_late_leaked_and_unused_are_told_apart(heapsim):
     lines = [
         "new 1 5000 late",
+        "store 1 0 5000",
         "new 2 3000 leaked",
         "new 3 2000 unused",
         "root 0 3",
         "new 4 9000 needed",
+        "store 4 0 9000",
     ]
     sites = sites_of(heapsim, [*lines, *CHURN, "load 4 0 8", "free 4", "free 1"])
     assert list(sites)[:3] == ["late", "leaked", "unused"]
@@ -152,3 +156,112 @@ def test_without_accesses_sites_are_ranked_by_the_peak(heapsim):
 def test_the_table_gives_the_mean_idle_bytes(heapsim):
     table = heapsim("oracle", "-", "--sites", input="new 1 2048 a b\nroot 0 1\nnew 2 2048").stdout
     assert " ".join(table.splitlines()[2].split()) == "1.0 KB 2.0 KB 2.0 KB 0 B 0 B 2.0 KB a b"
+
+
+def test_only_touched_memory_is_saved(heapsim):
+    lines = ["new 1 1000000 spare", "store 1 0 1", "load 1 500000 8", "store 1 999999 1"]
+    lines += ["new 2 40960 emptied", "store 2 0 40960", "discard 2 100 20480"]
+    lines += ["new 3 8192 small", "store 3 0 8", "realloc 4 80000 3 grown"]
+    lines += [*CHURN, "new 5 50000 peak", "store 5 0 50000", "free 5", "free 1", "free 2", "free 4"]
+    sites = sites_of(heapsim, lines)
+    # The last page of the first is short, and four whole pages of the second were given back.
+    expected = {"spare": 4096 + 1000000 % 4096, "emptied": 6 * 4096, "grown": 4096}
+    assert {name: sites[name]["late_saving_bytes"] for name in expected} == expected
+    assert {name: sites[name]["touched_bytes"] for name in expected} == expected
+    assert sites["spare"]["peak_bytes"]["program"] == 1000000
+
+
+def test_the_peak_is_where_memory_is_touched_and_not_where_it_is_reserved(heapsim):
+    lines = ["new 1 90000 buffer", "new 2 3000 early", *CHURN, "free 2", "new 3 8 last"]
+    sites = sites_of(heapsim, [*lines, "store 1 0 90000"])
+    assert sites["early"]["late_drag"] > 0
+    assert sites["early"]["late_saving_bytes"] == 0
+
+
+def test_what_is_written_and_never_read_is_counted(heapsim):
+    lines = ["new 1 100 log", "store 1 0 8", "use 1", "new 2 200 log", "store 2 0 8", "load 2 0 8"]
+    lines += ["new 3 400 blank", "new 4 800 moved", "store 4 0 8", "realloc 5 900 4 kept"]
+    unread = {name: site["unread_bytes"] for name, site in sites_of(heapsim, lines).items()}
+    assert unread == {"log": 100, "blank": 0, "moved": 0, "kept": 900}
+
+
+def test_savings_hold_in_a_run_too_long_for_the_logs_and_the_young_objects_memory(heapsim):
+    lines = ["new 1 3000 old", "new 2 2000 needed", "new 3 500 leaked"]
+    lines += ["new 9 8 churn\nfree 9"] * 1_100_000
+    sites = sites_of(heapsim, [*lines, "new 4 900 last", "use 2", "free 2", "free 1"])
+    assert sites["old"]["late_saving_bytes"] == 3000
+    assert sites["leaked"]["leaked_saving_bytes"] == 500
+    assert sites["needed"]["drag"] == 0
+
+
+def test_a_library_that_grows_a_buffer_makes_no_wrapper_of_its_caller(heapsim):
+    grow = "allocate [new_allocator.h:137] < core::add (t.cc:5)"
+    stacks = [
+        (8, f"{grow} < load (m.cc:2) < __libc_start_main [libc.so.6]"),
+        (64, f"{grow} < for_each [stl_algo.h:9] < save (m.cc:7)"),
+        (16, "strdup [libc.so.6] < xstrdup (u.c:9) < parse (p.c:8)"),
+        (32, "_IO_doallocbuf [libc.so.6] < puts [libc.so.6] < usage (tool) < main (tool)"),
+    ]
+    sites = sites_of(heapsim, [f"new 1 {size} {stack}" for size, stack in stacks])
+    assert set(sites) == {
+        "core::add (t.cc:5) < load (m.cc:2)",
+        "core::add (t.cc:5) < save (m.cc:7)",
+        "parse (p.c:8)",
+        "usage (tool) < main (tool)",
+    }
+    assert sites["parse (p.c:8)"]["stack"] == stacks[2][1].split(" < ")
+
+
+def record_waste(heapsim, folder, source, *commands):
+    """The sites, each under the mark of the line that it starts with."""
+    source = ROOT / "tests/programs" / source
+    for command in commands:
+        subprocess.run(command.replace("SOURCE", str(source)), shell=True, cwd=folder, check=True)
+    heapsim("record", "-o", folder / "t.hst", "--", folder / "waste")
+    lines = source.read_text().splitlines()
+    marked = {}
+    for site in heapsim.json("oracle", folder / "t.hst", "--sites")["sites"]:
+        _, found, line = site["site"].split(" < ")[0].rstrip(")").rpartition(f"({source.name}:")
+        mark = lines[int(line) - 1].partition("// ")[2] if found else "elsewhere"
+        marked.setdefault(mark, []).append(site)
+    return marked
+
+
+def total(sites, key):
+    return sum(site[key] for site in sites)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["clang++ -g -O2 SOURCE -o waste"],
+        [
+            "g++ -g SOURCE -o waste",
+            "objcopy --only-keep-debug waste waste.debug",
+            "objcopy --strip-all --add-gnu-debuglink=waste.debug waste",
+        ],
+    ],
+)
+def test_a_site_in_cpp_is_the_users_own_line(heapsim, tmp_path, commands):
+    marked = record_waste(heapsim, tmp_path, "waste.cpp", *commands)
+    assert total(marked["late"], "late_saving_bytes") > 0.9 * 2**20
+    assert total(marked["untouched"], "late_saving_bytes") == 4096
+    assert total(marked["unread"], "unread_bytes") == 500 * 901
+    assert total(marked["read"], "unread_bytes") == 0
+    assert total(marked["nested"], "objects") == 2 * 500
+    assert total(marked["elsewhere"], "objects") == 1  # the C++ library's own, at start-up
+
+
+def test_a_site_in_rust_is_the_users_own_line(heapsim, tmp_path):
+    marked = record_waste(heapsim, tmp_path, "waste.rs", "rustc -g SOURCE -o waste")
+    assert total(marked["late"], "allocated_bytes") == 2**18
+    assert total(marked["nested"], "objects") > 300
+    assert total(marked["elsewhere"], "allocated_bytes") < 4096
+
+
+def test_without_lines_it_says_how_to_get_them(heapsim):
+    def advice(site):
+        return heapsim("oracle", "-", "--sites", input=f"note source native\nnew 1 8 {site}").stderr
+
+    assert "-g" in advice("0x11d8 (tool) < main (tool)")
+    assert advice("main (tool.c:3)") == ""

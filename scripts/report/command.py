@@ -1,6 +1,8 @@
 """The command line: load a sweep, draw its figures, write its pages."""
 
 import gc
+import importlib
+import json
 import os
 import signal
 import sys
@@ -30,20 +32,35 @@ def write_report(folder: Path, old_names: list[str]) -> Path:
     return folder / "report.html"
 
 
+def write_demographics(path: Path) -> None:
+    from .demographics import render_demographics
+
+    figure = render_demographics(json.load(sys.stdin.buffer), path.suffix[1:])
+    replace_report(path.parent, [], {path.name: figure})
+
+
+def perform(task: str, arguments: list[str]) -> None:
+    if task.startswith("check"):
+        importlib.import_module("matplotlib")
+    elif task == "stats":
+        write_demographics(Path(arguments[0]))
+    else:
+        # A path need not be UTF-8.
+        page = write_report(Path(arguments[0]), arguments[1:])
+        sys.stdout.buffer.write(os.fsencode(page) + b"\n")
+
+
 def main(arguments: list[str]) -> int:
-    """The arguments are the folder, and the names of the last report's files in it."""
-    if not arguments:
-        print("usage: heapsim report DIR", file=sys.stderr)
-        return 2
+    """The arguments are a task, a folder or file, and the names of the last report's files."""
+    task, *arguments = arguments
     # The process is short, and looking for cycles among matplotlib's objects slows it.
     gc.disable()
     # Ctrl-C then ends it and its workers as it would any command, with no traceback.
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    folder = Path(arguments[0])
+    folder = arguments[0] if arguments else task
     try:
-        # A path need not be UTF-8.
-        sys.stdout.buffer.write(os.fsencode(write_report(folder, arguments[1:])) + b"\n")
+        perform(task, arguments)
         return 0
     except InputError as error:
         cause = str(error)

@@ -5,7 +5,9 @@ import multiprocessing
 import os
 import signal
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate
 
@@ -56,10 +58,16 @@ def _end_with_parent(parent: int) -> None:
         signal.raise_signal(signal.SIGKILL)
 
 
-def _render_figure(chart: Chart, stem: str) -> dict[str, bytes]:
+@contextmanager
+def drawing_style() -> Iterator[None]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         # A letter that the font lacks is drawn as a box; the page has the name in full.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _render_figure(chart: Chart, stem: str) -> dict[str, bytes]:
+    with drawing_style():
         sheet = draw(chart, chart.views)
         return {f"{stem}.{ending}": sheet.render(ending) for ending in FIGURE_FORMATS}
 

@@ -35,9 +35,14 @@ SETTINGS = {
     "lines.markersize": 4.5,
     "legend.frameon": False,
     "savefig.dpi": 130,
+    "svg.hashsalt": "heapsim",
 }
 # Without a date, the same sweep gives the same bytes.
-METADATA = {"png": {"Software": FIGURE_MARK}, "pdf": {"Creator": FIGURE_MARK, "CreationDate": None}}
+METADATA = {
+    "png": {"Software": FIGURE_MARK},
+    "pdf": {"Creator": FIGURE_MARK, "CreationDate": None},
+    "svg": {"Creator": FIGURE_MARK, "Date": None},
+}
 MUTED = "#555555"
 MARGIN = 0.2
 LINE = 0.19

@@ -17,6 +17,7 @@ static const char *const statuses[] = {
     [STATUS_FAILURE] = "Bad input, or a failure",
     [STATUS_USAGE] = "Bad usage",
     [STATUS_HEAP_TOO_SMALL] = "The simulated heap is too small",
+    [STATUS_OVER_LIMIT] = "A change is over a limit that compare was given",
 };
 
 /* No line is taken for a request, a long list may break at its commas, and what a reader might

@@ -1,13 +1,16 @@
-/* The Python that draws the report. */
+/* The part of heapsim that is in Python: scripts/report. */
 #ifndef SIM_COMMANDS_PYTHON_H
 #define SIM_COMMANDS_PYTHON_H
 
-#define PYTHON_ADVICE                                                                              \
-    "install python3-matplotlib, or name a Python that has matplotlib in HEAPSIM_PYTHON"
+#include <stdbool.h>
 
-const char *report_python(void);
+/* Fails now if it would later lack something to draw figures, or also the page. */
+void require_report(bool needs_page);
 
-/* Fails unless a report could be drawn. */
-void require_report(void);
+/* Replaces this process. The tasks are those of scripts/report/command.py. */
+_Noreturn void become_report(const char *task, char **arguments);
+
+/* Holds the folder, and does the task "report" or "answer" there. */
+_Noreturn void write_report(const char *task, const char *folder);
 
 #endif

@@ -124,13 +124,13 @@ static int study(char **operands)
     if (request.folder && !*request.folder)
         fail_usage("-o needs the name of a folder");
     struct sweep sweep = prepare_sweep(&request);
-    require_report();
+    require_report(true);
     char *traces[] = {given_trace ? take_trace(&sweep, given_trace) : record_program(&sweep), NULL};
 
     fprintf(stderr, "[finding when objects die] %s\n", traces[0]);
     complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(traces[0]), NULL);
     fprintf(stderr, "[reporting] %s\n", request.folder);
-    return report_command.run((char *[]){request.folder, NULL});
+    write_report("answer", request.folder);
 }
 
 const struct command study_command = {

@@ -10,6 +10,7 @@ struct sweep_trace {
     const char *path;
     char *name;
     struct tape *tape;
+    json_t *sites; /* only while the tables are written */
 };
 
 struct sweep_point {

@@ -1,27 +1,23 @@
 /* What a sweep leaves for people and for the report. docs/running.md describes the files. */
+#include "allocators/real/libraries.h"
+#include "allocators/real/settings.h"
 #include "sim/machine/settings.h"
 #include "sim/runs/managers.h"
+#include "sim/survey/sites.h"
 #include "sim/sweep/folder.h"
+#include "sim/sweep/points.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
+#include "support/csv.h"
 #include "support/fingerprints.h"
+#include "support/parallel.h"
 #include "support/sizes.h"
-
-/* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
-static void write_text(FILE *file, const char *text)
-{
-    const char *quote = strpbrk(text, ",;\"\r\n\t") ? "\"" : "";
-    fprintf(file, "%s%s", quote, *text && strchr("=+-@'\t\r", *text) ? "'" : "");
-    for (; *text; text++)
-        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
-    fputs(quote, file);
-}
 
 static void write_cell(FILE *file, const json_t *value)
 {
     fputc(',', file);
     if (json_is_string(value))
-        write_text(file, json_string_value(value));
+        write_csv_text(file, json_string_value(value));
     else if (json_is_integer(value))
         fprintf(file, "%lld", json_integer_value(value));
     else if (json_is_real(value))
@@ -46,7 +42,7 @@ static void write_members(FILE *file, json_t *object, const char *suffix, bool n
 
 static void start_row(FILE *file, const struct curve *curve, const struct sweep_point *point)
 {
-    write_text(file, curve->trace->name);
+    write_csv_text(file, curve->trace->name);
     for (const char *const *key = (const char *[]){"manager", "oracle", "heap", NULL}; *key; key++)
         write_cell(file, json_object_get(point->result, *key));
 }
@@ -142,7 +138,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
                 write_members(results, point->result, "", true);
                 fputc('\n', results);
             }
-            write_text(results, curve->trace->name);
+            write_csv_text(results, curve->trace->name);
             write_members(results, point->result, "", false);
             fputc('\n', results);
             write_paging(outputs[PAGING].stream, curve, point, range);
@@ -150,6 +146,21 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
             write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
         }
     }
+}
+
+/* The variables with which a program would run with that malloc. Empty for any other manager. */
+static json_t *describe_environment(const struct manager_type *type)
+{
+    json_t *environment = json_array();
+    if (!is_real(type) || type->class->kind != ALLOCATOR)
+        return environment;
+    g_autofree char *path = library_path(type);
+    g_autofree char *preload = g_strconcat("LD_PRELOAD=", path, NULL);
+    json_array_append_new(environment, json_text(preload));
+    g_auto(GStrv) settings = library_settings(type);
+    for (char **setting = settings; *setting; setting++)
+        json_array_append_new(environment, json_text(*setting));
+    return environment;
 }
 
 /* All that the report needs to know of a manager, so that to it a name is only text. */
@@ -163,10 +174,11 @@ static json_t *describe_manager(const struct manager_type *type)
     g_autoptr(GString) undelayed = g_string_new(type->name);
     if (delay)
         g_string_replace(undelayed, option, "", 1);
-    return json_pack("{sosssosbsbsoso}", "name", json_text(type->name), "kind",
+    return json_pack("{sosssosbsbsososo}", "name", json_text(type->name), "kind",
                      kind_name(type->class->kind), "family", json_text(family), "real",
                      is_real(type), "aided", delay || is_resized, "delay_bytes", json_count(delay),
-                     "undelayed", json_text(undelayed->str));
+                     "undelayed", json_text(undelayed->str), "environment",
+                     describe_environment(type));
 }
 
 static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
@@ -184,7 +196,9 @@ static void write_manifest(const struct sweep *sweep, struct output outputs[TABL
         json_object_update_new(described, describe_trace(trace->tape));
         put(described, "covers_process",
             json_boolean(trace->tape->summary->totals.events[EVENT_TOUCH]));
-        put(described, "sites", describe_sites(trace->tape));
+        put(described, "sites", trace->sites);
+        put(described, "how_to_name_sites",
+            json_pack("s?", how_to_name_sites(trace->tape, trace->sites)));
         put(described, "held", describe_held_bytes(trace->tape));
         json_array_append_new(traces, described);
     }
@@ -198,10 +212,26 @@ static void write_manifest(const struct sweep *sweep, struct output outputs[TABL
     write_json(outputs[MANIFEST].stream, manifest);
 }
 
+/* That takes a pass over the trace, so it is stored like a point. */
+static void find_sites(void *item, void *context)
+{
+    struct sweep_trace *trace = item;
+    g_autofree char *folder = g_build_filename(((struct sweep *)context)->folder, "sites", NULL);
+    g_autofree char *path =
+        g_strdup_printf("%s/%s-%s.json", folder, trace->tape->checksum, simulator_fingerprint);
+    trace->sites = load_point(path);
+    if (trace->sites)
+        return;
+    trace->sites = describe_sites(trace->tape, RANKED_SITES);
+    make_folder(folder);
+    store_point(path, trace->sites);
+}
+
 /* All are written out before any replaces its forerunner, and under a lock, so they always
  * come from one sweep. */
 void write_tables(const struct sweep *sweep)
 {
+    for_each_in_parallel(sweep->traces, sweep->jobs, find_sites, (void *)sweep);
     struct output outputs[TABLES];
     for (int table = 0; table < TABLES; table++) {
         g_autofree char *path = g_build_filename(sweep->folder, table_names[table], NULL);

@@ -126,26 +126,6 @@ json_t *describe_placements(const struct tape *tape)
     return placements;
 }
 
-/* Drag, and all that follows from it, runs from the last use. */
-json_t *describe_sites(const struct tape *tape)
-{
-    json_t *sites = json_loads(tape->sites, 0, NULL);
-    for (size_t index = 0; index < json_array_size(sites); index++) {
-        json_t *site = json_array_get(sites, index);
-        for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
-            if (!has_oracle(tape, oracle))
-                put(json_object_get(site, "peak_bytes"), oracle_names[oracle], json_null());
-        const char *key;
-        json_t *value;
-        json_object_foreach(site, key, value)
-        {
-            if (!has_oracle(tape, ORACLE_LIVE) && (strstr(key, "drag") || strstr(key, "saving")))
-                put(site, key, json_null());
-        }
-    }
-    return sites;
-}
-
 json_t *describe_held_bytes(const struct tape *tape)
 {
     const struct placements *placements = &tape->summary->placements;

@@ -13,9 +13,6 @@ json_t *describe_withheld(const struct tape *tape, unsigned figures);
 /* Peak, average and drag under each oracle, and what the program leaks. */
 json_t *describe_placements(const struct tape *tape);
 
-/* The ranked allocation sites, with null for each figure that the trace cannot give. */
-json_t *describe_sites(const struct tape *tape);
-
 /* Bytes held under each oracle against bytes allocated, as parallel lists. */
 json_t *describe_held_bytes(const struct tape *tape);
 

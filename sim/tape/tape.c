@@ -110,7 +110,7 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
         futimens(tape->descriptor, NULL); /* recently used entries stay longest */
     else
         make_tape(tape, &trace, grain);
-    trace_file_close(&trace);
+    tape->trace = g_memdup2(&(struct trace_file){tape->name, trace.descriptor}, sizeof trace);
     read_summary(tape);
     warn_if_partial(tape->name, tape->notes);
     return tape;
@@ -119,6 +119,8 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
 void tape_close(struct tape *tape)
 {
     close(tape->descriptor);
+    trace_file_close(tape->trace);
+    g_free(tape->trace);
     g_free(tape->name);
     g_free(tape->cache_path);
     g_free(tape->summary);

@@ -13,7 +13,8 @@ enum { USUAL_GRAIN = 64 };
 struct tape {
     char *name; /* the trace's path */
     char checksum[CHECKSUM_LETTERS + 1];
-    char *cache_path; /* null if the tape is not kept */
+    struct trace_file *trace; /* kept open, since a pipe cannot be read again */
+    char *cache_path;         /* null if the tape is not kept */
     int descriptor;
     unsigned grain; /* accesses that share a line this long under every placement are merged */
     struct tape_summary *summary;
