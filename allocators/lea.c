@@ -262,6 +262,7 @@ static OUT_OF_LINE address map_chunk(struct lea *lea, uint64_t size)
     uint64_t pages = mapping_pages(lea, size);
     address chunk = pages_acquire(&lea->mappings, pages, 1);
     lea->mapping_count++;
+    arena_map(lea->manager.arena, chunk, pages * PAGE_BYTES);
     store_size(lea->manager.arena, chunk, PREVIOUS_SIZE, 0);
     store_size(lea->manager.arena, chunk, SIZE, pages * PAGE_BYTES | MAPPED);
     return chunk;
@@ -286,6 +287,8 @@ static OUT_OF_LINE void move_end(struct lea *lea, uint64_t bytes, uint64_t pad)
     end = align_up(end + MIN(pad, lea->mappings.base - end), PAGE_BYTES);
     if (end < lea->end)
         arena_give_back(arena, end, lea->end - end);
+    else if (lea->end)
+        arena_map(arena, lea->end, end - lea->end);
     lea->end = end;
     set_top(lea, lea->top);
 }
@@ -485,6 +488,8 @@ static address remap(struct lea *lea, address chunk, uint64_t size, uint64_t wan
     uint64_t pages = mapping_pages(lea, lead + wanted);
     uint64_t old_pages = (lead + size) / PAGE_BYTES;
     address start = chunk - lead;
+    if (pages > old_pages)
+        arena_call_system(arena);
     if (pages < old_pages)
         pages_release(&lea->mappings, start + pages * PAGE_BYTES, old_pages - pages);
     if (pages > old_pages && !pages_extend(&lea->mappings, chunk + size, pages - old_pages)) {
@@ -628,6 +633,7 @@ static struct manager *create(const struct manager_setup *setup)
     lea->quick_lists = bin_at(lea, BINS + 1);
     lea->pool = (struct page_pool){.arena = arena, .limit = INT64_MAX};
     region_start(&lea->mappings, &lea->pool, REGION_LARGE, 3);
+    arena->maps_as_it_goes = true;
     pool_open(&lea->pool);
     arena_expect_dense(arena, lea->bins, arena->capacity);
     for (unsigned index = UNSORTED_BIN; index < BINS; index++) {

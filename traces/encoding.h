@@ -16,7 +16,8 @@ enum {
     SHORT_ACCESS_BYTES = 64, /* opcodes 0-63 load, and 64-127 store, 1 to 64 bytes */
     FIRST_KIND_OPCODE = 128, /* the other opcodes are this plus an event_kind */
     OPERAND_FOLLOWS = 0xffffff,
-    YOUNG_AGES = 256
+    YOUNG_AGES = 256,
+    MISS_PAGE_BYTES = 4096
 };
 
 /* A loop names new objects by the same ages and old ones by the same numbers each time round, so
@@ -96,9 +97,14 @@ static inline __attribute__((always_inline)) uint64_t *encode_event(uint64_t *ou
     case EVENT_WAIT:
     case EVENT_TRIM:
         return encode_head(out, opcode, event->number, 0);
+    case EVENT_MISS: /* its page takes the place of an object */
+        return encode_head(out, opcode, event->offset % MISS_PAGE_BYTES,
+                           event->offset / MISS_PAGE_BYTES);
     case EVENT_SITE:
     case EVENT_CLASS:
     case EVENT_NOTE:
+    case EVENT_SAMPLE:
+    case EVENT_KERNEL:
         out = encode_head(out, opcode, event->bytes, 0);
         out[event->bytes / 8] = 0;
         for (uint64_t index = 0; index < event->bytes; index++)
@@ -125,8 +131,9 @@ static inline int decode_short_access(uint64_t head, uint32_t clock, struct even
 static inline __attribute__((always_inline)) const uint64_t *
 decode_event(const uint64_t *in, uint32_t clock, struct event *event)
 {
-    uint32_t opcode = *in & 0xff;
-    decode_short_access(*in++, clock, event);
+    uint64_t head = *in++;
+    uint32_t opcode = head & 0xff;
+    decode_short_access(head, clock, event);
     if (event->offset == OPERAND_FOLLOWS)
         event->offset = *in++;
     if (opcode < FIRST_KIND_OPCODE)
@@ -158,9 +165,14 @@ decode_event(const uint64_t *in, uint32_t clock, struct event *event)
         event->site = (uint32_t)*in;
         event->class_number = *in >> 32;
         return in + 1;
+    case EVENT_MISS:
+        event->offset += (head >> 32) * MISS_PAGE_BYTES;
+        return in;
     case EVENT_SITE:
     case EVENT_CLASS:
     case EVENT_NOTE:
+    case EVENT_SAMPLE:
+    case EVENT_KERNEL:
         event->bytes = operand;
         event->data = in;
         return operand <= MAX_TEXT_BYTES ? in + data_words(operand) : 0;

@@ -5,7 +5,7 @@
 #ifndef TRACES_EVENT_H
 #define TRACES_EVENT_H
 
-#include <stdint.h>
+#include "traces/sample.h"
 
 #define MAX_OBJECT_BYTES (UINT64_C(64) << 30)
 #define MAX_OBJECTS UINT32_C(4000000000)
@@ -42,6 +42,9 @@ enum event_kind {
     EVENT_DISCARD, /* object, offset, bytes: the program gives the pages there back */
     EVENT_TOUCH,   /* offset, bytes: of the memory outside the heap, which is then resident */
     EVENT_RELEASE, /* offset, bytes: likewise, and then it is not */
+    EVENT_MISS,    /* offset: likewise, of a line that is used and cannot be in L1 */
+    EVENT_SAMPLE,  /* data, bytes: a struct core_sample, which stands for the work that follows */
+    EVENT_KERNEL,  /* data, bytes: a struct kernel_work */
     EVENT_KINDS
 };
 
@@ -52,7 +55,8 @@ static inline int is_declaration(enum event_kind kind)
 
 static inline int has_data(enum event_kind kind)
 {
-    return kind >= EVENT_SITE && kind <= EVENT_NOTE;
+    return (kind >= EVENT_SITE && kind <= EVENT_NOTE) || kind == EVENT_SAMPLE ||
+           kind == EVENT_KERNEL;
 }
 
 struct event {

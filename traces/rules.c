@@ -148,6 +148,40 @@ static char *check_outside(const struct event *event)
     return NULL;
 }
 
+static char *check_counts(const struct event *event, size_t bytes)
+{
+    if (event->bytes != bytes)
+        return g_strdup("holds the wrong number of counts");
+    for (size_t index = 0; index < bytes / sizeof(uint64_t); index++)
+        if (((const uint64_t *)event->data)[index] > MAX_SAMPLED_COUNT)
+            return g_strdup("a count exceeds the limit of 2^48");
+    return NULL;
+}
+
+/* No rate may be so high that the cycles of a trace's work overflow. */
+static char *check_sample(const struct event *event)
+{
+    enum { MOST_AN_INSTRUCTION = 4096 };
+    char *broken = check_counts(event, sizeof(struct core_sample));
+    const struct core_sample *sample = event->data;
+    if (!broken && !sample->instructions)
+        return g_strdup("a sample has at least one instruction");
+    for (size_t index = 0; !broken && index < SAMPLE_FIELDS; index++)
+        if (((const uint64_t *)sample)[index] > MOST_AN_INSTRUCTION * sample->instructions)
+            return g_strdup_printf("a sample's count exceeds the limit of %d an instruction",
+                                   MOST_AN_INSTRUCTION);
+    return broken;
+}
+
+static char *apply_kernel_work(struct trace_rules *rules, const struct event *event)
+{
+    char *broken = check_counts(event, sizeof(struct kernel_work));
+    for (size_t index = 0; !broken && index < event->bytes / sizeof(uint64_t); index++)
+        broken = add_to_total(&rules->kernel_counts, ((const uint64_t *)event->data)[index],
+                              "counts of the kernel's work");
+    return broken;
+}
+
 char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
 {
     bool first = !rules->started;
@@ -189,8 +223,18 @@ char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
     case EVENT_MALLOPT:
         return (event->offset | event->bytes) >> 32 ? g_strdup("holds a malformed mallopt") : NULL;
     case EVENT_TOUCH:
+        rules->outside_bytes = MAX(rules->outside_bytes, event->offset + event->bytes);
+        /* fall through */
     case EVENT_RELEASE:
         return check_outside(event);
+    case EVENT_MISS:
+        return event->offset < rules->outside_bytes
+                   ? NULL
+                   : g_strdup("a 'miss' lies beyond all memory that a 'touch' has named");
+    case EVENT_SAMPLE:
+        return check_sample(event);
+    case EVENT_KERNEL:
+        return apply_kernel_work(rules, event);
     case EVENT_LAYOUT:
         return first ? apply_layout(rules, event) : g_strdup("'layout' must come first");
     case EVENT_SITE:

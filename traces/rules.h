@@ -15,7 +15,8 @@ struct trace_rules {
     uint32_t clock;
     uint32_t site_count;
     uint64_t header_bytes, pointer_bytes;
-    uint64_t instructions, allocated_bytes, nanoseconds;
+    uint64_t instructions, allocated_bytes, nanoseconds, kernel_counts;
+    uint64_t outside_bytes; /* the end of the highest `touch` */
     bool started, begun;
 };
 

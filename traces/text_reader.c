@@ -9,6 +9,7 @@ struct parser {
     struct line_reader line;
     struct number_map objects, classes;
     uint32_t next_class;
+    uint64_t counts[SAMPLE_FIELDS]; /* of the present event */
 };
 
 static int take_keyword(struct parser *parser)
@@ -130,6 +131,16 @@ static uint32_t take_integer(struct parser *parser, const char *role)
     return is_negative ? -size : size;
 }
 
+/* Each count is its name and a number. They keep their order, and one that is left out is 0. */
+static void take_counts(struct parser *parser, struct event *event)
+{
+    event->data = parser->counts;
+    const char *const *names = count_names(event->kind);
+    for (size_t index = 0; names[index]; index++, event->bytes += sizeof *parser->counts)
+        parser->counts[index] =
+            take_word(parser, names[index]) ? take_number(&parser->line, names[index]) : 0;
+}
+
 /* Fills the event in place: a copy of fields that were just written stalls the processor. */
 static void take_operands(struct parser *parser, struct event *event)
 {
@@ -175,6 +186,13 @@ static void take_operands(struct parser *parser, struct event *event)
     case EVENT_RELEASE:
         event->offset = take_number(&parser->line, "OFFSET");
         event->bytes = take_number(&parser->line, "BYTES");
+        break;
+    case EVENT_MISS:
+        event->offset = take_number(&parser->line, "OFFSET");
+        break;
+    case EVENT_SAMPLE:
+    case EVENT_KERNEL:
+        take_counts(parser, event);
         break;
     case EVENT_LAYOUT:
         event->offset = take_number(&parser->line, "HEADER");

@@ -67,6 +67,7 @@ static void print_operands(struct declarations *declared, const struct event *ev
         print_target(event);
         break;
     case EVENT_FORGET:
+    case EVENT_MISS:
         print_number(' ', event->offset);
         break;
     case EVENT_NEW:
@@ -85,6 +86,12 @@ static void print_operands(struct declarations *declared, const struct event *ev
         break;
     case EVENT_MALLOPT:
         printf(" %d %d", (int32_t)event->offset, (int32_t)event->bytes);
+        break;
+    case EVENT_SAMPLE:
+    case EVENT_KERNEL:
+        for (size_t index = 0; count_names(event->kind)[index]; index++)
+            printf(" %s %lu", count_names(event->kind)[index],
+                   ((const uint64_t *)event->data)[index]);
         break;
     case EVENT_CLASS:
         print_class(++declared->class_count, event->data);

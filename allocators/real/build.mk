@@ -15,7 +15,7 @@ $(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protoc
 	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -no-pie -o $@ $(REAL_CALLER_SOURCES)
 
 $(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) \
-    traces/recorder/instrument.c traces/recorder/system.c)
+    traces/recorder/instrument.c traces/recorder/system.c) $(call recorder_objects,core/)
 	@mkdir -p $(@D)
 	$(CC) -s -o $@ $^ $(RECORDER_TOOL_LINK)
 

@@ -20,6 +20,7 @@ struct playback {
     const struct manager_type *type;
     struct library_log *log;
     struct tenancy tenancy;
+    struct core_sample sample; /* as far as its counts have come */
 
     /* Of a collector. In a pause, the `kept` first objects are the survivors of those `judged`. */
     uint64_t heap_bytes;
@@ -35,9 +36,12 @@ struct note {
 INLINE void play_access(struct machine *machine, uint64_t word, uint64_t grain)
 {
     address at = word / 2 * grain;
-    if (!machine_touch_armed(machine, at) &&
-        (word % 2 == 0 || machine->pages[at / PAGE_BYTES].touched))
+    if (machine_touch_armed(machine, at))
+        return;
+    if (word % 2 == 0 || machine->pages[at / PAGE_BYTES].touched)
         machine_touch_unarmed(machine, at);
+    else
+        machine_read_resident(machine, at, 1);
 }
 
 static struct note play_to_note(struct library_log *log, struct arena *arena)
@@ -85,6 +89,15 @@ static void end_collection(struct playback *playback, uint64_t used_bytes)
     mutator->resume(mutator, &collection);
 }
 
+static void play_call(struct arena *arena, enum call_effect effect, address start, uint64_t bytes)
+{
+    arena_call_system(arena);
+    if (effect == MAPS_ANONYMOUS)
+        huge_pages_map(&arena->machine.huge, start, bytes);
+    else if (effect != CHANGES_MAPPINGS)
+        huge_pages_advise(&arena->machine.huge, start, bytes, effect == ADVISES_HUGE_PAGES);
+}
+
 static struct note play_until(struct playback *playback, enum note_kind wanted)
 {
     struct arena *arena = playback->manager.arena;
@@ -114,7 +127,15 @@ static struct note play_until(struct playback *playback, enum note_kind wanted)
             mutator->grown_bytes = operands[0];
             break;
         case NOTE_GIVE_BACK:
-            arena_give_back(arena, operands[0], operands[1]);
+            machine_give_back(&arena->machine, operands[0], operands[1]);
+            break;
+        case NOTE_SAMPLE:
+            ((uint64_t *)&playback->sample)[operands[0] % SAMPLE_FIELDS] = operands[1];
+            if (operands[0] == SAMPLE_FIELDS - 1)
+                mutator->take_sample(mutator, &playback->sample);
+            break;
+        case NOTE_CALL:
+            play_call(arena, operands[0], operands[1], operands[2]);
             break;
         case NOTE_MOVE:
             if (MAX(operands[0], operands[1]) + operands[2] <= arena->bytes)
@@ -211,10 +232,11 @@ static void play_start(struct playback *playback)
     struct arena *arena = playback->manager.arena;
     struct miss_counts unpaid = {0};
     arena->machine.payer = &unpaid;
+    arena->machine.is_measuring = false;
     play_until(playback, NOTE_READY);
+    arena->machine.is_measuring = true;
     arena->machine.payer = arena->payer;
     arena->operations[OPERATION_MEASURED] = 0;
-    machine_forget_faults(&arena->machine);
 }
 
 struct manager *create_playback(const struct manager_setup *setup)
@@ -237,6 +259,7 @@ struct manager *create_playback(const struct manager_setup *setup)
     if (playback->log)
         arena_plan(setup->arena, playback->log->address_limit);
     arena_carve(setup->arena, 1);
+    setup->arena->maps_as_it_goes = true;
     arena_open(setup->arena);
     playback->tenancy = tenancy_start(setup->arena, is_c_library(setup->type) ? WORD_BYTES : 0);
     if (playback->log)

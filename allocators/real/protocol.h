@@ -68,9 +68,13 @@ enum note_kind {
     NOTE_GIVE_BACK, /* start, bytes */
     NOTE_MOVE,      /* to, from, bytes */
     NOTE_CODE,      /* more of the library's files is resident: pages */
+    NOTE_SAMPLE,    /* a count of a struct core_sample, in their order: its index, its value */
+    NOTE_CALL,      /* a system call: its enum call_effect, and the range: start, bytes */
     NOTE_END,
     NOTE_KINDS
 };
+
+enum call_effect { CHANGES_MAPPINGS, MAPS_ANONYMOUS, ADVISES_HUGE_PAGES, ADVISES_SMALL_PAGES };
 
 #define NOTE_FLAG (UINT32_C(1) << 31)
 
@@ -80,9 +84,9 @@ enum { MOST_OPERANDS = 3, CHUNK_WORDS = 1 << 16 };
 static inline unsigned operand_count(enum note_kind kind)
 {
     static const uint8_t counts[NOTE_KINDS] = {
-        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1, [NOTE_MARKS] = 1,
-        [NOTE_RESUME] = 1, [NOTE_ACCESS] = 1,   [NOTE_GIVE_BACK] = 2,
-        [NOTE_MOVE] = 3,   [NOTE_GROWN] = 1,    [NOTE_CODE] = 1};
+        [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1,  [NOTE_MARKS] = 1, [NOTE_RESUME] = 1,
+        [NOTE_ACCESS] = 1, [NOTE_GIVE_BACK] = 2, [NOTE_MOVE] = 3,  [NOTE_GROWN] = 1,
+        [NOTE_CODE] = 1,   [NOTE_SAMPLE] = 2,    [NOTE_CALL] = 3};
     return counts[kind];
 }
 

@@ -31,6 +31,8 @@ void arena_open(struct arena *arena)
 {
     machine_start(&arena->machine, arena->spec, arena->bytes, arena->outside_bytes, arena->paging);
     arena->machine.payer = arena->payer;
+    if (!arena->maps_as_it_goes)
+        huge_pages_map(&arena->machine.huge, 0, arena->bytes);
     arena->memory = memory_reserve(arena->bytes);
 }
 
@@ -54,7 +56,7 @@ void arena_exhausted(struct arena *arena)
 
 void arena_refresh(struct arena *arena, address start, uint64_t bytes)
 {
-    machine_give_back(&arena->machine, start, bytes);
+    arena_give_back(arena, start, bytes);
     madvise(arena->memory + start, bytes, MADV_DONTNEED);
 }
 

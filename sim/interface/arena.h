@@ -46,7 +46,8 @@ struct arena {
     struct paging_options paging;
     uint64_t outside_bytes; /* the extent of the program's memory outside the heap */
     struct miss_counts *payer, *program_payer;
-    bool poisons; /* released pages are overwritten, so that a lost object shows at once */
+    bool maps_as_it_goes; /* else the whole arena is one mapping from the start */
+    bool poisons;         /* released pages are overwritten, so that a lost object shows at once */
     jmp_buf exhausted;
 };
 
@@ -67,13 +68,30 @@ void arena_close(struct arena *arena);
 /* Ends the run: the heap is too small. */
 _Noreturn void arena_exhausted(struct arena *arena);
 
-/* Returns whole pages to the simulated operating system. What they hold afterwards is undefined. */
+/* Charges a system call that changes the manager's mappings. */
+static inline void arena_call_system(struct arena *arena)
+{
+    if (SIMULATED)
+        arena->machine.payer->kernel[KERNEL_MAPPING_CALL]++;
+}
+
+/* For a manager that `maps_as_it_goes`: as mmap, or a rise of the break. */
+static inline void arena_map(struct arena *arena, address start, uint64_t bytes)
+{
+    arena_call_system(arena);
+    if (SIMULATED)
+        huge_pages_map(&arena->machine.huge, start, bytes);
+}
+
+/* Returns whole pages to the simulated operating system, by one call. What they hold afterwards is
+ * undefined. */
 static inline void arena_give_back(struct arena *arena, address start, uint64_t bytes)
 {
+    arena_call_system(arena);
     machine_give_back(&arena->machine, start, bytes);
 }
 
-/* Returns whole pages to the simulated operating system, after which they hold zeroes. */
+/* Likewise, after which they hold zeroes. */
 void arena_refresh(struct arena *arena, address start, uint64_t bytes);
 
 /* As mremap: pages in memory change their address at no cost. What they hold is undefined. */

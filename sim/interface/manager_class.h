@@ -4,6 +4,7 @@
 
 #include "sim/interface/operations.h"
 #include "sim/interface/options.h"
+#include "traces/sample.h"
 
 struct manager;
 struct manager_setup;
@@ -46,6 +47,8 @@ struct manager_class {
 /* For a class's `calibrations`. */
 #define CALIBRATIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+enum activity { BETWEEN_PAUSES, IN_PAUSES, ACTIVITIES };
+
 /* A class as the user has configured it. find_manager makes these. */
 struct manager_type {
     const struct manager_class *class;
@@ -55,6 +58,7 @@ struct manager_type {
     const char *library;                  /* a real library's path, if the user gave one */
     const char *const *variables;   /* null, or NAME=VALUE for its environment, and then null */
     double prices[OPERATION_COUNT]; /* in instructions; 0 for an operation that has none */
+    struct core_sample samples[ACTIVITIES]; /* of its own code; all 0 if there is none */
 };
 
 /* Every class that has registered, in order of rank, and then null. */

@@ -5,6 +5,7 @@
 
 #include "sim/interface/arena.h"
 #include "sim/interface/windows.h"
+#include "traces/sample.h"
 
 enum phase {
     WARMING_UP, /* before `begin`, when the heap's size does not bind */
@@ -71,6 +72,9 @@ struct mutator {
     uint32_t (*next_let_go)(struct mutator *mutator);
 
     struct clocks (*read_clocks)(struct mutator *mutator);
+
+    /* For a real library: a sample of its own code, which stands for its work from now on. */
+    void (*take_sample)(struct mutator *mutator, const struct core_sample *sample);
 
     /* What a manager does between these two is not charged. */
     void (*stop_accounts)(struct mutator *mutator);

@@ -1,10 +1,11 @@
-/* This computer's data caches, as Linux describes them. */
+/* This computer, as the text of a machine file. The caller frees it. */
 #ifndef SIM_MACHINE_HOST_H
 #define SIM_MACHINE_HOST_H
 
-#include "sim/machine/spec.h"
+/* Takes some seconds, and replaces what is remembered. */
+char *measure_host(void);
 
-/* Ends the program if they are not described. */
-void read_host_caches(struct geometry caches[CACHE_LEVELS]);
+/* From the cache folder, or else measured now. */
+char *remembered_host(void);
 
 #endif

@@ -38,8 +38,9 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
     bool ignores = !spec;
     spec = ignores ? &ignoring : spec;
     *machine = (struct machine){.tlb = cache_create(spec->tlb),
-                                .counts_depths = true,
-                                .prefetch_lines = (int64_t)spec->prefetch_lines,
+                                .is_measuring = true,
+                                .prefetcher.reach = (uint64_t)spec->prefetch_lines,
+                                .fills_fresh_pages = spec->kernel_ns[KERNEL_FIRST_TOUCH] > 0,
                                 .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
                                 .outside_count = ignores ? 0 : divide_up(outside_bytes, PAGE_BYTES),
                                 .pages_heap_only = paging.heap_only,
@@ -51,6 +52,8 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
             MIN(machine->ram_pages, paging.smallest_ram ? paging.smallest_ram : UINT64_MAX);
     for (int level = 0; level < CACHE_LEVELS; level++)
         machine->caches[level] = cache_create(spec->caches[level]);
+    machine->prefetcher.line_shift = machine->caches[1].line_shift;
+    machine->huge = huge_pages_create(spec->huge_pages, machine->page_count);
     machine->stamps = create_stamps(&machine->caches[0]);
     machine->tlb_stamps = create_stamps(&machine->tlb);
     machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
@@ -65,6 +68,7 @@ void machine_free(struct machine *machine)
     for (int level = 0; level < CACHE_LEVELS; level++)
         cache_free(&machine->caches[level]);
     cache_free(&machine->tlb);
+    huge_pages_free(&machine->huge);
     g_free(machine->stamps);
     g_free(machine->tlb_stamps);
     memory_release(machine->entries, entries_bytes(machine));
@@ -121,7 +125,7 @@ static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t
         machine->pages[victim].tlb_entry = 0;
     machine->tlb.lines[entry - 1] = number;
     machine->pages[number].tlb_entry = entry;
-    machine->payer->tlb++;
+    ++*(is_in_huge_page(&machine->huge, number) ? &machine->payer->huge_tlb : &machine->payer->tlb);
 }
 
 static int oldest_first(const void *one, const void *other)
@@ -151,7 +155,7 @@ static void count_depth(struct machine *machine, uint64_t number)
     if (machine->recent.count == machine->most_recent_pages)
         stack_recent_pages(machine);
     uint64_t depth = page_stack_pull(&machine->stack, number);
-    if (depth && machine->counts_depths) { /* a first touch needs a zeroed frame, not the disk */
+    if (depth && machine->is_measuring) { /* a first touch needs a zeroed frame, not the disk */
         depth += machine->recent.count;
         array_reserve(machine->touches_by_depth, depth + 1);
         machine->touches_by_depth.count = MAX(machine->touches_by_depth.count, depth + 1);
@@ -176,47 +180,67 @@ static uint64_t *tally_of(struct machine *machine, uint64_t number)
 static void raise_peaks(struct machine *machine)
 {
     machine->peak_pages = MAX(machine->peak_pages, machine->touched_pages);
-    if (machine->touched_pages + machine->touched_outside > machine->peak_resident) {
-        machine->peak_resident = machine->touched_pages + machine->touched_outside;
+    uint64_t resident = machine->touched_pages + machine->spare_pages + machine->touched_outside;
+    if (resident > machine->peak_resident) {
+        machine->peak_resident = resident;
         machine->outside_at_peak = machine->touched_outside;
     }
 }
 
-static __attribute__((noinline)) void make_recent(struct machine *machine, uint64_t number)
+static void make_recent(struct machine *machine, uint64_t number)
 {
     struct page *page = &machine->pages[number];
     if (is_paged(machine, number))
         count_depth(machine, number);
     if (!page->touched) {
         ++*tally_of(machine, number);
+        machine->spare_pages -= page->is_spare;
         raise_peaks(machine);
     }
     page->touched = page->recent = true;
+    page->is_spare = page->was_read = false;
 }
 
-/* L1 misses on adjacent lines of a page start a stream, which runs ahead to the page's edge. */
-static __attribute__((noinline)) void prefetch(struct machine *machine, uint64_t address)
+/* The kernel's price includes these misses. */
+static void zero_pages(struct machine *machine, uint64_t first, uint64_t count)
 {
-    unsigned shift = machine->caches[1].line_shift;
-    struct prefetch_stream *stream = &machine->streams[(address >> PAGE_SHIFT) % PREFETCH_STREAMS];
-    uint64_t line = address >> shift;
-    int64_t direction = (int64_t)(line - stream->last_line);
-    if (!direction)
-        return;
-    stream->last_line = line;
-    if (direction != 1 && direction != -1) {
-        stream->ahead = 0;
-        return;
-    }
     uint64_t uncounted[CACHE_LEVELS] = {0};
-    int64_t distance = MAX(stream->ahead * direction, 1);
-    for (; distance <= machine->prefetch_lines; distance++) {
-        uint64_t wanted = (line + distance * direction) << shift;
-        if ((wanted ^ address) >> PAGE_SHIFT)
-            break;
-        descend(machine->caches, 1, wanted, uncounted);
+    if (!machine->fills_fresh_pages || !machine->caches[1].sets)
+        return;
+    for (uint64_t offset = 0; offset < count * PAGE_BYTES;
+         offset += UINT64_C(1) << machine->caches[1].line_shift)
+        descend(machine->caches, 1, first * PAGE_BYTES + offset, uncounted);
+}
+
+static void supply_page(struct machine *machine, uint64_t number)
+{
+    if (!take_huge_page(&machine->huge, number)) {
+        machine->payer->kernel[KERNEL_FIRST_TOUCH]++;
+        zero_pages(machine, number, 1);
+        return;
     }
-    stream->ahead = (distance - 1) * direction;
+    uint64_t first = number - number % HUGE_PAGE_PAGES;
+    for (uint64_t each = first; each < first + HUGE_PAGE_PAGES; each++)
+        machine->pages[each].is_spare = true;
+    machine->spare_pages += HUGE_PAGE_PAGES;
+    machine->payer->kernel[KERNEL_HUGE_TOUCH]++;
+    zero_pages(machine, first, HUGE_PAGE_PAGES);
+}
+
+/* The trace itself counts the kernel's work for the pages outside the heap. */
+static __attribute__((noinline)) void use_page(struct machine *machine, uint64_t number)
+{
+    const struct page *page = &machine->pages[number];
+    if (!page->touched && !page->is_spare && number < machine->page_count)
+        supply_page(machine, number);
+    make_recent(machine, number);
+}
+
+static inline void miss_first_level(struct machine *machine, uint64_t address)
+{
+    bool is_streamed = machine->prefetcher.reach && was_prefetched(&machine->prefetcher, address);
+    descend(machine->caches, 1, address,
+            is_streamed ? machine->payer->streamed : machine->payer->caches);
 }
 
 static inline int32_t fill_first_level(struct machine *machine, uint64_t address, uint64_t line)
@@ -229,9 +253,7 @@ static inline int32_t fill_first_level(struct machine *machine, uint64_t address
     }
     *occupant = line;
     machine->payer->caches[0]++;
-    descend(machine->caches, 1, address, machine->payer->caches);
-    if (machine->prefetch_lines)
-        prefetch(machine, address);
+    miss_first_level(machine, address);
     return entry;
 }
 
@@ -240,7 +262,7 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address)
     uint64_t number = address >> PAGE_SHIFT;
     struct page *page = &machine->pages[number];
     if (!page->recent)
-        make_recent(machine, number);
+        use_page(machine, number);
     if (machine->tlb.sets && !page->tlb_entry)
         fill_tlb(machine, number);
 
@@ -257,9 +279,25 @@ void machine_read_resident(struct machine *machine, uint64_t address, uint64_t b
     for (uint64_t end = address + bytes, next; machine->page_count && address < end;
          address = next) {
         next = MIN(align_up(address + 1, PAGE_BYTES), end);
-        if (machine->pages[address >> PAGE_SHIFT].touched)
+        struct page *page = &machine->pages[address >> PAGE_SHIFT];
+        if (page->touched) {
             machine_touch_range(machine, address, next - address);
+        } else if (!page->was_read && !page->is_spare) {
+            page->was_read = true;
+            machine->payer->kernel[KERNEL_READ_FAULT]++;
+        }
     }
+}
+
+void machine_miss_outside(struct machine *machine, uint64_t offset)
+{
+    uint64_t address = machine->page_count * PAGE_BYTES + offset;
+    const struct page *page = &machine->pages[address >> PAGE_SHIFT];
+    if (machine->tlb.sets && !page->tlb_entry)
+        fill_tlb(machine, address >> PAGE_SHIFT);
+    machine->tlb_stamps[page->tlb_entry] = ++machine->now;
+    machine->payer->outside_lines++;
+    miss_first_level(machine, address);
 }
 
 /* A page is disarmed first, or its new stamp would pass to its TLB entry. */
@@ -269,7 +307,7 @@ static void use_pages(struct machine *machine, uint64_t first, uint64_t end)
     for (uint64_t number = first; number < end; number++) {
         disarm_page(machine, number);
         if (!machine->pages[number].recent)
-            make_recent(machine, number);
+            use_page(machine, number);
         machine->pages[number].stamp = ++machine->now;
     }
 }
@@ -294,20 +332,36 @@ void machine_add_code(struct machine *machine, uint64_t pages)
     machine->code_count += pages;
 }
 
+static void drop_page(struct machine *machine, uint64_t number)
+{
+    struct page *page = &machine->pages[number];
+    disarm_page(machine, number);
+    if (page->touched && is_paged(machine, number)) {
+        if (page->recent)
+            stack_recent_pages(machine);
+        page_stack_give_back(&machine->stack, number);
+    }
+    *tally_of(machine, number) -= page->touched;
+    machine->spare_pages -= page->is_spare;
+    page->touched = page->recent = page->is_spare = false;
+    note_page_dropped(&machine->huge, number);
+}
+
+/* A huge page is freed in one step, unless only a part of it goes. */
 static void give_back_pages(struct machine *machine, uint64_t first, uint64_t end)
 {
-    for (uint64_t number = first; number < end; number++) {
+    for (uint64_t number = first, unpaid_end = 0; number < end; number++) {
         struct page *page = &machine->pages[number];
-        if (!page->touched)
+        if (page->was_read)
+            page->was_read = false;
+        if (!page->touched && !page->is_spare)
             continue;
-        disarm_page(machine, number);
-        if (is_paged(machine, number)) {
-            if (page->recent)
-                stack_recent_pages(machine);
-            page_stack_give_back(&machine->stack, number);
-        }
-        page->touched = page->recent = false;
-        --*tally_of(machine, number);
+        machine->payer->kernel[KERNEL_RELEASE] +=
+            number < machine->page_count && number >= unpaid_end;
+        if (is_in_huge_page(&machine->huge, number) && number + HUGE_PAGE_PAGES <= end &&
+            number % HUGE_PAGE_PAGES == 0)
+            unpaid_end = number + HUGE_PAGE_PAGES;
+        drop_page(machine, number);
     }
 }
 
@@ -327,11 +381,23 @@ void machine_release_outside(struct machine *machine, uint64_t offset, uint64_t 
 void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes)
 {
     for (uint64_t offset = 0; machine->page_count && offset < bytes; offset += PAGE_BYTES) {
-        if (machine->pages[(from + offset) >> PAGE_SHIFT].touched) {
-            machine_give_back(machine, from + offset, PAGE_BYTES);
-            machine_use_pages(machine, to + offset, 1);
-        }
+        uint64_t source = (from + offset) >> PAGE_SHIFT, target = (to + offset) >> PAGE_SHIFT;
+        if (!machine->pages[source].touched)
+            continue;
+        drop_page(machine, source);
+        if (!machine->pages[target].touched && !machine->pages[target].is_spare)
+            note_page_moved_in(&machine->huge, target);
+        disarm_page(machine, target);
+        if (!machine->pages[target].recent)
+            make_recent(machine, target);
+        machine->pages[target].stamp = ++machine->now;
     }
+}
+
+uint64_t machine_frames(const struct machine *machine)
+{
+    return machine->touched_pages + machine->spare_pages -
+           machine->huge.count * (HUGE_PAGE_PAGES - 1);
 }
 
 void machine_forget_faults(struct machine *machine)
@@ -351,16 +417,4 @@ uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages)
     for (uint64_t depth = ram_pages + 1; depth < machine->touches_by_depth.count; depth++)
         faults += machine->touches_by_depth.items[depth];
     return faults;
-}
-
-/* A miss costs what the next level takes over this one; L1's own latency is in the CPI. */
-double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses)
-{
-    double cycles = (double)misses->tlb * spec->tlb_miss_cycles;
-    for (int level = 0; level < CACHE_LEVELS && spec->caches[level].sets; level++) {
-        bool is_last = level + 1 == CACHE_LEVELS || !spec->caches[level + 1].sets;
-        double next = is_last ? spec->memory_cycles : spec->cache_cycles[level + 1];
-        cycles += (double)misses->caches[level] * (next - spec->cache_cycles[level]);
-    }
-    return cycles / spec->overlap;
 }

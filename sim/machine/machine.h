@@ -9,29 +9,29 @@
 #define SIM_MACHINE_MACHINE_H
 
 #include "sim/machine/cache.h"
+#include "sim/machine/huge_pages.h"
 #include "sim/machine/page_stack.h"
 #include "support/memory.h"
+#include "support/prefetcher.h"
 
+/* All that the machine has done for one payer, beyond the hits in L1. */
 struct miss_counts {
     uint64_t caches[CACHE_LEVELS];
-    uint64_t tlb;
+    uint64_t streamed[CACHE_LEVELS]; /* those of the prefetcher's, which `caches` leaves out */
+    uint64_t outside_lines;          /* L1 misses outside the heap, which it also leaves out */
+    uint64_t tlb, huge_tlb;          /* on small pages, and within huge ones */
     uint64_t faults;
+    uint64_t kernel[KERNEL_TASK_COUNT];
 };
 
 struct page {
     uint64_t stamp;
     uint32_t tlb_entry;
     uint16_t armed_lines;
-    bool touched; /* and not given back since */
-    bool recent;  /* touched since the recent pages, if they ever do, last went to the stack */
-};
-
-/* The prefetcher follows one stream in each of a few pages. */
-enum { PREFETCH_STREAMS = 32 };
-
-struct prefetch_stream {
-    uint64_t last_line;
-    int64_t ahead; /* lines fetched beyond the last, signed by direction */
+    bool touched : 1;  /* and not given back since */
+    bool is_spare : 1; /* not touched, but in memory because it came with a huge page */
+    bool was_read : 1; /* not touched, but mapped to the page of zeroes */
+    bool recent;       /* touched since the recent pages, if they ever do, last went to the stack */
 };
 
 /* The sizes are in pages. */
@@ -50,21 +50,23 @@ struct machine {
     struct miss_counts *payer; /* where misses are counted now */
     struct cache caches[CACHE_LEVELS], tlb;
     uint64_t *tlb_stamps;
-    int64_t prefetch_lines;
-    struct prefetch_stream streams[PREFETCH_STREAMS];
+    struct prefetcher prefetcher;
+    struct huge_pages huge;
+    bool fills_fresh_pages; /* the kernel's zeroing of a page is modelled, and leaves it in L2 */
 
     struct page *pages; /* the heap's, then the program's others, then those of a manager's code */
     uint64_t page_count, outside_count, code_count; /* of each kind */
     uint64_t touched_pages, peak_pages;             /* of the heap */
     uint64_t touched_outside;                       /* of both other kinds */
-    uint64_t peak_resident, outside_at_peak;        /* of all kinds; and those outside just then */
+    uint64_t spare_pages;
+    uint64_t peak_resident, outside_at_peak; /* of all kinds; and those outside just then */
     bool pages_heap_only;
     uint64_t ram_pages;
     uint64_t most_recent_pages; /* fewer than this many cannot fault; 0 without paging */
     ARRAY(struct recent_page) recent;
     struct page_stack stack;
     ARRAY(uint64_t) touches_by_depth;
-    bool counts_depths; /* off for work that is not measured */
+    bool is_measuring;
 };
 
 /* With a null spec the machine ignores every access, at next to no cost. */
@@ -102,7 +104,7 @@ static inline void machine_touch_range(struct machine *machine, uint64_t address
 }
 
 /* Touches the lines of a range that lie on resident pages. The others read as the system's one page
- * of zeroes, which costs nothing. */
+ * of zeroes, which costs a fault to map and nothing after that. */
 void machine_read_resident(struct machine *machine, uint64_t address, uint64_t bytes);
 
 /* Uses each page of a range, with no effect on the caches or the TLB. */
@@ -110,6 +112,9 @@ void machine_use_pages(struct machine *machine, uint64_t address, uint64_t bytes
 
 /* The same for a range outside the heap, which lies within the machine's `outside_bytes`. */
 void machine_use_outside(struct machine *machine, uint64_t offset, uint64_t bytes);
+
+/* The program's miss in L1, of a line outside the heap. It changes no page's place in memory. */
+void machine_miss_outside(struct machine *machine, uint64_t offset);
 
 /* Returns the whole pages in a range outside the heap to the operating system. */
 void machine_release_outside(struct machine *machine, uint64_t offset, uint64_t bytes);
@@ -123,6 +128,9 @@ void machine_give_back(struct machine *machine, uint64_t address, uint64_t bytes
 /* Gives back the touched pages of one range, and puts their counterparts in another in memory. */
 void machine_move_pages(struct machine *machine, uint64_t to, uint64_t from, uint64_t bytes);
 
+/* The heap's pages in memory, with a huge one as one. */
+uint64_t machine_frames(const struct machine *machine);
+
 void machine_forget_faults(struct machine *machine);
 
 /* The peaks count from what is resident now. */
@@ -130,7 +138,5 @@ void machine_forget_peaks(struct machine *machine);
 
 /* For any memory no smaller than the paging options' smallest. */
 uint64_t machine_faults_at(const struct machine *machine, uint64_t ram_pages);
-
-double stall_cycles(const struct machine_spec *spec, const struct miss_counts *misses);
 
 #endif

@@ -11,15 +11,18 @@
 
 enum { SHORTEST_LINE = 8 };
 
+/* The mean error of one malloc's time over another's, as docs/validation.md measures it. */
+#define TIME_ERROR 0.05
+
 const struct machine_preset machine_presets[] = {
     {"g5", "the PowerPC G5 of Hertz and Berger's study",
      "clock_ghz=2;cpi=1;l1=32K,2,128;l1_cycles=3;l2=512K,8,128;l2_cycles=11;memory_cycles=270;"
      "fault_ms=5"},
-    {"modern", "a current x86 core with a stream prefetcher, paging to an SSD",
+    {"modern", "a measured core of a cloud server: Intel Xeon, Sapphire Rapids",
      "clock_ghz=4;cpi=0.4;l1=48K,12,64;l1_cycles=4;l2=1M,16,64;l2_cycles=14;l3=32M,16,64;"
      "l3_cycles=50;memory_cycles=360;tlb=1536,12;tlb_miss_cycles=30;overlap=2;prefetch_lines=8;"
      "fault_ms=0.1"},
-    {"host", "modern, with this computer's cache sizes", "base=modern"},
+    {"host", "this computer, measured on first use"},
     {0},
 };
 
@@ -42,7 +45,14 @@ static const struct number_setting {
     SETTING("overlap", overlap, 1, 100),
     SETTING("prefetch_lines", prefetch_lines, 0, 64),
     SETTING("fault_ms", fault_ms, 0, 100),
-};
+    SETTING("issue_cpi", issue_cpi, 0, 100),
+    SETTING("misprediction_cycles", misprediction_cycles, 0, 1e5),
+    SETTING("code_miss_cycles", code_miss_cycles, 0, 1e5),
+    SETTING("l3_stream_cycles", l3_stream_cycles, 0, 1e5),
+    SETTING("memory_stream_cycles", memory_stream_cycles, 0, 1e5),
+    SETTING("huge_tlb_miss_cycles", huge_tlb_miss_cycles, 0, 1e5),
+#define KERNEL_SETTING(name, count, key) SETTING(#key, kernel_ns[KERNEL_##name], 0, 1e8),
+    KERNEL_TASKS(KERNEL_SETTING)};
 
 /* A machine that nothing has been said of: what it must state is not a number yet. */
 static const struct machine_spec blank_machine = {.clock_ghz = NAN,
@@ -68,12 +78,22 @@ static char *set_number(struct machine_spec *spec, const struct number_setting *
     return NULL;
 }
 
+static char *set_huge_pages(struct machine_spec *spec, const char *value)
+{
+    for (spec->huge_pages = 0; spec->huge_pages < HUGE_POLICIES; spec->huge_pages++)
+        if (g_str_equal(value, huge_page_policies[spec->huge_pages]))
+            return NULL;
+    return g_strdup("expected never, madvise or always");
+}
+
 static bool apply_preset(struct machine_spec *spec, const char *name);
 
 static char *set_value(struct machine_spec *spec, const char *key, const char *value)
 {
     if (g_str_equal(key, "base"))
         return apply_preset(spec, value) ? NULL : g_strdup("no preset has that name");
+    if (g_str_equal(key, "huge_pages"))
+        return set_huge_pages(spec, value);
     for (size_t index = 0; index < G_N_ELEMENTS(number_settings); index++)
         if (g_str_equal(key, number_settings[index].key))
             return set_number(spec, &number_settings[index], value);
@@ -100,17 +120,24 @@ static char *apply_setting(struct machine_spec *spec, const char *setting)
     return wrong ? g_strdup_printf("'%.60s': %s", setting, wrong) : NULL;
 }
 
+static void apply_settings(struct machine_spec *spec, const char *text, const char *name)
+{
+    g_auto(GStrv) settings = g_strsplit_set(text, ";\n", -1);
+    for (char **setting = settings; *setting; setting++) {
+        char *wrong = **setting && **setting != '#' ? apply_setting(spec, *setting) : NULL;
+        if (wrong)
+            fail("%s: %s; 'heapsim machine' measures this computer again", name, wrong);
+    }
+}
+
 static bool apply_preset(struct machine_spec *spec, const char *name)
 {
     for (const struct machine_preset *preset = machine_presets; preset->name; preset++) {
         if (g_ascii_strcasecmp(preset->name, name) != 0)
             continue;
         *spec = blank_machine;
-        g_auto(GStrv) settings = g_strsplit(preset->settings, ";", -1);
-        for (char **setting = settings; *setting; setting++)
-            g_assert_null(apply_setting(spec, *setting));
-        if (g_str_equal(preset->name, "host"))
-            read_host_caches(spec->caches);
+        g_autofree char *measured = preset->settings ? NULL : remembered_host();
+        apply_settings(spec, measured ? measured : preset->settings, preset->name);
         g_strlcpy(spec->name, preset->name, sizeof spec->name);
         return true;
     }
@@ -135,6 +162,9 @@ static void apply_file(struct machine_spec *spec, const char *path)
             input_fail_at_line(&input, "%s", wrong);
     }
     input_close(&input);
+    if (!g_hash_table_contains(keys, "issue_cpi") &&
+        (g_hash_table_contains(keys, "cpi") || g_hash_table_contains(keys, "overlap")))
+        spec->issue_cpi = 0; /* whatever its base, the file asks for flat rates */
     g_autofree char *name = g_path_get_basename(path);
     g_strlcpy(spec->name, name, sizeof spec->name);
 }
@@ -159,7 +189,7 @@ static char *check_machine(struct machine_spec *spec)
     char *wrong = check_hierarchy(spec->caches);
     wrong = wrong ? wrong : check_latencies(spec);
     if (!spec->tlb.sets)
-        spec->tlb_miss_cycles = 0;
+        spec->tlb_miss_cycles = spec->huge_tlb_miss_cycles = 0;
     for (size_t index = 0; !wrong && index < G_N_ELEMENTS(number_settings); index++)
         if (isnan(*number_in(spec, &number_settings[index])))
             wrong = g_strdup_printf("%s is missing", number_settings[index].key);
@@ -169,6 +199,8 @@ static char *check_machine(struct machine_spec *spec)
         wrong = g_strdup("prefetch_lines is a whole number");
     if (!wrong && spec->prefetch_lines > 0 && !spec->caches[1].sets)
         wrong = g_strdup("the prefetcher needs l2; set prefetch_lines = 0");
+    if (!wrong && !is_flat(spec) && !spec->caches[1].sets)
+        wrong = g_strdup("issue_cpi needs l2; set cpi instead");
     return wrong;
 }
 
@@ -187,6 +219,31 @@ struct machine_spec load_machine(const char *name_or_path)
     return spec;
 }
 
+static void spell_geometry(GString *text, const char *key, struct geometry geometry, bool is_tlb)
+{
+    uint64_t lines = (uint64_t)geometry.sets * geometry.ways;
+    if (lines && is_tlb)
+        g_string_append_printf(text, "%s = %lu, %u\n", key, lines, geometry.ways);
+    else if (lines)
+        g_string_append_printf(text, "%s = %lu, %u, %u\n", key, lines * geometry.line_bytes,
+                               geometry.ways, geometry.line_bytes);
+}
+
+char *spell_machine(const struct machine_spec *spec)
+{
+    GString *text = g_string_new(NULL);
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        spell_geometry(text, level_names[level], spec->caches[level], false);
+    spell_geometry(text, "tlb", spec->tlb, true);
+    for (size_t index = 0; index < G_N_ELEMENTS(number_settings); index++) {
+        double number = *number_in(spec, &number_settings[index]);
+        int decimals = number >= 100 || number == floor(number) ? 0 : number >= 10 ? 1 : 3;
+        g_string_append_printf(text, "%s = %.*f\n", number_settings[index].key, decimals, number);
+    }
+    g_string_append_printf(text, "huge_pages = %s\n", huge_page_policies[spec->huge_pages]);
+    return g_string_free(text, FALSE);
+}
+
 json_t *describe_machine(const struct machine_spec *spec)
 {
     json_t *machine = json_object();
@@ -197,6 +254,8 @@ json_t *describe_machine(const struct machine_spec *spec)
     for (size_t index = 0; index < G_N_ELEMENTS(number_settings); index++)
         put(machine, number_settings[index].key,
             json_real(*number_in(spec, &number_settings[index])));
+    put(machine, "huge_pages", json_string(huge_page_policies[spec->huge_pages]));
+    put(machine, "time_error", is_flat(spec) ? json_null() : json_real(TIME_ERROR));
     put_count(machine, "clock_hz", llround(spec->clock_ghz * 1e9));
     put_count(machine, "page_bytes", PAGE_BYTES);
     put_count(machine, "fault_cycles", fault_cycles(spec));

@@ -14,6 +14,9 @@ extern const struct machine_preset machine_presets[];
 
 struct machine_spec load_machine(const char *name_or_path);
 
+/* As the lines of a machine file. The caller frees it. */
+char *spell_machine(const struct machine_spec *spec);
+
 json_t *describe_machine(const struct machine_spec *spec);
 
 #endif

@@ -41,7 +41,37 @@ static void play_discard(struct run *run, const union step *step, uint64_t offse
     address first_page = align_up(start, PAGE_BYTES);
     run_watch_footprint(run);
     if (first_page < start + bytes)
-        arena_give_back(&run->arena, first_page, start + bytes - first_page);
+        machine_give_back(&run->arena.machine, first_page, start + bytes - first_page);
+}
+
+static void play_misses(struct run *run, const uint32_t *lines, size_t count)
+{
+    struct machine *machine = &run->arena.machine;
+    if (is_flat(run->options.machine))
+        return;
+    machine->payer = run->arena.program_payer;
+    for (size_t index = 0; index < count; index++)
+        machine_miss_outside(machine, (uint64_t)lines[index] * REFERENCE_LINE_BYTES);
+    machine->payer = run->arena.payer;
+}
+
+static void play_kernel_work(uint64_t counts[KERNEL_TASK_COUNT], const struct kernel_work *work)
+{
+    counts[KERNEL_SYSTEM_CALL] += work->calls;
+    counts[KERNEL_COPIED_BYTE] += work->copied_bytes;
+    counts[KERNEL_FIRST_TOUCH] += work->fresh_pages;
+    counts[KERNEL_RELEASE] += work->fresh_pages;
+    counts[KERNEL_FILE_FAULT] += work->file_faults;
+}
+
+static void play_timing(struct run *run, enum step_kind kind, const void *data, size_t bytes)
+{
+    if (kind == STEP_MISSES)
+        play_misses(run, data, bytes / sizeof(uint32_t));
+    else if (kind == STEP_SAMPLE)
+        take_program_sample(run, data);
+    else
+        play_kernel_work(run->result.ledger.mutator.kernel, data);
 }
 
 void play_range_step(struct run *run, const union step *step)
@@ -59,6 +89,13 @@ void play_range_step(struct run *run, const union step *step)
         break;
     case STEP_RELEASE:
         machine_release_outside(machine, offset, bytes);
+        break;
+    case STEP_MISSES:
+    case STEP_SAMPLE:
+    case STEP_KERNEL:
+        if (SIMULATED && run->options.machine)
+            play_timing(run, step->kind,
+                        (const char *)tape_stream(run->reader, STREAM_TIMING) + offset, bytes);
         break;
     default:
         assert(step->kind == STEP_RANGE || step->kind == STEP_READ);

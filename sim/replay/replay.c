@@ -304,6 +304,7 @@ static unsigned streams_for(const struct run *run)
     return 1U << STREAM_STEPS | (unsigned)needs_probes(options) << STREAM_PROBES |
            (unsigned)(collects || options->checks) << STREAM_WRITES |
            (unsigned)collects << STREAM_HOLDS |
+           (unsigned)(options->machine != NULL) << STREAM_TIMING |
            (unsigned)(needs_probes(options) && layout && layout->sees_loads) << STREAM_LOADED |
            (unsigned)options->type->class->asks_sites << STREAM_SITES |
            (unsigned)needs_calls(run) << STREAM_CALLS |

@@ -3,6 +3,7 @@
 #define SIM_REPLAY_REPLAY_H
 
 #include "sim/interface/manager.h"
+#include "sim/machine/pace.h"
 #include "sim/replay/footprint.h"
 #include "sim/replay/pauses.h"
 
@@ -28,11 +29,20 @@ static inline enum oracle run_oracle(const struct run_options *options)
     return options->type->class->kind == ALLOCATOR ? options->oracle : ORACLE_REACH;
 }
 
+/* The cycles for a payer's work up to the last change of its pace, and what that work was. */
+struct account {
+    struct pace pace;
+    double cycles[TIME_PART_COUNT];
+    uint64_t instructions;
+    struct miss_counts counts;
+};
+
 /* What has been done since `begin`. */
 struct ledger {
     uint64_t mutator_instructions;
     struct miss_counts mutator, manager;
     uint64_t operations[OPERATION_COUNT];
+    struct account mutator_account, manager_account;
 };
 
 /* Faults are counted at smallest_ram x 2^(step / 4). */

@@ -92,6 +92,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                          .next_held = next_held,
                          .next_let_go = next_let_go,
                          .read_clocks = read_clocks,
+                         .take_sample = take_manager_sample,
                          .stop_accounts = run_stop_accounts,
                          .resume_accounts = run_resume_accounts,
                          .pause = start_pause,
@@ -109,6 +110,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->arena.program_payer = &run->result.ledger.mutator;
     run->delay_bytes = chosen_delay(options->type);
     arena_plan(&run->arena, choose_capacity(tape, options));
+    run->result.ledger.manager_account.pace = calibrated_pace(options->type, BETWEEN_PAUSES);
     run->manager =
         options->type->class->create(&(struct manager_setup){.arena = &run->arena,
                                                              .mutator = &run->mutator,
@@ -130,7 +132,9 @@ void run_begin(struct run *run)
 {
     assert(run->mutator.phase == WARMING_UP);
     run->mutator.phase = BEGINNING;
-    run->result.ledger = (struct ledger){0};
+    struct ledger *ledger = &run->result.ledger;
+    *ledger = (struct ledger){.mutator_account.pace = ledger->mutator_account.pace,
+                              .manager_account.pace = ledger->manager_account.pace};
     memcpy(run->unmeasured_operations, run->arena.operations, sizeof run->unmeasured_operations);
     machine_forget_faults(&run->arena.machine);
     if (run_oracle(&run->options) == ORACLE_PROGRAM) {
@@ -144,7 +148,7 @@ void run_stop_accounts(struct mutator *mutator)
 {
     struct run *run = (struct run *)mutator;
     run->stopped_misses = run->result.ledger.manager;
-    run->arena.machine.counts_depths = false;
+    run->arena.machine.is_measuring = false;
 #pragma GCC unroll 128
     for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->unmeasured_operations[operation] -= run->arena.operations[operation];
@@ -154,7 +158,7 @@ void run_resume_accounts(struct mutator *mutator)
 {
     struct run *run = (struct run *)mutator;
     run->result.ledger.manager = run->stopped_misses;
-    run->arena.machine.counts_depths = true;
+    run->arena.machine.is_measuring = true;
 #pragma GCC unroll 128
     for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->unmeasured_operations[operation] += run->arena.operations[operation];
@@ -177,6 +181,8 @@ void run_make_starting_heap(struct run *run)
 struct run_result run_finish(struct run *run)
 {
     const struct machine *machine = &run->arena.machine;
+    if (!run->tape->summary->totals.events[EVENT_BEGIN]) /* else its exit is not measured */
+        run->result.ledger.manager.kernel[KERNEL_RELEASE] += machine_frames(machine);
     run_ledger(run);
     struct run_result result = run->result;
     result.clock = clock_of(&run->mutator);

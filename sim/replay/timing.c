@@ -27,6 +27,53 @@ uint64_t cycles_so_far(struct run *run)
            manager_cost(run->options.machine, run->options.type, ledger).cycles;
 }
 
+static bool follows_paces(const struct run *run)
+{
+    return SIMULATED && run->keeps_time && !is_flat(run->options.machine);
+}
+
+/* While the accounts are stopped, the ledger holds work that will be taken off again. */
+static void close_manager_account(struct run *run)
+{
+    if (!run->arena.machine.is_measuring)
+        return;
+    run_ledger(run);
+    settle_manager(run->options.machine, run->options.type, &run->result.ledger);
+}
+
+void take_program_sample(struct run *run, const struct core_sample *sample)
+{
+    if (!follows_paces(run))
+        return;
+    settle_mutator(run->options.machine, &run->result.ledger);
+    pace_add_sample(&run->result.ledger.mutator_account.pace, sample);
+}
+
+void take_manager_sample(struct mutator *mutator, const struct core_sample *sample)
+{
+    struct run *run = (struct run *)mutator;
+    if (!follows_paces(run))
+        return;
+    close_manager_account(run);
+    pace_add_sample(&run->result.ledger.manager_account.pace, sample);
+}
+
+struct pace calibrated_pace(const struct manager_type *type, enum activity activity)
+{
+    struct pace pace = {0};
+    pace_add_sample(&pace, &type->samples[activity]);
+    return pace;
+}
+
+static void change_activity(struct run *run, enum activity activity)
+{
+    if (!follows_paces(run))
+        return;
+    close_manager_account(run);
+    if (!is_real(run->options.type))
+        run->result.ledger.manager_account.pace = calibrated_pace(run->options.type, activity);
+}
+
 static uint64_t without_faults(const struct run *run, uint64_t cycles)
 {
     const struct ledger *ledger = &run->result.ledger;
@@ -51,6 +98,7 @@ void start_pause(struct mutator *mutator)
     struct run_timing *timing = &run->timing;
     if (!is_timed(run))
         return;
+    change_activity(run, IN_PAUSES);
     timing->is_paused = true;
     timing->pause_start = cycles_so_far(run);
     timing->cpu_cycles_at_pause = without_faults(run, timing->pause_start);
@@ -83,6 +131,7 @@ void end_pause(struct run *run, const struct collection *collection)
     struct run_timing *timing = &run->timing;
     if (!is_timed(run))
         return;
+    change_activity(run, BETWEEN_PAUSES);
     uint64_t now = cycles_so_far(run);
     timing->is_paused = false;
     timing->paused_cycles += without_faults(run, now) - timing->cpu_cycles_at_pause;

@@ -2,7 +2,8 @@
 #ifndef SIM_REPLAY_TIMING_H
 #define SIM_REPLAY_TIMING_H
 
-#include "sim/interface/mutator.h"
+#include "sim/interface/manager.h"
+#include "sim/machine/pace.h"
 #include "sim/replay/pauses.h"
 
 #include <stdio.h>
@@ -23,6 +24,12 @@ double native_seconds(void);
 
 /* Since `begin`. In a native run, nanoseconds. */
 uint64_t cycles_so_far(struct run *run);
+
+/* A sample stands for the work that follows it. A flat machine ignores it. */
+void take_program_sample(struct run *run, const struct core_sample *sample);
+void take_manager_sample(struct mutator *mutator, const struct core_sample *sample);
+
+struct pace calibrated_pace(const struct manager_type *type, enum activity activity);
 
 /* For a run's mutator. Pauses before `begin`, or with no machine to time them, are not kept. */
 struct clocks read_clocks(struct mutator *mutator);

@@ -6,6 +6,34 @@
 #include "support/fail.h"
 #include "support/sizes.h"
 
+/* The level after the caches is the TLB. */
+static uint64_t misses_at(const struct miss_counts *counts, int level)
+{
+    return level == CACHE_LEVELS ? counts->tlb + counts->huge_tlb
+                                 : counts->caches[level] + (level ? 0 : counts->outside_lines);
+}
+
+#define PART_KEY(name, key) #key,
+#define COUNT_KEY(name, count, key) #count,
+
+static void put_time(json_t *run, const struct run_result *result, const struct cost *mutator,
+                     const struct cost *manager)
+{
+    static const char *const part_keys[] = {TIME_PARTS(PART_KEY)};
+    static const char *const count_keys[] = {KERNEL_TASKS(COUNT_KEY)};
+    const struct ledger *ledger = &result->ledger;
+    json_t *stack = put(run, "time", json_object());
+    for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+        put(stack, part_keys[part],
+            result->fits ? json_count(llround(mutator->parts[part] + manager->parts[part]))
+                         : json_null());
+    json_t *kernel = put(run, "kernel", json_object());
+    for (enum kernel_task task = 0; task < KERNEL_TASK_COUNT; task++)
+        put(kernel, count_keys[task],
+            result->fits ? json_count(ledger->mutator.kernel[task] + ledger->manager.kernel[task])
+                         : json_null());
+}
+
 static void put_figures(json_t *run, const struct run_options *options,
                         const struct run_result *result)
 {
@@ -42,9 +70,7 @@ static void put_figures(json_t *run, const struct run_options *options,
 
     json_t *misses = put(run, "misses", json_object());
     for (int level = 0; level <= CACHE_LEVELS; level++) {
-        uint64_t count = level < CACHE_LEVELS
-                             ? ledger->mutator.caches[level] + ledger->manager.caches[level]
-                             : ledger->mutator.tlb + ledger->manager.tlb;
+        uint64_t count = misses_at(&ledger->mutator, level) + misses_at(&ledger->manager, level);
         put(misses, level < CACHE_LEVELS ? level_names[level] : "tlb",
             result->fits ? json_count(count) : json_null());
     }
@@ -56,6 +82,9 @@ static void put_figures(json_t *run, const struct run_options *options,
     bool is_whole = result->fits && result->has_resident_bytes;
     put(run, "resident_bytes", is_whole ? json_count(result->resident_bytes) : json_null());
     put(run, "unmanaged_bytes", is_whole ? json_count(result->unmanaged_bytes) : json_null());
+    double seconds = (double)(mutator.cycles + manager.cycles) / options->machine->clock_ghz / 1e9;
+    put(run, "seconds", result->fits ? json_real(seconds) : json_null());
+    put_time(run, result, &mutator, &manager);
 }
 
 static void put_pauses(json_t *run, const struct pause_summary *pauses)

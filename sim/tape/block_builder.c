@@ -62,6 +62,7 @@ static void flush(struct block_builder *block)
     write_stream(block, block->holds);
     array_push(block->calls, (struct tape_call){.steps = NO_MORE_CALLS});
     write_stream(block, block->calls);
+    write_stream(block, block->timing);
     block->call_step = block->read_end = 0;
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         write_stream(block, block->frees[oracle]);
@@ -74,6 +75,7 @@ static void flush(struct block_builder *block)
 static void flush_if_full(struct block_builder *block)
 {
     if (block->steps.count >= BLOCK_STEPS || block->writes.count >= BLOCK_WRITES ||
+        block->timing.count >= BLOCK_TIMING_BYTES ||
         block->next_probe >= block->probes + BLOCK_PROBES)
         flush(block);
 }
@@ -117,6 +119,25 @@ void block_add_call(struct block_builder *block, unsigned kind, uint64_t value)
         flush(block);
 }
 
+void block_add_timing(struct block_builder *block, enum step_kind kind, const void *data,
+                      size_t bytes)
+{
+    size_t offset = block->timing.count;
+    block->timing.count += align_up(bytes, sizeof(uint64_t));
+    array_reserve(block->timing, block->timing.count);
+    memset(block->timing.items + offset, 0, block->timing.count - offset);
+    memcpy(block->timing.items + offset, data, bytes);
+    block_add_range(block, (union step){.kind = kind}, offset, bytes);
+}
+
+void block_add_misses(struct block_builder *block)
+{
+    if (block->miss_count)
+        block_add_timing(block, STEP_MISSES, block->misses,
+                         block->miss_count * sizeof *block->misses);
+    block->miss_count = 0;
+}
+
 static bool follows_read(const struct block_builder *block)
 {
     return block->read_end && block->read_end == block->steps.count &&
@@ -153,7 +174,9 @@ void block_add_general_access(struct block_builder *block, uint32_t slot, uint64
 
 void block_builder_finish(struct block_builder *block)
 {
+    block_add_misses(block);
     flush(block);
+    array_free(block->timing);
     array_free(block->steps);
     array_free(block->writes);
     array_free(block->loaded);

@@ -16,7 +16,9 @@ enum {
     NO_STRIDE = 1 << 30, /* longer than any object's probes span */
     BLOCK_STEPS = 1 << 15,
     BLOCK_WRITES = 1 << 16,
-    BLOCK_CALLS = 1 << 20
+    BLOCK_CALLS = 1 << 20,
+    BLOCK_TIMING_BYTES = 1 << 20,
+    BATCHED_MISSES = 128 /* far fewer than L2 or the TLB holds, so their delay changes little */
 };
 
 struct block_builder {
@@ -40,6 +42,8 @@ struct block_builder {
     size_t step_calls; /* calls.count at the last step */
     size_t call_step;  /* the step that the last of those calls leads up to */
     size_t read_end;   /* steps.count just after the last STEP_READ, or 0 */
+    ARRAY(char) timing;
+    uint32_t misses[BATCHED_MISSES], miss_count;
     ARRAY(uint32_t) frees[ORACLE_PROGRAM];
     struct frame_writer *frames;
     struct tape_summary *summary;
@@ -58,6 +62,20 @@ void block_add_write(struct block_builder *block, uint32_t slot, uint64_t offset
 void block_add_general_access(struct block_builder *block, uint32_t slot, uint64_t offset,
                               uint64_t bytes);
 void block_add_call(struct block_builder *block, unsigned kind, uint64_t value);
+
+/* A step whose data goes in STREAM_TIMING. */
+void block_add_timing(struct block_builder *block, enum step_kind kind, const void *data,
+                      size_t bytes);
+
+/* Adds the misses so far as a step. */
+void block_add_misses(struct block_builder *block);
+
+static inline void block_add_miss(struct block_builder *block, uint64_t offset)
+{
+    block->misses[block->miss_count++] = offset / REFERENCE_LINE_BYTES;
+    if (block->miss_count == BATCHED_MISSES)
+        block_add_misses(block);
+}
 
 /* A STEP_READ, or more of the last one if this load follows straight on from it. A tape with
  * every word keeps them apart, since a manager with a layout pays for each. */

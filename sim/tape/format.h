@@ -22,6 +22,7 @@ enum stream {
     STREAM_SITES,     /* uint32_t by allocation: its site, or 0 */
     STREAM_HOLDS,     /* struct tape_hold */
     STREAM_CALLS,     /* struct tape_call */
+    STREAM_TIMING,    /* what STEP_MISSES, STEP_SAMPLE and STEP_KERNEL point to */
     STREAM_FREES,     /* for `live`, then `reach`: by allocation, the slots to free first, then 0 */
     STREAM_COUNT = STREAM_FREES + ORACLE_PROGRAM
 };
@@ -39,6 +40,9 @@ enum step_kind {
     STEP_DISCARD, /* likewise; its `shape` has a bit for each oracle that still keeps the object */
     STEP_TOUCH,   /* likewise, outside the heap */
     STEP_RELEASE, /* likewise */
+    STEP_MISSES,  /* likewise, in STREAM_TIMING: the uint32_t numbers of lines outside the heap */
+    STEP_SAMPLE,  /* likewise: a struct core_sample */
+    STEP_KERNEL,  /* likewise: a struct kernel_work */
     STEP_WORK,    /* then operands: instructions, which did not fit `work` */
     STEP_BEGIN,
     STEP_END /* of the block */

@@ -270,8 +270,17 @@ static void add_other(struct pass *pass, const struct event *event)
             (union step){.kind = event->kind == EVENT_TOUCH ? STEP_TOUCH : STEP_RELEASE},
             event->offset, event->bytes);
         break;
+    case EVENT_MISS:
+        block_add_miss(pass->block, event->offset);
+        break;
+    case EVENT_SAMPLE:
+    case EVENT_KERNEL:
+        block_add_timing(pass->block, event->kind == EVENT_SAMPLE ? STEP_SAMPLE : STEP_KERNEL,
+                         event->data, event->bytes);
+        break;
     case EVENT_BEGIN:
     case EVENT_FORK:
+        block_add_misses(pass->block);
         if (++pass->beginnings == count_beginnings(&history->totals))
             block_add_step(pass->block, (union step){.kind = STEP_BEGIN});
         /* fall through */

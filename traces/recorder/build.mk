@@ -7,7 +7,7 @@ recorder_objects = $(patsubst %.c,$(RECORDER)/objects/%.o,$(wildcard traces/reco
 
 RECORDER_FLAGS := -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null))
-RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c native/*.c java/*.c))
+RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c core/*.c native/*.c java/*.c))
 RECORDER_TOOL_FLAGS = -std=gnu11 $(RECORDER_FLAGS) \
     -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
     -fno-builtin -fno-stack-protector -fno-pie -fno-strict-aliasing
@@ -31,7 +31,7 @@ $(RECORDER)/objects/%.o: %.c traces/recorder/build.mk
 $(RECORDER)/record-native: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
 $(RECORDER)/record-native: $(call recorder_objects,native/)
 $(RECORDER)/record-java: $(call recorder_objects,java/)
-$(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,)
+$(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,) $(call recorder_objects,core/)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
 
 LAUNCHER_SOURCES = $(addprefix traces/recording/,launcher/main.c java.c programs.c) \

@@ -1,5 +1,7 @@
 #include "traces/recorder/instrument.h"
 
+#include "traces/recorder/core/flow.h"
+#include "traces/recorder/core/sketch.h"
 #include "traces/recorder/runtime.h"
 
 #include <libvex_guest_offsets.h>
@@ -7,6 +9,12 @@
 #define ONE_ACCESS (UINT64_C(1) << 32)
 
 struct access_log access_log;
+
+void instrument_open(void)
+{
+    access_log.next = access_log.records = reserve_table(LOG_ROOM_RECORDS * sizeof(struct access));
+    sketches_open();
+}
 
 IRExpr *assign(struct rewriter *rewriter, IRExpr *expression)
 {
@@ -39,13 +47,14 @@ IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address)
     return operate(rewriter, Iop_CmpLT64U, offset, constant(program_heap.bytes));
 }
 
-IRExpr *page_is_not_recent(struct rewriter *rewriter, IRExpr *address)
+IRExpr *line_is_not_recent(struct rewriter *rewriter, IRExpr *address)
 {
-    IRExpr *page = operate(rewriter, Iop_Shr64, address, IRExpr_Const(IRConst_U8(VKI_PAGE_SHIFT)));
-    IRExpr *index = operate(rewriter, Iop_And64, page, constant(RECENT_PAGES - 1));
+    IRExpr *line =
+        operate(rewriter, Iop_Shr64, address, IRExpr_Const(IRConst_U8(RECENT_LINE_SHIFT)));
+    IRExpr *index = operate(rewriter, Iop_And64, line, constant(RECENT_LINES - 1));
     IRExpr *offset = operate(rewriter, Iop_Shl64, index, IRExpr_Const(IRConst_U8(3)));
     IRExpr *entry = operate(rewriter, Iop_Add64, offset, constant(rewriter->pages->recent));
-    return operate(rewriter, Iop_CmpNE64, page,
+    return operate(rewriter, Iop_CmpNE64, line,
                    assign(rewriter, IRExpr_Load(Iend_LE, Ity_I64, entry)));
 }
 
@@ -77,11 +86,15 @@ void intercept_system_call(IRSB *block, ULong (*answer)(VexGuestAMD64State *regi
                              block->next->Iex.Const.con->Ico.U64);
 }
 
+/* Code that adds to the flow adds a word for each access, so the flow fills first. */
 static void drain_if_full(struct rewriter *rewriter)
 {
     IRDirty *call = unsafeIRDirty_0_N(0, "drain_log", drain_log, mkIRExprVec_0());
-    call->guard = operate(rewriter, Iop_CmpLT64U, constant(access_log.records + LOG_RECORDS),
-                          load_word(rewriter, &access_log.next));
+    call->guard = rewriter->counts
+                      ? operate(rewriter, Iop_CmpLT64U, constant(flow.words + FLOW_WORDS),
+                                load_word(rewriter, &flow.next))
+                      : operate(rewriter, Iop_CmpLT64U, constant(access_log.records + LOG_RECORDS),
+                                load_word(rewriter, &access_log.next));
     call->mFx = Ifx_Modify;
     call->mAddr = constant(&access_log.next);
     call->mSize = sizeof(Addr);
@@ -134,7 +147,7 @@ static bool is_frame_offset(const struct rewriter *rewriter, const IRExpr *offse
             offset->Iex.Const.con->Ico.U64 + VKI_PAGE_SIZE - 1 < 2 * VKI_PAGE_SIZE - 1);
 }
 
-static bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expression)
+bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expression)
 {
     switch (expression->tag) {
     case Iex_RdTmp:
@@ -168,7 +181,7 @@ static void watch_load(struct rewriter *rewriter, IRExpr *address, UInt bytes, I
         flag_page(rewriter, address->Iex.Const.con->Ico.U64);
     } else if (!is_on_stack(rewriter, address)) {
         IRExpr *wanted = rewriter->pages
-                             ? page_is_not_recent(rewriter, address) /* no heap page is */
+                             ? line_is_not_recent(rewriter, address) /* no heap line is */
                              : lies_in_heap(rewriter, address);
         log_access(rewriter, ACCESS_LOAD, address, bytes, also(rewriter, wanted, guard));
     }
@@ -277,7 +290,7 @@ static void watch_statement(struct rewriter *rewriter, const IRStmt *statement)
 static void watch_call(struct rewriter *rewriter)
 {
     IRExpr *top = assign(rewriter, IRExpr_Get(OFFSET_amd64_RSP, Ity_I64));
-    log_access(rewriter, ACCESS_CALL, top, sizeof(Addr), page_is_not_recent(rewriter, top));
+    log_access(rewriter, ACCESS_CALL, top, sizeof(Addr), line_is_not_recent(rewriter, top));
 }
 
 /* Whether the block returns or jumps backwards, as one of every loop or recursion does. */
@@ -298,12 +311,19 @@ static void watch_block(struct rewriter *rewriter, const IRSB *in, Int index, Ad
     if (may_repeat_code(in, start))
         drain_if_full(rewriter); /* first, where the call spills no registers */
     flag_page(rewriter, start);
+    bool sketches = rewriter->counts;
+    if (sketches)
+        start_sketch(rewriter, in, start);
     for (; index < in->stmts_used; index++) {
         if (in->stmts[index]->tag == Ist_Exit)
             prepare_exit(rewriter);
         addStmtToIRSB(rewriter->out, in->stmts[index]);
         watch_statement(rewriter, in->stmts[index]);
+        if (sketches)
+            sketch_statement(rewriter, in->stmts[index]);
     }
+    if (sketches)
+        finish_sketch(in);
     if (rewriter->pages && in->jumpkind == Ijk_Call)
         watch_call(rewriter);
     prepare_exit(rewriter);

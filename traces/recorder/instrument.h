@@ -22,14 +22,17 @@ struct rewriter {
 
 /* How rewritten code reports its use of the pages outside the heap. */
 struct page_watch {
-    /* An access is logged unless its page's number is in this table, at that number's remainder. */
+    /* An access is logged unless its line's number is in this table, at that number's remainder. */
     uint64_t *recent;
 
     /* For an address that the code itself holds, a byte to set is cheaper. It may return null. */
     uint8_t *(*flag_of)(Addr address);
 };
 
-enum { RECENT_PAGES = 512 };
+enum { RECENT_LINES = 2048, RECENT_LINE_SHIFT = 6 };
+
+/* Reserves the access log and the flow. */
+void instrument_open(void);
 
 IRSB *instrument_block(const IRSB *in, Addr start);
 
@@ -39,7 +42,8 @@ IRExpr *operate(struct rewriter *rewriter, IROp operation, IRExpr *left, IRExpr 
 IRExpr *load_word(struct rewriter *rewriter, const void *variable);
 IRExpr *lies_in_heap(struct rewriter *rewriter, IRExpr *address);
 
-IRExpr *page_is_not_recent(struct rewriter *rewriter, IRExpr *address);
+IRExpr *line_is_not_recent(struct rewriter *rewriter, IRExpr *address);
+bool is_on_stack(const struct rewriter *rewriter, const IRExpr *expression);
 
 /* Adds a call of a helper that may change the guest's registers. Unless it returns 0, the guest
  * goes on at `destination`. */

@@ -1,5 +1,6 @@
 #include "traces/recorder/mutator.h"
 
+#include "traces/recorder/core/sampler.h"
 #include "traces/recorder/emit.h"
 
 struct thread {
@@ -72,6 +73,21 @@ void emit_work(void)
     }
 }
 
+void emit_all_work(void)
+{
+    emit_work();
+    if (mutator.kernel.calls || mutator.kernel.fresh_pages || mutator.kernel.file_faults)
+        EMIT(EVENT_KERNEL, .data = &mutator.kernel, .bytes = sizeof mutator.kernel);
+    mutator.kernel = (struct kernel_work){0};
+}
+
+void emit_beginning(enum event_kind kind)
+{
+    emit_all_work();
+    EMIT(kind);
+    restart_sampling();
+}
+
 void enter_thread(ThreadId thread)
 {
     struct thread *entered = &threads[thread];
@@ -100,12 +116,26 @@ static void sample_stack_depth(void)
     }
 }
 
+static void sample_core(void)
+{
+    static uint32_t sampled_progress;
+    int32_t instructions = (int32_t)((uint32_t)access_log.progress - sampled_progress);
+    sampled_progress = access_log.progress;
+    struct core_sample sample;
+    if (!follow_flow(mutator.counts ? LARGER(instructions, 0) : 0, &sample))
+        return;
+    count_progress(access_log.progress);
+    emit_all_work();
+    EMIT(EVENT_SAMPLE, .data = &sample, .bytes = sizeof sample);
+}
+
 void drain_log(void)
 {
     SizeT traced = runtime_translate(access_log.records, access_log.next);
     mutator.accesses_traced += mutator.counts ? traced : 0;
     access_log.next = access_log.records;
     sample_stack_depth();
+    sample_core();
 }
 
 void catch_up(void)

@@ -2,15 +2,17 @@
 #ifndef TRACES_RECORDER_MUTATOR_H
 #define TRACES_RECORDER_MUTATOR_H
 
+#include "traces/event.h"
 #include "traces/recorder/runtime.h"
 
 struct mutator {
     ThreadId thread;
-    bool counts;           /* false for a runtime's own threads, such as compilers */
-    struct range stack;    /* of that thread, without the thread-local data above it */
-    Long instructions;     /* not yet in the trace; a runtime takes off the manager's */
-    Long accesses;         /* to any memory */
-    ULong accesses_traced; /* those of them that became events */
+    bool counts;               /* false for a runtime's own threads, such as compilers */
+    struct range stack;        /* of that thread, without the thread-local data above it */
+    Long instructions;         /* not yet in the trace; a runtime takes off the manager's */
+    Long accesses;             /* to any memory */
+    ULong accesses_traced;     /* those of them that became events */
+    struct kernel_work kernel; /* not yet in the trace */
 };
 
 extern struct mutator mutator;
@@ -33,6 +35,12 @@ void count_progress(uint64_t progress);
 
 /* Emits the instructions counted so far. */
 void emit_work(void);
+
+/* Likewise, and what the kernel has done. */
+void emit_all_work(void);
+
+/* Emits `begin` or `fork`, after all that came before it. */
+void emit_beginning(enum event_kind kind);
 
 bool in_any_stack(Addr address);
 

@@ -79,7 +79,7 @@ void finish_trace(void)
     if (!is_measuring()) {
         tell(MESSAGE_EMPTY, "the program did not run while the window was open");
     } else if (runtime_finish()) {
-        emit_work();
+        emit_all_work();
         emit_unseen_notes();
         emit_note("forks", forks);
         emit_next_block();

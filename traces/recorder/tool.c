@@ -39,7 +39,7 @@ static void start(void)
     }
     process_start(socket_descriptor);
     apply_file_limits();
-    access_log.next = access_log.records = reserve_table(LOG_ROOM_RECORDS * sizeof(struct access));
+    instrument_open();
     runtime_start();
 }
 
@@ -93,6 +93,7 @@ static void kernel_read(CorePart part, ThreadId thread, const HChar *what, Addr 
     (void)what;
     if (part == Vg_CoreSysCall && bytes && program_heap.bytes) {
         enter_thread(thread);
+        mutator.kernel.copied_bytes += mutator.counts ? bytes : 0;
         runtime_read(address, bytes);
     }
 }
@@ -107,8 +108,16 @@ static void kernel_write(CorePart part, ThreadId thread, Addr address, SizeT byt
 {
     if (part == Vg_CoreSysCall && bytes && program_heap.bytes) {
         enter_thread(thread);
+        mutator.kernel.copied_bytes += mutator.counts ? bytes : 0;
         runtime_write(address, bytes);
     }
+}
+
+/* Outside Valgrind, the code that the kernel maps into each process answers these. */
+static bool is_answered_in_place(UInt call)
+{
+    return call == __NR_clock_gettime || call == __NR_gettimeofday || call == __NR_time ||
+           call == __NR_getcpu;
 }
 
 static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UInt count)
@@ -116,6 +125,7 @@ static void before_system_call(ThreadId thread, UInt call, UWord *arguments, UIn
     (void)count;
     if (call == __NR_munmap && program_heap.bytes)
         sample_unseen_memory();
+    mutator.kernel.calls += mutator.counts && program_heap.bytes && !is_answered_in_place(call);
     runtime_before_call(thread, call);
     process_before_call(call, arguments);
 }

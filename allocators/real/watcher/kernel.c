@@ -9,7 +9,13 @@
 #define BREAK_BYTES (UINT64_C(16) << 30)
 #define BILLION UINT64_C(1000000000)
 
-enum { ADVICE_DONT_NEED = 4, ADVICE_FREE = 8, ADVICE_REMOVE = 9 };
+enum {
+    ADVICE_DONT_NEED = 4,
+    ADVICE_FREE = 8,
+    ADVICE_REMOVE = 9,
+    ADVICE_HUGE = 14,
+    ADVICE_SMALL = 15
+};
 
 static Addr program_break = BREAK_START;
 static const uint64_t *program_nanoseconds;
@@ -42,10 +48,17 @@ static void give_back(Addr start, SizeT bytes)
     log_kernel_note(NOTE_GIVE_BACK, (UWord[]){start, VG_PGROUNDUP(bytes)});
 }
 
+static void note_call(enum call_effect effect, Addr start, SizeT bytes)
+{
+    if (watch.running == watch.watched)
+        log_kernel_note(NOTE_CALL, (UWord[]){effect, start, bytes});
+}
+
 static Addr move_break(Addr wanted)
 {
     if (wanted - BREAK_START > BREAK_BYTES)
         return program_break;
+    note_call(MAPS_ANONYMOUS, program_break, wanted > program_break ? wanted - program_break : 0);
     Addr kept = VG_PGROUNDUP(wanted);
     if (kept < program_break) {
         release_pages(kept, program_break - kept);
@@ -140,11 +153,31 @@ static void note_remapping(Addr to, SizeT bytes, Addr from, SizeT old_bytes)
         log_kernel_note(NOTE_MOVE, (UWord[]){to, from, kept});
 }
 
+/* The caller's own calls, which pass it the script, are none of these. */
+static void note_effect(UInt call, const UWord *arguments, Addr result)
+{
+    bool is_writable = arguments[2] & VKI_PROT_WRITE;
+    if (call == __NR_mmap && arguments[3] & VKI_MAP_ANONYMOUS && is_writable)
+        note_call(MAPS_ANONYMOUS, result, arguments[1]);
+    else if (call == __NR_mprotect && is_writable)
+        note_call(MAPS_ANONYMOUS, arguments[0], arguments[1]);
+    else if (call == __NR_mremap)
+        note_call(MAPS_ANONYMOUS, result, arguments[2]);
+    else if (call == __NR_madvise && arguments[2] == ADVICE_HUGE)
+        note_call(ADVISES_HUGE_PAGES, arguments[0], arguments[1]);
+    else if (call == __NR_madvise && arguments[2] == ADVICE_SMALL)
+        note_call(ADVISES_SMALL_PAGES, arguments[0], arguments[1]);
+    else if (call == __NR_mmap || call == __NR_munmap || call == __NR_madvise ||
+             call == __NR_mprotect)
+        note_call(CHANGES_MAPPINGS, 0, 0);
+}
+
 void kernel_returned(ThreadId thread, UInt call, UWord *arguments, UInt count, SysRes result)
 {
     (void)thread, (void)count;
     if (sr_isError(result))
         return;
+    note_effect(call, arguments, sr_Res(result));
     if (call == __NR_mmap)
         log_mapping(sr_Res(result) + VG_PGROUNDUP(arguments[1]));
     if (call == __NR_mremap)

@@ -1,5 +1,6 @@
 /* Turns the rewriter's records into the log, and sends it. */
 #include "allocators/real/watcher/watcher.h"
+#include "traces/recorder/core/sampler.h"
 
 #define NO_GRAIN UINT64_MAX
 
@@ -13,7 +14,7 @@ void log_open(UInt grain)
 {
     descriptor = hide_descriptor(LOG_DESCRIPTOR);
     grain_shift = grain ? __builtin_ctz(grain) : 0;
-    access_log.next = access_log.records = reserve_table(LOG_ROOM_RECORDS * sizeof(struct access));
+    instrument_open();
 }
 
 void log_mapping(Addr end)
@@ -89,10 +90,16 @@ static void add_accesses(const struct access *access, const struct access *end)
 
 void drain_log(void)
 {
+    uint32_t instructions = 0;
     if (watch.running == watch.watched) {
         add_accesses(access_log.records, access_log.next);
-        watch.instructions += (uint32_t)(access_log.progress - counted_progress);
+        instructions = access_log.progress - counted_progress;
     }
+    watch.instructions += instructions;
+    struct core_sample sample;
+    if (follow_flow(instructions, &sample))
+        for (UWord index = 0; index < SAMPLE_FIELDS; index++)
+            add_note(NOTE_SAMPLE, 0, (UWord[MOST_OPERANDS]){index, ((uint64_t *)&sample)[index]});
     counted_progress = access_log.progress;
     access_log.next = access_log.records;
 }
@@ -104,6 +111,8 @@ void log_caller_note(enum note_kind kind, const UWord *operands)
         add_note(NOTE_WORK, MOST_NOTED_INSTRUCTIONS, operands);
     add_note(kind, watch.instructions, operands);
     watch.instructions = 0;
+    if (kind == NOTE_READY)
+        restart_sampling();
     if (kind == NOTE_END) {
         chunk.is_last = true;
         send_chunk();

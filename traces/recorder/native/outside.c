@@ -1,6 +1,7 @@
 #include "traces/recorder/native/outside.h"
 
 #include "traces/recorder/emit.h"
+#include "traces/recorder/mutator.h"
 
 enum {
     EPOCH_INSTRUCTIONS = 1 << 22,
@@ -21,7 +22,7 @@ struct page {
 
 static struct page *pages;
 static uint16_t *residents_in_group; /* so that a sparse range is released quickly */
-static uint64_t recent[RECENT_PAGES];
+static uint64_t recent[RECENT_LINES];
 static uint32_t *flagged, flagged_count;
 static uint32_t *free_numbers, free_count, numbers_made;
 static uint32_t epoch = 1, epoch_start;
@@ -91,8 +92,10 @@ static void fault(UWord index, bool writes)
 {
     const NSegment *segment = segment_of(index);
     if (segment && (writes || segment->kind == SkShmC)) {
+        mutator.kernel.fresh_pages++;
         make_resident(index, false);
     } else if (segment && segment->kind == SkFileC) {
+        mutator.kernel.file_faults++;
         UWord start = VG_ROUNDDN(index, FAULT_AROUND_PAGES);
         UWord last = SMALLER(start + FAULT_AROUND_PAGES - 1, segment->end / VKI_PAGE_SIZE);
         for (index = LARGER(start, segment->start / VKI_PAGE_SIZE); index <= last; index++)
@@ -109,8 +112,8 @@ ALWAYS_INLINE void use_pages(Addr start, SizeT bytes, bool writes)
             report_use(page);
         else
             fault(index, writes);
+        mutator.kernel.fresh_pages += page->is_clean_file && writes;
         page->is_clean_file &= !writes;
-        recent[index % RECENT_PAGES] = index;
     }
 }
 
@@ -122,6 +125,20 @@ void read_outside(Addr start, SizeT bytes)
 void write_outside(Addr start, SizeT bytes)
 {
     use_pages(start, bytes, true);
+}
+
+void use_line_outside(Addr address)
+{
+    uint64_t line = address >> RECENT_LINE_SHIFT;
+    if (recent[line % RECENT_LINES] == line)
+        return;
+    recent[line % RECENT_LINES] = line;
+    uint32_t number = address < MAPPED_LIMIT ? pages[address / VKI_PAGE_SIZE].number : 0;
+    if (!number)
+        return;
+    emit_run();
+    EMIT(EVENT_MISS, .offset = (number - 1) * VKI_PAGE_SIZE +
+                               VG_ROUNDDN(address % VKI_PAGE_SIZE, 1 << RECENT_LINE_SHIFT));
 }
 
 void adopt_outside(Addr start, SizeT bytes)

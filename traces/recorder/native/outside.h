@@ -16,6 +16,10 @@ void outside_open(void);
 void read_outside(Addr start, SizeT bytes);
 void write_outside(Addr start, SizeT bytes);
 
+/* For an access of the program's own, after one of those. Emits a miss unless the line is recent.
+ */
+void use_line_outside(Addr address);
+
 /* For pages that the kernel says are resident. */
 void adopt_outside(Addr start, SizeT bytes);
 

@@ -30,7 +30,7 @@ void runtime_start(void)
 void runtime_fork(void)
 {
     release_file_pages();
-    EMIT(EVENT_FORK);
+    emit_beginning(EVENT_FORK);
 }
 
 bool runtime_finish(void)
@@ -77,7 +77,7 @@ IRExpr *runtime_wants_store(struct rewriter *rewriter, IRExpr *address, UInt byt
     return operate(
         rewriter, Iop_Or1,
         operate(rewriter, Iop_CmpLE64U, load_word(rewriter, &mutator.stack.bytes), offset),
-        page_is_not_recent(rewriter, address));
+        line_is_not_recent(rewriter, address));
 }
 
 /* A reload from the stack is no use here: most are for the call of free, which a collected program
@@ -128,6 +128,7 @@ static bool translate(const struct access *access)
         if (kind == ACCESS_CALL && !in_range(mutator.stack, address))
             note_frames_outside(address);
         access_outside(address, access->tag.bytes, kind != ACCESS_LOAD, data);
+        use_line_outside(address);
     }
     return block;
 }

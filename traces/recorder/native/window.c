@@ -63,6 +63,6 @@ void runtime_open_window(void)
     close_page_table();
     settle_pointers();
     report_outside();
-    EMIT(EVENT_BEGIN);
+    emit_beginning(EVENT_BEGIN);
     ring->allocated_bytes = 0;
 }

@@ -1,0 +1,37 @@
+/* Small programs that each time one thing that this computer does. docs/machine.md lists them. */
+#ifndef SIM_MACHINE_TRIALS_TRIALS_H
+#define SIM_MACHINE_TRIALS_TRIALS_H
+
+#include "sim/machine/spec.h"
+
+#include <glib.h>
+
+/* Takes a spec with the caches that the system states, and fills in all that can be measured. */
+void run_trials(struct machine_spec *spec);
+
+/* The thread's CPU time. */
+double trial_nanoseconds(void);
+
+/* The memory that the trials run in. */
+struct grounds {
+    char *small_pages, *huge_pages;
+    void **small_chain, **huge_chain; /* places on a random cycle through all of each */
+    uint64_t stream_offset;
+    char *scratch;
+    GRand *random;
+};
+
+struct grounds grounds_open(const struct machine_spec *spec);
+void grounds_close(struct grounds *grounds);
+
+/* Each is one round of some trials, and sets their figures. The first sets the clock. */
+void try_core(struct machine_spec *spec);
+void try_memory(struct machine_spec *spec, struct grounds *grounds);
+void try_kernel(struct machine_spec *spec);
+
+/* Each is one search, and needs the figures of those. */
+uint64_t find_last_level_bytes(const struct machine_spec *spec, struct grounds *grounds);
+uint32_t find_tlb_entries(struct grounds *grounds);
+unsigned find_prefetch_lines(const struct machine_spec *spec, struct grounds *grounds);
+
+#endif
