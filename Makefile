@@ -9,7 +9,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
 MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
-SIMULATOR_FOLDERS = sim/survey sim/machine $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
+SIMULATOR_FOLDERS = sim/survey sim/machine sim/machine/trials $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
 FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/confirm sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
@@ -17,7 +17,8 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
 GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c $(BUILD)/prices.c
 
 .DEFAULT_GOAL = all
--include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk sim/confirm/build.mk
+-include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk sim/confirm/build.mk \
+    sim/native/pacer/build.mk
 
 all: $(BUILD)/heapsim $(BUILD)/report $(RECORDER_PRODUCTS) $(REAL_PRODUCTS) $(WRITER_PRODUCTS) \
     $(CONFIRM_PRODUCTS)
@@ -66,12 +67,12 @@ $(BUILD)/fingerprints.c: $(SIMULATOR_CODE)
 	@mkdir -p $(@D)
 	@{ $(call fingerprint,tape,$(TAPE_CODE)); $(call fingerprint,simulator,$^); } > $@
 
-# Each line of a manager's file that is not a comment is an operation and its price.
+# Each line of a manager's file that is not a comment is a name and its value.
 $(BUILD)/prices.c: $(wildcard sim/prices sim/prices/*.txt)
 	@mkdir -p $(@D)
 	@awk 'BEGIN { print "#include \"sim/runs/prices.h\"\nconst struct price calibrated_prices[] = {" } \
 	    FNR == 1 { manager = FILENAME; gsub(/^.*\/|\.txt$$/, "", manager) } \
-	    /^[A-Z]/ { printf "{\"%s\", \"%s\", %s},\n", manager, $$1, $$2 } \
+	    /^[A-Za-z]/ { printf "{\"%s\", \"%s\", %s},\n", manager, $$1, $$2 } \
 	    END { print "{0}};" }' $(filter %.txt,$^) /dev/null > $@
 
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))

@@ -103,7 +103,7 @@ test-slurm:
 	HEAPSIM=$(HEAPSIM) $(PYTEST) tests/test_slurm.py
 
 TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(REAL_PROGRAM_SOURCES) \
-    $(CONFIRM_PROGRAM_SOURCES) \
+    $(CONFIRM_PROGRAM_SOURCES) $(PACER_SOURCE) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
 tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
@@ -124,7 +124,7 @@ lint:
 
 calibrate:
 	@scripts/require-packages calibration $(BUILD_PACKAGES) python3-scipy
-	+@$(AGAIN) -s $(BUILD)/heapsim
+	+@$(AGAIN) -s $(BUILD)/heapsim $(BUILD)/pacer
 	$(MEASURE).calibrate $(MANAGER)
 	+@$(AGAIN) -s $(BUILD)/heapsim
 

@@ -5,8 +5,8 @@
 
 #include <glib.h>
 
-/* The others have no effect here: `arena_test` yields to `arena_max`, which is always set; `check`
- * needs a library of its own; and the machine has no huge pages. */
+/* The others have no effect here: `arena_test` yields to `arena_max`, which is always set, and `check`
+ * needs a library of its own. `hugetlb=2` needs a pool of huge pages, which the machine lacks. */
 static const struct tunable {
     const char *name, *variable;
     uint64_t least, most;
@@ -19,6 +19,7 @@ static const struct tunable {
                 {"glibc.malloc.tcache_count", NULL, 0, UINT16_MAX},
                 {"glibc.malloc.tcache_max", NULL, 0, 1032},
                 {"glibc.malloc.tcache_unsorted_limit", NULL, 0, INT64_MAX},
+                {"glibc.malloc.hugetlb", NULL, 0, 1},
                 {"glibc.malloc.mxfast", NULL, 0, 160}};
 
 static const struct tunable *find_tunable(const struct manager_type *type, const char *name)

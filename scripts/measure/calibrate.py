@@ -11,6 +11,7 @@ import sys
 from statistics import mean
 
 from .fitting import Sample, fit
+from .pacing import pace_of
 from .prices import Prices, write_prices
 from .samples import (
     Run,
@@ -44,7 +45,7 @@ def calibrate(manager: str) -> list[object]:
         found = fit(take_samples(runs_of(variant))) | found
     witness = samples[runs.index(witness_run(manager))]
     prices = Prices(found, 1 + error_of(Prices(found, 1), witness))
-    write_prices(manager, prices)
+    write_prices(manager, prices, pace_of(manager))
     errors = [abs(error_of(prices, sample)) for sample in samples]
     return [f"`{manager}`", len(errors), f"{mean(errors):.1%}", f"{max(errors):.1%}"]
 

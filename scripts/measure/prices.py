@@ -30,10 +30,12 @@ def read_prices(manager: str) -> Prices:
     return Prices({name: float(price) for name, price in pairs}, float(witness))
 
 
-def write_prices(manager: str, prices: Prices) -> None:
+def write_prices(manager: str, prices: Prices, pace: dict[str, int]) -> None:
     lines = [
         f"# Instructions for each operation. `make calibrate MANAGER={manager}` writes this file.",
         f"# witness {prices.witness:.4f}",
         *(f"{name} {price}" for name, price in sorted(prices.by_operation.items())),
+        "# Its code on the reference core, between pauses and in them.",
+        *(f"{name} {count}" for name, count in pace.items()),
     ]
     prices_path(manager).write_text("\n".join(lines) + "\n")

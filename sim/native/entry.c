@@ -1,7 +1,12 @@
 /* The way into a native copy, and compiled only there: find_class finds that copy's managers. */
 #include "sim/native/native.h"
 
+#include "sim/native/pacer/request.h"
+#include "sim/replay/timing.h"
+
 #include <valgrind/callgrind.h>
+
+extern const char priced_code_start[], priced_code_end[]; /* see priced.ld */
 
 static address place_nowhere(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
@@ -53,6 +58,8 @@ struct run_result G_PASTE(replay_natively_, NATIVE_POINTER_BYTES)(const struct t
                                  .address_mask = idle ? PAGE_BYTES - 1 : UINT64_MAX};
     struct run_result result;
     CALLGRIND_START_INSTRUMENTATION; /* so that calibration need not watch the tape being made */
+    VALGRIND_DO_CLIENT_REQUEST_STMT(REQUEST_PACE, priced_code_start, priced_code_end, start_pause,
+                                    end_pause, 0);
     replay_runs(tape, &native, &result, 1);
     return result;
 }

@@ -5,14 +5,14 @@
 #include "sim/interface/manager_class.h"
 
 struct price {
-    const char *manager, *operation;
-    double instructions;
+    const char *manager, *name; /* of an operation, or of a count of a sample */
+    double value;
 };
 
 /* The Makefile makes this of the files in sim/prices. It ends with a null manager. */
 extern const struct price calibrated_prices[];
 
-/* Fills in the prices that calibration found for the class, and 0 for the rest. */
-void look_up_prices(const struct manager_class *class, double prices[OPERATION_COUNT]);
+/* Fills in the prices and samples that calibration found for the type's class, and 0 for the rest. */
+void look_up_prices(struct manager_type *type);
 
 #endif

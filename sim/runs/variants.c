@@ -177,6 +177,6 @@ void add_variants(GPtrArray *types, const struct manager_class *class, const cha
             options[count++] = *option;
         }
     }
-    look_up_prices(class, plain.prices);
+    look_up_prices(&plain);
     combine(types, &plain, plain, settings, 0);
 }
