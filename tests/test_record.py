@@ -64,9 +64,14 @@ def test_inlined_calls_are_frames_in_dwarf_5(record, tmp_path, compiler):
 
 
 def test_the_allocators_instructions_are_left_out(record):
-    work = [int(event[1]) for event in record("churn").of_kind("work")]
+    work = []  # after each allocation
+    for event in record("churn").of_kind("new", "work"):
+        if event[0] == "new":
+            work.append(0)
+        elif work:
+            work[-1] += int(event[1])
     # The loop is eight instructions, and each of its two calls passes through one more.
-    assert max(work[3:-1]) == min(work[3:-1]) <= 10
+    assert max(work[2:-1]) == min(work[2:-1]) <= 10
 
 
 def test_the_malloc_family(record):

@@ -50,16 +50,19 @@ def test_cycles_follow_from_the_machine_file(heapsim, tmp_path):
     assert run(heapsim, text, "lea", "--machine", machine, "--ram", "40K")["page_faults"] == 0
 
 
-def test_the_prefetcher_hides_a_stream_but_not_a_stride(heapsim):
+def test_the_prefetcher_hides_a_stream_but_not_a_long_stride(heapsim, tmp_path):
+    machine = tmp_path / "machine"
+    machine.write_text("base = g5\nl1 = 32K,8,64\nl2 = 1M,8,64\nprefetch_lines = 4")
+
     def misses(stride):
         loads = "".join(f"store 1 {at} 8\n" for at in range(0, 1024 * stride, stride))
-        return run(heapsim, f"new 1 {MEGABYTE}\nbegin\n{loads}", "lea", "--machine", "modern")[
+        return run(heapsim, f"new 1 {MEGABYTE}\nbegin\n{loads}", "lea", "--machine", machine)[
             "misses"
         ]
 
-    assert misses(64)["l1"] == misses(192)["l1"] == 1023  # the chunk's tag brought in the first
-    assert misses(192)["l3"] == 1023
-    assert misses(64)["l3"] == 1 + 2 * 15  # two misses start the stream in each page
+    assert misses(64)["l1"] == misses(320)["l1"] == 1023  # the chunk's tag brought in the first
+    assert misses(320)["l2"] == 1023
+    assert misses(64)["l2"] == misses(256)["l2"] == 1  # the second step starts the stream
 
 
 @pytest.mark.parametrize(("manager", "each"), [("lea", 64), ("msexplicit", 56), ("semispace", 64)])

@@ -5,8 +5,9 @@
 
 #include <glib.h>
 
-/* The others have no effect here: `arena_test` yields to `arena_max`, which is always set, and `check`
- * needs a library of its own. `hugetlb=2` needs a pool of huge pages, which the machine lacks. */
+/* The others have no effect here: `arena_test` yields to `arena_max`, which is always set, and
+ * `check` needs a library of its own. `hugetlb=2` needs a pool of huge pages, which the machine
+ * lacks. */
 static const struct tunable {
     const char *name, *variable;
     uint64_t least, most;

@@ -16,10 +16,10 @@ SIZES = (32, 32, 32, 48, 64, 120)
 
 
 def tree_lines(chance: random.Random, first: int, count: int) -> Iterator[str]:
-    """A list, or a tree with two or three children to a node."""
-    width = chance.randrange(1, 4)
+    """A list, or a tree with two or three children to a node. Two types of node take turns."""
+    width, sizes = chance.randrange(1, 4), chance.sample(SIZES, 2)
     for index in range(count):
-        yield f"new {first + index} {chance.choice(SIZES)}"
+        yield f"new {first + index} {sizes[index % 2]}"
         if index:
             parent, field = divmod(index - 1, width)
             yield f"link {first + parent} {8 * field} {first + index}"

@@ -22,7 +22,9 @@ payload = b"0123456789abcdef" * 40000
 print(sum(len(('{"data":"' + binascii.b2a_base64(payload).decode() + '"}').encode())
           for _ in range(150)))
 """
-PERL = 'my %h; push @{$h{"key" . $_ % 110000}}, "value$_" for 1 .. 300000; print scalar sort keys %h'
+PERL = (
+    'my %h; push @{$h{"key" . $_ % 110000}}, "value$_" for 1 .. 300000; print scalar sort keys %h'
+)
 LUA = """
 local rows = {}
 for n = 1, 400000 do rows[n % 200000 + 1] = {id = n, name = "user" .. n} end
@@ -93,7 +95,9 @@ def write_inputs(folder: Path) -> None:
             )
         ),
         "index.cpp": CPP.replace("<iostream>", "<fstream>\n#include <iostream>")
-        .replace("main() {", "main(int, char **arguments) {\n    std::ifstream input(arguments[1]);")
+        .replace(
+            "main() {", "main(int, char **arguments) {\n    std::ifstream input(arguments[1]);"
+        )
         .replace("std::cin", "input"),
         "buffers.c": BUFFERS,
         "rows.tcl": TCL,
@@ -128,7 +132,14 @@ def timed_programs() -> list[Program]:
         plain("cc1plus", compiler, *compile_it),
         plain("git", "git", "-C", folder / "history", "log", "--stat", "-700", "main"),
         plain("buffers", folder / "buffers"),
-        plain("xmllint", "xmllint", "--xpath", "count(//row[size=7])", folder / "rows.xml", is_unseen=True),
+        plain(
+            "xmllint",
+            "xmllint",
+            "--xpath",
+            "count(//row[size=7])",
+            folder / "rows.xml",
+            is_unseen=True,
+        ),
         plain("index", folder / "index", folder / "words.txt", is_unseen=True),
         plain("tclsh", "tclsh", folder / "rows.tcl", is_unseen=True),
         plain("sort", "sort", "--parallel=1", folder / "lines.txt", is_unseen=True),

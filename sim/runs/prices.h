@@ -12,7 +12,8 @@ struct price {
 /* The Makefile makes this of the files in sim/prices. It ends with a null manager. */
 extern const struct price calibrated_prices[];
 
-/* Fills in the prices and samples that calibration found for the type's class, and 0 for the rest. */
+/* Fills in the prices and samples that calibration found for the type's class, and 0 for the rest.
+ */
 void look_up_prices(struct manager_type *type);
 
 #endif

@@ -82,8 +82,6 @@ static void put_figures(json_t *run, const struct run_options *options,
     bool is_whole = result->fits && result->has_resident_bytes;
     put(run, "resident_bytes", is_whole ? json_count(result->resident_bytes) : json_null());
     put(run, "unmanaged_bytes", is_whole ? json_count(result->unmanaged_bytes) : json_null());
-    double seconds = (double)(mutator.cycles + manager.cycles) / options->machine->clock_ghz / 1e9;
-    put(run, "seconds", result->fits ? json_real(seconds) : json_null());
     put_time(run, result, &mutator, &manager);
 }
 

@@ -50,8 +50,7 @@ static void give_back(Addr start, SizeT bytes)
 
 static void note_call(enum call_effect effect, Addr start, SizeT bytes)
 {
-    if (watch.running == watch.watched)
-        log_kernel_note(NOTE_CALL, (UWord[]){effect, start, bytes});
+    log_kernel_note(NOTE_CALL, (UWord[]){effect, start, bytes});
 }
 
 static Addr move_break(Addr wanted)
@@ -172,12 +171,21 @@ static void note_effect(UInt call, const UWord *arguments, Addr result)
         note_call(CHANGES_MAPPINGS, 0, 0);
 }
 
+/* A thread that ends does this, under any allocator. */
+static bool is_release_of_stack(ThreadId thread, UInt call, const UWord *arguments)
+{
+    Addr top = VG_(thread_get_stack_max)(thread);
+    return call == __NR_madvise &&
+           top - (arguments[0] + arguments[1]) < VG_(thread_get_stack_size)(thread);
+}
+
 void kernel_returned(ThreadId thread, UInt call, UWord *arguments, UInt count, SysRes result)
 {
-    (void)thread, (void)count;
+    (void)count;
     if (sr_isError(result))
         return;
-    note_effect(call, arguments, sr_Res(result));
+    if (thread == watch.watched && !is_release_of_stack(thread, call, arguments))
+        note_effect(call, arguments, sr_Res(result));
     if (call == __NR_mmap)
         log_mapping(sr_Res(result) + VG_PGROUNDUP(arguments[1]));
     if (call == __NR_mremap)

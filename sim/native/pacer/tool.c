@@ -5,6 +5,8 @@
 #include "traces/recorder/emit.h"
 #include "traces/recorder/runtime.h"
 
+#include <pub_tool_options.h>
+
 struct range program_heap = {0, MAPPED_LIMIT};
 
 static struct range code;
@@ -100,7 +102,8 @@ static void print_sums(Int status)
     change_activity(false);
     for (UInt activity = 0; activity < COUNT_OF(sums); activity++)
         for (UInt index = 0; index < SAMPLE_FIELDS; index++)
-            VG_(printf)("%s_%s %lu\n", activity ? "paused" : "between", names[index], sums[activity][index]);
+            VG_(printf)
+            ("%s_%s %lu\n", activity ? "paused" : "between", names[index], sums[activity][index]);
 }
 
 static void describe_tool(void)
