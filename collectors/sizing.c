@@ -21,12 +21,15 @@ struct sizing plan_sizing(const struct manager_setup *setup, bool is_generationa
 {
     struct choices choices = choices_of(setup->type);
     enum sizing_rule rule = chosen_sizing(choices);
-    uint64_t most = setup->heap_bytes / PAGE_BYTES;
+    struct heap_trial *trial = setup->prepared;
+    uint64_t most = trial ? trial->pages : setup->heap_bytes / PAGE_BYTES;
     uint64_t initial = option_value(choices, "initial", 0) / PAGE_BYTES;
     return (struct sizing){.rule = rule,
                            .is_generational = is_generational,
                            .first_pages = rule == SIZING_FIXED ? most : initial,
                            .most_pages = most,
+                           .trial = trial,
+                           .most_trial_pages = setup->heap_bytes / PAGE_BYTES,
                            .balance_bytes = (double)option_value(choices, "balance", 0)};
 }
 

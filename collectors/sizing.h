@@ -4,12 +4,15 @@
 #define COLLECTORS_SIZING_H
 
 #include "collectors/spaces/pages.h"
+#include "sim/interface/heap_trial.h"
 #include "sim/interface/manager.h"
 
 struct sizing {
     enum sizing_rule rule;
     bool is_generational;
     uint64_t first_pages, most_pages;
+    struct heap_trial *trial; /* null unless the run is one; it may then raise `most_pages` */
+    uint64_t most_trial_pages;
     double balance_bytes; /* the inverse of MemBalancer's constant */
 
     struct clocks last_full;

@@ -13,6 +13,19 @@ static int64_t room_for_young(const struct collector *collector)
                : room + (int64_t)reusable_bytes(collector);
 }
 
+static void end_trial_if_spent(struct collector *collector, struct heap_trial *trial)
+{
+    struct page_pool *pool = &collector->pool;
+    if (collecting_effort(pool->arena->operations) <= trial->most_effort)
+        return;
+    bool eden_fills_holes = !collector->spaces[collector->plan->eden]->kind->is_evacuated;
+    trial->is_cut_short = true;
+    trial->reachable_bytes = collector->survivors.bytes;
+    trial->needed_pages = pool->used + pool->copy_reserve -
+                          (eden_fills_holes ? reusable_bytes(collector) / PAGE_BYTES : 0);
+    arena_exhausted(pool->arena);
+}
+
 void end_collection(struct collector *collector, struct collection collection)
 {
     struct mutator *mutator = collector->manager.mutator;
@@ -29,6 +42,9 @@ void end_collection(struct collector *collector, struct collection collection)
     collection.used_bytes = pool->used * PAGE_BYTES;
     collection.heap_bytes = pool->limit * PAGE_BYTES;
     mutator->resume(mutator, &collection);
+    if (SIMULATED && collector->sizing.trial && has_begun(collector) &&
+        (collection.is_complete || collection.is_incremental))
+        end_trial_if_spent(collector, collector->sizing.trial);
 }
 
 void collect(struct collector *collector, bool is_full)
@@ -51,7 +67,12 @@ static void grow_for_warm_up(struct page_pool *pool)
 void grow_or_give_up(struct collector *collector)
 {
     struct page_pool *pool = &collector->pool;
-    uint64_t most = is_warming_up(collector) ? UINT64_MAX : collector->sizing.most_pages;
+    struct sizing *sizing = &collector->sizing;
+    if (SIMULATED && sizing->trial && !is_warming_up(collector) &&
+        pool->limit >= sizing->most_pages)
+        sizing->most_pages = sizing->trial->pages =
+            MIN(pool->limit + sizing->trial->step_pages, sizing->most_trial_pages);
+    uint64_t most = is_warming_up(collector) ? UINT64_MAX : sizing->most_pages;
     if (pool->limit >= most)
         arena_exhausted(pool->arena);
     pool->limit = MIN(pool->limit + divide_up(pool->limit, 4), most);

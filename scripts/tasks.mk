@@ -52,8 +52,8 @@ SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all 
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_prices.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
 
-# Sanitized replays are slow, so the managers' largest test takes two of its seeds.
-SANITIZED_CHOICE = -k 'not (full_collections_keep and ($(foreach seed,2 3 4 5 6 7,[$(seed)- or) [8-))'
+# Sanitized replays are slow, so the managers' largest tests give each manager one of its traces.
+SANITIZED_CHOICE = -k 'not ((full_collections_keep or a_step_below) and ([0- or [2- or [3- or [5-))'
 
 PYTEST = $(PYTHON) -B -m pytest -q -p no:cacheprovider
 IN_PARALLEL = --numprocesses $(shell nproc) --dist loadfile

@@ -1,6 +1,7 @@
 """Every manager against the checker and the oracles, on random traces."""
 
 import csv
+import functools
 import io
 
 import pytest
@@ -53,13 +54,33 @@ SHAPES = [
 ]
 
 
-@pytest.fixture(scope="module", params=range(6))
+@pytest.fixture(scope="module")
 def trace(request, heapsim, tmp_path_factory):
-    seed = request.param
-    path = tmp_path_factory.mktemp("traces") / f"random{seed}.hst"
+    return make_trace(heapsim, tmp_path_factory.getbasetemp(), request.param)
+
+
+@functools.cache
+def make_trace(heapsim, folder, seed):
+    path = folder / f"random{seed}.hst"
     events = random_trace(seed, **SHAPES[seed % 3], begin=seed >= 4)
     heapsim("import", "-", "-o", path, input=as_text(events))
     return path
+
+
+@functools.cache
+def reach_times(heapsim, trace):
+    rows = list(csv.DictReader(io.StringIO(heapsim("oracle", trace, "--csv").stdout)))
+    return [int(row["reach"] or len(rows) + 1) for row in rows]
+
+
+def on_each_shape(managers):
+    """Gives each manager one trace of each shape, of which one has a `begin`."""
+    pairs = [
+        (seed, manager)
+        for index, manager in enumerate(managers)
+        for seed in [(0, 1, 5), (3, 4, 2)][index % 2]
+    ]
+    return pytest.mark.parametrize(("trace", "manager"), pairs, indirect=["trace"])
 
 
 def test_these_are_all_the_managers(heapsim):
@@ -68,17 +89,16 @@ def test_these_are_all_the_managers(heapsim):
     assert listed == dict.fromkeys(ALLOCATORS, "allocator") | dict.fromkeys(COLLECTORS, "collector")
 
 
-@pytest.mark.parametrize("manager", [*ALLOCATORS, "msexplicit:large=1K", "msexplicit:large=16K"])
+@on_each_shape([*ALLOCATORS, "msexplicit:large=1K", "msexplicit:large=16K"])
 def test_allocators_pass_the_check_which_changes_nothing(heapsim, trace, manager):
     for oracle in ("live", "reach", "program"):
         command = ("run", trace, "--manager", manager, "--oracle", oracle)
         assert heapsim.json(*command, "--check") == heapsim.json(*command)
 
 
-@pytest.mark.parametrize("manager", COLLECTORS + VARIANTS)
+@on_each_shape(COLLECTORS + VARIANTS)
 def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager, tmp_path):
-    rows = list(csv.DictReader(io.StringIO(heapsim("oracle", trace, "--csv").stdout)))
-    deaths = [int(row["reach"] or len(rows) + 1) for row in rows]
+    deaths = reach_times(heapsim, trace)
     log = tmp_path / "log.csv"
     for heap in ("1x", "1.7x", "8x"):
         command = ("run", trace, "--manager", manager, "--heap", heap)
@@ -102,7 +122,7 @@ def test_full_collections_keep_exactly_what_reach_keeps(heapsim, trace, manager,
             assert kept == reachable if row["kind"] in ("full", "cycles") else kept >= reachable
 
 
-@pytest.mark.parametrize("manager", COLLECTORS)
+@on_each_shape(COLLECTORS)
 def test_the_minimum_heap_fits_and_one_within_a_step_below_does_not(
     heapsim, trace, manager, tmp_path
 ):

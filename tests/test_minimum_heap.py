@@ -1,8 +1,10 @@
 """A heap above the minimum fits, though fragmentation makes fitting anything but monotonic."""
 
 import csv
+import json
 
 import pytest
+from conftest import Heapsim
 from random_traces import ALL_SIZES, as_text, fragmenting_trace, random_trace, shuffling_trace
 from test_managers import COLLECTORS
 
@@ -45,3 +47,43 @@ def test_immix_finds_the_sparse_blocks_among_those_with_no_free_line(heapsim):
     text += "".join(f"new 1 120\nroot {each + 10**5} 1\n" for each in range(16_000))
     text += "".join(f"root {each + 10**6} 0\n" for each in range(8000)) + "new 3 1500000\n"
     heapsim("run", "-", "--manager", "immix", "--heap", "4500K", "--check", input=text)
+
+
+@pytest.fixture(scope="module")
+def steady(heapsim, tmp_path_factory):
+    """A long trace: a table of 40,000 objects, then garbage and a slow turnover."""
+    lines = ["new 1 320000", "root 0 1"]
+    for step in range(40_000):
+        lines.append(f"new 2 {24 + step % 5 * 16}\nlink 1 {step * 8} 2")
+    for step in range(150_000):
+        lines.append(f"new 2 {24 + step % 7 * 40}\nload 2 0 8")
+        lines += [f"link 1 {step * 7919 % 40_000 * 8} 2"] * (step % 35 == 0)
+    trace = tmp_path_factory.mktemp("steady") / "steady.hst"
+    heapsim("import", "-", "-o", trace, input="\n".join(lines))
+    return trace
+
+
+@pytest.mark.parametrize("manager", ["semispace", "marksweep", "genms", "immix", "rc", "serial"])
+def test_a_long_traces_estimate_fits_and_is_close(heapsim, steady, manager):
+    run = ("run", steady, "--manager", manager, "--json", "--heap")
+    result = heapsim(*run, "1x")
+    found = json.loads(result.stdout)
+    assert (found["heap_bytes"], result.stderr) == (found["minimum_heap_bytes"], "")
+    assert "too small" in heapsim.error(*run, "0.92x", status=3)
+
+
+def test_a_multiple_that_does_not_fit_is_raised_and_says_so(heapsim, steady, tmp_path):
+    heapsim = Heapsim(tmp_path / "cache", heapsim.path)
+    run = ("run", steady, "--manager", "semispace", "--json", "--heap")
+    minimum = json.loads(heapsim(*run, "1x").stdout)["heap_bytes"]
+    (remembered,) = heapsim.cache.glob("minimum.*")
+    remembered.write_text(str(minimum * 9 // 10))
+
+    raised = heapsim(*run, "1x")
+    heap = json.loads(raised.stdout)["heap_bytes"]
+    assert "so the run has" in raised.stderr and 0.98 * minimum < heap <= minimum
+    assert json.loads(heapsim(*run, heap).stdout)["cycles"] == json.loads(raised.stdout)["cycles"]
+    heapsim("sweep", steady, "-o", tmp_path, "--managers", "semispace", "--heaps", "0.99x,1x")
+    rows = list(csv.DictReader((tmp_path / "results.csv").open()))
+    assert [row["status"] for row in rows] == ["heap-too-small", "ok"]
+    assert int(rows[1]["heap_bytes"]) == heap

@@ -12,11 +12,12 @@
 /* A search's trials are not worth keeping. */
 static char *entry_path(const struct tape *tape, const struct run_options *run, unsigned grain)
 {
-    if (!tape->cache_path || !grain)
+    if (!grain)
         return NULL;
     g_autofree char *details = g_strdup_printf("log %d %lu %u %a", run_oracle(run), run->heap_bytes,
                                                grain, program_speed(run));
-    g_autofree char *key = run_key(tape, run->type, NULL, details);
+    g_autofree char *inputs = run_key(tape, run->type, NULL, details);
+    g_autofree char *key = g_strconcat("log.", inputs, NULL);
     return cache_entry_path(key);
 }
 

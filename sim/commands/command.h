@@ -31,8 +31,8 @@ struct command {
 
 extern const struct command study_command, record_command, import_command, dump_command,
     info_command, oracle_command, run_command, sweep_command, sweep_task_command, report_command,
-    confirm_command, compare_command, stats_command, machine_command, cache_command, counts_command,
-    list_command, manual_command, completion_command;
+    confirm_command, compare_command, stats_command, machine_command, cache_command, cached_command,
+    counts_command, list_command, manual_command, completion_command;
 
 /* Those that users see. Ends with null. */
 extern const struct command *const commands[];

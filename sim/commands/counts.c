@@ -2,6 +2,7 @@
 #include "sim/commands/command.h"
 #include "sim/runs/applicability.h"
 #include "sim/runs/managers.h"
+#include "sim/runs/minimum_heap.h"
 #include "sim/runs/results.h"
 #include "support/fail.h"
 #include "support/json.h"
@@ -75,7 +76,7 @@ static int counts(char **operands)
     struct count_statistics tallied = {0};
     struct run_options options = {.type = find_manager("rc-standard"), .statistics = &tallied};
     require_applicable(tape, options.type, ORACLE_REACH);
-    choose_heap(tape, &options, heap);
+    raise_unlucky_heap(tape, &options, choose_heap(tape, &options, heap));
     struct run_result result;
     replay_runs(tape, &options, &result, 1);
     if (!result.fits)

@@ -12,25 +12,10 @@
 #include <unistd.h>
 
 const struct command *const commands[] = {
-    &study_command,
-    &record_command,
-    &import_command,
-    &info_command,
-    &oracle_command,
-    &dump_command,
-    &run_command,
-    &sweep_command,
-    &report_command,
-    &confirm_command,
-    &compare_command,
-    &stats_command,
-    &counts_command,
-    &machine_command,
-    &cache_command,
-    &list_command,
-    &manual_command,
-    &completion_command,
-    NULL,
+    &study_command,   &record_command, &import_command, &info_command,       &oracle_command,
+    &dump_command,    &run_command,    &sweep_command,  &report_command,     &confirm_command,
+    &compare_command, &stats_command,  &counts_command, &machine_command,    &cache_command,
+    &cached_command,  &list_command,   &manual_command, &completion_command, NULL,
 };
 
 static const struct command *find_command(const char *name)

@@ -4,6 +4,7 @@
 #include "sim/native/native.h"
 #include "sim/runs/applicability.h"
 #include "sim/runs/managers.h"
+#include "sim/runs/minimum_heap.h"
 #include "sim/runs/perform.h"
 #include "sim/runs/results.h"
 #include "sim/tape/claims.h"
@@ -45,9 +46,13 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
 {
     uint64_t minimum = choose_heap(tape, options, heap);
     struct run_result result;
+    if (options->collection_log) /* which cannot be written twice */
+        raise_unlucky_heap(tape, options, minimum);
     if (native_only)
         result = replay_natively(tape, options, false);
     else
+        perform_runs(tape, options, &result, 1);
+    if (!result.fits && !native_only && raise_unlucky_heap(tape, options, minimum))
         perform_runs(tape, options, &result, 1);
     if (!result.fits)
         fail_to_fit(tape, options, &result);

@@ -7,6 +7,11 @@
 
 enum { SPARE_CAPACITY = 8 << 20, BYTES_AROUND_OBJECT = 32 };
 
+uint64_t most_heap_bytes(const struct tape *tape)
+{
+    return tape->summary->totals.pointer_bytes == 8 ? UINT64_MAX : MAX_COMPRESSED_CAPACITY;
+}
+
 uint64_t choose_capacity(const struct tape *tape, const struct run_options *options)
 {
     const struct tape_summary *summary = tape->summary;

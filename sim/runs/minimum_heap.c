@@ -2,17 +2,17 @@
 
 #include "allocators/real/libraries.h"
 #include "sim/replay/key.h"
-#include "sim/replay/run.h"
+#include "sim/runs/heap_bound.h"
+#include "sim/runs/heap_estimate.h"
 #include "sim/runs/perform.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
+#include "support/sizes.h"
 
 enum {
-    STEPS_TO_PEAK = 50,
-    MOST_ROUNDING_BYTES = 12 * PAGE_BYTES, /* of a heap that never fragments, to whole pages */
+    MOST_EVENTS_TO_SEARCH = 300000, /* a longer trace's minimum is estimated */
     SMALL_HEAP_BYTES =
         3 << 19, /* one block matters so much in it that its window has a larger budget */
-    SLIGHT_LOSS_PERCENT = 12, /* of a heap, to fragmentation and metadata */
     LEAST_WINDOW_PAGES = 24 /* more than the steps in which Serial's spaces and Immix's heap grow */
 };
 
@@ -24,61 +24,6 @@ enum {
     WORK_FOR_WINDOW = 5000000,
     MOST_CHEAP_WORK = WORK_FOR_WINDOW / 4
 };
-
-#define MOST_HEAP_BYTES (UINT64_C(1) << 44)
-
-struct bound {
-    uint64_t bytes;
-    bool is_tight;
-};
-
-/* The peak of the room that the reachable objects take in this collector. No smaller heap fits. */
-static struct bound find_lower_bound(const struct tape *tape, const struct manager_type *type)
-{
-    enum stream deaths = STREAM_FREES + ORACLE_REACH;
-    struct tape_reader reader = tape_reader_open(tape, 1U << STREAM_STEPS | 1U << deaths);
-    struct run *run = run_start(&reader, &(struct run_options){.type = type});
-    uint64_t *rooms = g_new0(uint64_t, tape->summary->slots);
-    struct bound bound = {.is_tight = run->manager->never_fragments};
-    uint64_t held = 0;
-    bool keeps_dead = run->manager->never_collects && !count_beginnings(&tape->summary->totals);
-    bool has_begun = false;
-    while (tape_reader_next(&reader)) {
-        const uint32_t *dead = tape_stream(&reader, deaths);
-        const union step *step = tape_stream(&reader, STREAM_STEPS);
-        for (; step->kind != STEP_END; step = step_after(step)) {
-            if (step->kind == STEP_BEGIN)
-                bound.bytes = 0, has_begun = true;
-            if (step->kind > STEP_REALLOC)
-                continue;
-            for (uint32_t slot; (slot = *dead++);)
-                held -= keeps_dead ? 0 : rooms[slot];
-            keeps_dead |= has_begun && run->manager->never_collects;
-            held += rooms[step->slot] =
-                run->manager->least_room(run->manager, &tape->shapes[step->shape]);
-            bound.bytes = MAX(bound.bytes, held);
-            if (step->kind == STEP_REALLOC && !keeps_dead &&
-                step[1].reallocation.dies_under >> ORACLE_REACH & 1)
-                held -= rooms[step[1].reallocation.slot];
-        }
-    }
-    bound.is_tight &= bound.bytes > 0; /* else nothing follows `begin`, and its survivors decide */
-    run_finish(run);
-    tape_reader_close(&reader);
-    g_free(rooms);
-    return bound;
-}
-
-static uint64_t heap_at(const struct tape *tape, uint64_t step)
-{
-    return divide_up(step * MAX(tape_peak(tape, ORACLE_REACH), STEPS_TO_PEAK), STEPS_TO_PEAK);
-}
-
-/* The last step of the grid whose heap is at most so many bytes. */
-static uint64_t step_below(const struct tape *tape, uint64_t bytes)
-{
-    return bytes * STEPS_TO_PEAK / heap_at(tape, STEPS_TO_PEAK);
-}
 
 struct search {
     const struct tape *tape;
@@ -133,15 +78,11 @@ static uint64_t find_failure(struct search *search, uint64_t low, uint64_t high)
 
 /* A larger heap collects at other moments, so its survivors may pin more blocks, and it can fail
  * where a smaller one fits. The more a heap loses to fragmentation, the further up that happens. So
- * the minimum is raised until no failure is found in a window above it of half that loss.
- * Where the loss is slight, failures are rare and replays in the window collect almost as often as
- * at the minimum, so it is searched only if they are cheap. */
+ * the minimum is raised until no failure is found in a window above it of half that loss. */
 static uint64_t rise_above_failures(struct search *search, uint64_t minimum)
 {
     for (uint64_t tried = 0;;) {
         uint64_t lost = minimum - MIN(search->bound.bytes, minimum);
-        if (!tried && search->work > MOST_CHEAP_WORK && lost < minimum / 100 * SLIGHT_LOSS_PERCENT)
-            return minimum;
         uint64_t top = (minimum + lost / 2) / PAGE_BYTES + LEAST_WINDOW_PAGES;
         uint64_t failure = find_failure(search, MAX(minimum / PAGE_BYTES, tried), top);
         if (!failure)
@@ -157,6 +98,8 @@ static uint64_t search_upwards(const struct tape *tape, struct run_options optio
     uint64_t fails = step_below(tape, search.bound.bytes);
     if (is_real(options.type)) /* each heap costs a run under Valgrind, so none is cheap */
         return find_fit(&search, fails, 4);
+    if (total_events(&tape->summary->totals) > MOST_EVENTS_TO_SEARCH)
+        return estimate_minimum(tape, options, search.bound);
     if (!search.bound.is_tight)
         return rise_above_failures(&search, find_fit(&search, fails, 4));
     if (heap_at(tape, fails + 1) >= search.bound.bytes + MOST_ROUNDING_BYTES)
@@ -189,8 +132,9 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
                       const struct machine_spec *machine)
 {
     machine = reads_clocks(type) ? machine : NULL;
-    g_autofree char *key = run_key(tape, type, machine, "minimum");
-    g_autofree char *path = tape->cache_path ? cache_entry_path(key) : NULL;
+    g_autofree char *inputs = run_key(tape, type, machine, "minimum");
+    g_autofree char *key = g_strconcat("minimum.", inputs, NULL);
+    g_autofree char *path = cache_entry_path(key);
     g_autofree char *text = NULL;
     guint64 bytes;
     if (path && g_file_get_contents(path, &text, NULL, NULL) &&
@@ -203,4 +147,20 @@ uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
     if (path)
         g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */
     return bytes;
+}
+
+bool raise_unlucky_heap(const struct tape *tape, struct run_options *options, uint64_t minimum)
+{
+    uint64_t wanted = options->heap_bytes;
+    if (!minimum || wanted < minimum)
+        return false;
+    struct search search = {
+        tape, {options->type, .machine = reads_clocks(options->type) ? options->machine : NULL}};
+    if (fits(&search, wanted))
+        return true;
+    options->heap_bytes = find_fit(&search, step_below(tape, wanted), 1);
+    fprintf(stderr, "heapsim: %s: %s fragments too much in a heap of %s, so the run has %s\n",
+            tape->name, options->type->name, format_size(wanted).text,
+            format_size(options->heap_bytes).text);
+    return true;
 }

@@ -105,9 +105,13 @@ static void run_points(const struct batch *batch)
     struct run_result results[MOST_POINTS_IN_BATCH];
     for (size_t index = 0; index < batch->count; index++)
         options[index] = batch->points[index]->options;
-    perform_runs(batch->curve->trace->tape, options, results, batch->count);
+    const struct tape *tape = batch->curve->trace->tape;
+    perform_runs(tape, options, results, batch->count);
     for (size_t index = 0; index < batch->count; index++) {
         struct sweep_point *point = batch->points[index];
+        if (!results[index].fits && uses_minimum(point) &&
+            raise_unlucky_heap(tape, &point->options, batch->curve->minimum_heap))
+            perform_runs(tape, &point->options, &results[index], 1);
         point->result = describe_point(batch->curve, point, &results[index]);
         store_point(point->path, point->result);
     }

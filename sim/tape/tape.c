@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Smaller traces take milliseconds, and would only litter the cache. */
-enum { FEWEST_CACHED_EVENTS = 200000 };
+/* A tape that is shorter than this, and quicker to make, would only litter the cache. */
+enum { FEWEST_CACHED_EVENTS = 200000, LEAST_CACHED_MICROSECONDS = 5000 };
 
 static _Noreturn void discard_damaged(const struct tape *tape)
 {
@@ -79,9 +79,11 @@ char **tape_site_names(const struct tape *tape)
 
 static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grain)
 {
+    gint64 start = g_get_monotonic_time();
     struct input input = trace_file_as_binary(trace);
     struct history history = history_read(&input);
-    if (total_events(&history.totals) < FEWEST_CACHED_EVENTS)
+    if (total_events(&history.totals) < FEWEST_CACHED_EVENTS &&
+        g_get_monotonic_time() - start < LEAST_CACHED_MICROSECONDS)
         g_clear_pointer(&tape->cache_path, g_free);
     if (tape->cache_path)
         trim_cache_folder();
@@ -103,7 +105,8 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
     tape->grain = grain;
     trace_file_checksum(&trace, tape->checksum);
 
-    g_autofree char *key = g_strdup_printf("%s-%s-%u", tape->checksum, tape_fingerprint, grain);
+    g_autofree char *key =
+        g_strdup_printf("tape.%s-%s-%u", tape->checksum, tape_fingerprint, grain);
     tape->cache_path = cache_entry_path(key);
     tape->descriptor = tape->cache_path ? open(tape->cache_path, O_RDONLY | O_CLOEXEC) : -1;
     if (tape->descriptor >= 0)
