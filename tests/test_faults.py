@@ -97,7 +97,10 @@ def test_a_sweep_killed_as_it_stores_a_point_resumes(heapsim, trace, tmp_path):
     options = [trace, "--managers", "lea,genms,rc", "-j1", "-o"]
     heapsim("sweep", *options, tmp_path / "whole")
     strace = ["strace", "-f", "-o/dev/null", "--inject=rename:signal=KILL:when=6"]
-    killed = subprocess.run([*strace, heapsim.path, "sweep", *options, tmp_path / "out"])
+    killed = subprocess.run(
+        [*strace, heapsim.path, "sweep", *options, tmp_path / "out"],
+        env=os.environ | {"HEAPSIM_CACHE": str(heapsim.cache)},
+    )
     assert killed.returncode == -signal.SIGKILL
     assert not visible(tmp_path / "out") & set(TABLES)
     resumed = heapsim("sweep", *options, tmp_path / "out").stderr

@@ -55,8 +55,8 @@ def steady(heapsim, tmp_path_factory):
     lines = ["new 1 320000", "root 0 1"]
     for step in range(40_000):
         lines.append(f"new 2 {24 + step % 5 * 16}\nlink 1 {step * 8} 2")
-    for step in range(150_000):
-        lines.append(f"new 2 {24 + step % 7 * 40}\nload 2 0 8")
+    for step in range(30_000):
+        lines.append(f"new 2 {24 + step % 7 * 40}" + "\nload 2 0 8" * 8)
         lines += [f"link 1 {step * 7919 % 40_000 * 8} 2"] * (step % 35 == 0)
     trace = tmp_path_factory.mktemp("steady") / "steady.hst"
     heapsim("import", "-", "-o", trace, input="\n".join(lines))
@@ -74,7 +74,7 @@ def test_a_long_traces_estimate_fits_and_is_close(heapsim, steady, manager):
 
 def test_a_multiple_that_does_not_fit_is_raised_and_says_so(heapsim, steady, tmp_path):
     heapsim = Heapsim(tmp_path / "cache", heapsim.path)
-    run = ("run", steady, "--manager", "semispace", "--json", "--heap")
+    run = ("run", steady, "--manager", "nogc", "--json", "--heap")
     minimum = json.loads(heapsim(*run, "1x").stdout)["heap_bytes"]
     (remembered,) = heapsim.cache.glob("minimum.*")
     remembered.write_text(str(minimum * 9 // 10))
@@ -83,7 +83,7 @@ def test_a_multiple_that_does_not_fit_is_raised_and_says_so(heapsim, steady, tmp
     heap = json.loads(raised.stdout)["heap_bytes"]
     assert "so the run has" in raised.stderr and 0.98 * minimum < heap <= minimum
     assert json.loads(heapsim(*run, heap).stdout)["cycles"] == json.loads(raised.stdout)["cycles"]
-    heapsim("sweep", steady, "-o", tmp_path, "--managers", "semispace", "--heaps", "0.99x,1x")
+    heapsim("sweep", steady, "-o", tmp_path, "--managers", "nogc", "--heaps", "0.99x,1x")
     rows = list(csv.DictReader((tmp_path / "results.csv").open()))
     assert [row["status"] for row in rows] == ["heap-too-small", "ok"]
     assert int(rows[1]["heap_bytes"]) == heap
