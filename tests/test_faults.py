@@ -15,6 +15,9 @@ EARLIER = ["--managers", "genms", "--heaps", "4M"]
 LATER = ["--managers", "genms", "--heaps", "2x", "-j1"]
 FAULTS = ["signal=KILL", "signal=INT", "error=ENOSPC"]
 
+# So that the calls that a test counts are all for its own files.
+NO_CACHE = {"HEAPSIM_CACHE": "/dev/null/none"}
+
 
 @pytest.fixture
 def trace(tmp_path):
@@ -27,7 +30,7 @@ def each_fault(heapsim, fault, calls, arguments, reset):
     """Runs the command with the fault at the first such system call, then at the second, and so
     on. Yields after each run that it stopped."""
     # LeakSanitizer cannot work under strace.
-    variables = {"HEAPSIM_CACHE": str(heapsim.cache), "ASAN_OPTIONS": "detect_leaks=0"}
+    variables = NO_CACHE | {"ASAN_OPTIONS": "detect_leaks=0"}
     for call in calls:
         for number in count(1):
             reset()
@@ -99,7 +102,7 @@ def test_a_sweep_killed_as_it_stores_a_point_resumes(heapsim, trace, tmp_path):
     strace = ["strace", "-f", "-o/dev/null", "--inject=rename:signal=KILL:when=6"]
     killed = subprocess.run(
         [*strace, heapsim.path, "sweep", *options, tmp_path / "out"],
-        env=os.environ | {"HEAPSIM_CACHE": str(heapsim.cache)},
+        env=os.environ | NO_CACHE,
     )
     assert killed.returncode == -signal.SIGKILL
     assert not visible(tmp_path / "out") & set(TABLES)

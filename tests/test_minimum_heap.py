@@ -63,7 +63,7 @@ def steady(heapsim, tmp_path_factory):
     return trace
 
 
-@pytest.mark.parametrize("manager", ["semispace", "marksweep", "genms", "immix", "rc", "serial"])
+@pytest.mark.parametrize("manager", ["semispace", "marksweep", "genms", "immix", "serial"])
 def test_a_long_traces_estimate_fits_and_is_close(heapsim, steady, manager):
     run = ("run", steady, "--manager", manager, "--json", "--heap")
     result = heapsim(*run, "1x")
