@@ -163,6 +163,9 @@ static void follow_other(struct pass *pass, const struct event *event)
     case EVENT_ROOT:
         follow_root(pass, event->number, event->target);
         break;
+    case EVENT_REFER:
+        use(pass, event->target);
+        /* fall through */
     case EVENT_USE:
         use(pass, event->object);
         break;

@@ -1,6 +1,8 @@
 /* A native site is a call stack, innermost first. It loses the frames of libraries and of
  * allocation wrappers, and keeps the next few. The recorder marks a library's frame with square
- * brackets. A wrapper is known by its name, or because its callers choose the size. */
+ * brackets. A wrapper is known by its name, or because its callers choose the size.
+ *
+ * A Java site is "CLASS at STACK", or "CLASS (before begin)". It loses only the JDK's frames. */
 #include "oracle/site_names.h"
 
 #include "support/patterns.h"
@@ -8,6 +10,7 @@
 enum { KEPT_FRAMES = 3 };
 
 struct stack {
+    char *class; /* of a Java site with a stack, or null */
     char **frames;
     char **top;          /* the first that is kept so far */
     uint64_t bytes;      /* of the first object */
@@ -117,7 +120,8 @@ static bool drop_wrappers(struct stack *stacks, size_t count)
     }
     bool dropped = false;
     for (struct stack *stack = stacks; stack < stacks + count; stack++) {
-        if (!stack->top[1] || !is_wrapper(stack, g_hash_table_lookup(by_top, *stack->top)))
+        if (stack->class || !stack->top[1] ||
+            !is_wrapper(stack, g_hash_table_lookup(by_top, *stack->top)))
             continue;
         stack->top++;
         dropped = true;
@@ -143,12 +147,31 @@ static char *spell_class(const char *name)
     return g_string_free(text, FALSE);
 }
 
+/* A class's name has no space in it. */
+static char *spell_java_site(const char *site)
+{
+    g_auto(GStrv) parts = g_strsplit(site, " ", 2);
+    g_autofree char *class = spell_class(*site ? parts[0] : "");
+    return g_strjoin(" ", class, *site ? parts[1] : NULL, NULL);
+}
+
 static char *name_of(const struct stack *stack)
 {
     char *kept[KEPT_FRAMES + 1] = {*stack->top};
     for (int index = 1; index < KEPT_FRAMES && stack->top[index]; index++)
         kept[index] = stack->top[index];
-    return kept[1] ? g_strjoinv(FRAME_SEPARATOR, kept) : spell_class(kept[0]);
+    g_autofree char *frames = g_strjoinv(FRAME_SEPARATOR, kept);
+    g_autofree char *name = g_strconcat(stack->class ? stack->class : "", frames, NULL);
+    return spell_java_site(name);
+}
+
+static struct stack split_site(const char *site)
+{
+    const char *space = strchr(site, ' ');
+    size_t prefix = space && g_str_has_prefix(space, " at ") ? space + strlen(" at ") - site : 0;
+    return (struct stack){
+        prefix ? g_strndup(site, prefix) : NULL,
+        g_strsplit(site[prefix] ? site + prefix : "unknown", FRAME_SEPARATOR, -1)};
 }
 
 GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merged)
@@ -159,7 +182,7 @@ GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merg
     struct stack *stacks = g_new0(struct stack, count);
     for (size_t site = 0; site < count; site++) {
         struct stack *stack = &stacks[site];
-        stack->frames = g_strsplit(*sites[site] ? sites[site] : "unknown", FRAME_SEPARATOR, -1);
+        *stack = split_site(sites[site]);
         stack->bytes = first_bytes[site];
         if (!is_marked || !keep_own_lines(stack))
             skip_runtime(stack);
@@ -179,6 +202,7 @@ GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merg
         }
         merged[site] = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, name));
         g_strfreev(stacks[site].frames);
+        g_free(stacks[site].class);
     }
     g_free(stacks);
     return names;

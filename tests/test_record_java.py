@@ -11,11 +11,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 NODES = 80_000
+BUILDING_LINE = ["at", "Chain.build", "(Chain.java:14)"]
 LAUNCHERS = sorted(
     {
         (release.parent / "bin/java").resolve()
         for release in Path("/usr/lib/jvm").glob("*/release")
-        if re.search(r'JAVA_VERSION="(17|25)\b', release.read_text())
+        if re.search(r'JAVA_VERSION="(17|21|25)\b', release.read_text())
     }
 )
 
@@ -35,7 +36,7 @@ def events_on_measured_nodes(dump):
     for kind, *fields in map(str.split, dump.split("\nbegin\n")[1].splitlines()):
         if kind == "thread":
             (thread,) = fields
-        elif kind == "new" and fields[1:] == ["24", "Chain$Node"]:
+        elif kind == "new" and fields[1:6] == ["24", "Chain$Node", *BUILDING_LINE]:
             nodes.add(fields[0])
             threads.add(thread)
         elif kind in ("store", "link") and fields[0] in nodes and fields[2] != "0":
@@ -46,7 +47,7 @@ def events_on_measured_nodes(dump):
 @pytest.mark.parametrize("java", LAUNCHERS, ids=lambda path: path.parts[-3])
 def test_a_warm_threaded_program_that_exits(heapsim, classes, tmp_path, java):
     trace = tmp_path / "chain.hst"
-    command = [java, "-cp", classes, "Chain", 3]
+    command = [java, "-Xmx4m", "-cp", classes, "Chain", 3]
     result = heapsim("record", "-o", trace, "--warmup=2", "--", *command, status=3)
     assert (result.stdout, result.stderr) == ("1\n2\n3\n", "")
 
@@ -56,7 +57,9 @@ def test_a_warm_threaded_program_that_exits(heapsim, classes, tmp_path, java):
     assert info["measured"]["allocated_bytes"] == pytest.approx(counted, rel=0.01)
 
     dump = heapsim("dump", trace).stdout
-    assert len(re.findall(r"^new \d+ 24 Chain\$Node$", dump.split("\nbegin\n")[0], re.M)) == NODES
+    assert info["notes"]["vm_collections"] > 0
+    before = dump.split("\nbegin\n")[0]
+    assert len(re.findall(r"^new \d+ 24 Chain\$Node \(before begin\)$", before, re.M)) == NODES
     # The header and the zeroing are the manager's, so only the two fields are written.
     assert events_on_measured_nodes(dump) == (
         *(NODES, 4),
@@ -110,7 +113,7 @@ def test_the_agent_warms_up_without_the_recorder(heapsim, classes):
     assert int(allocated) == pytest.approx(24 * NODES, rel=0.01)
 
 
-@pytest.mark.parametrize("flag", ["-XX:+UseG1GC", "-Xmx1g", "-XX:-UseCompressedOops"])
+@pytest.mark.parametrize("flag", ["-XX:ObjectAlignmentInBytes=16", "-XX:-UseCompressedOops"])
 def test_conflicting_flags_are_refused_by_name(heapsim, tmp_path, flag):
     command = ["java", "-cp", ".", flag, "Chain"]
     assert flag in heapsim.error("record", "-o", tmp_path / "t.hst", "--", *command, status=2)
@@ -119,8 +122,8 @@ def test_conflicting_flags_are_refused_by_name(heapsim, tmp_path, flag):
 @pytest.mark.parametrize(
     ("arguments", "variables", "cause"),
     [
-        (["Chain", "0"], {"_JAVA_OPTIONS": "-XX:-UseTLAB"}, "flag UseTLAB conflicts"),
-        (["Missing"], {}, "before the measured call"),
+        (["Chain", "0"], {"_JAVA_OPTIONS": "-Xmx40g"}, "keep -Xmx under 32g"),
+        (["Missing"], {}, "before the measured run"),
         (["Chain", "no number"], {}, "exception during warm-up"),
         (["Chain", "0", "close"], {}, "closes System.out"),
     ],

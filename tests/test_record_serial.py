@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-FLAGS = ["-XX:-UseEpsilonGC", "-XX:+UseSerialGC", "-Xlog:gc,gc+age=debug"]
+FLAGS = ["-XX:MarkSweepDeadRatio=5", "-Xlog:gc,gc+age=debug"]
 
 
 @pytest.fixture(scope="module")

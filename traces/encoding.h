@@ -82,8 +82,9 @@ static inline __attribute__((always_inline)) uint64_t *encode_event(uint64_t *ou
         *out++ = event->bytes;
         return out;
     case EVENT_LINK:
+    case EVENT_REFER:
     case EVENT_ROOT:
-        out = encode_head(out, opcode, event->kind == EVENT_LINK ? event->offset : event->number,
+        out = encode_head(out, opcode, event->kind == EVENT_ROOT ? event->number : event->offset,
                           object);
         *out++ = event->interior | target << 32;
         return out;
@@ -153,6 +154,7 @@ decode_event(const uint64_t *in, uint32_t clock, struct event *event)
         event->bytes = *in;
         return in + 1;
     case EVENT_LINK:
+    case EVENT_REFER:
     case EVENT_ROOT:
         event->interior = (uint32_t)*in;
         event->target = decode_reference(*in >> 32, clock);

@@ -45,8 +45,12 @@ enum event_kind {
     EVENT_MISS,    /* offset: likewise, of a line that is used and cannot be in L1 */
     EVENT_SAMPLE,  /* data, bytes: a struct core_sample, which stands for the work that follows */
     EVENT_KERNEL,  /* data, bytes: a struct kernel_work */
+    EVENT_REFER,   /* object, offset, target, interior (a strength): sets a reference's referent */
     EVENT_KINDS
 };
+
+/* How firmly a reference holds its referent. The values are part of the binary format. */
+enum strength { STRONG, SOFT, WEAK, FINAL, PHANTOM, STRENGTHS };
 
 static inline int is_declaration(enum event_kind kind)
 {

@@ -59,6 +59,14 @@ static char *check_target(const struct trace_rules *rules, const struct event *e
     return broken;
 }
 
+static char *check_referent(const struct trace_rules *rules, const struct event *event)
+{
+    if (event->interior == STRONG || event->interior >= STRENGTHS)
+        return g_strdup("holds a reference of no known strength");
+    char *broken = check_field(rules, event);
+    return broken || !event->target ? broken : check_object(rules, event->target);
+}
+
 static char *apply_free(struct trace_rules *rules, uint32_t object)
 {
     char *broken = check_object(rules, object);
@@ -195,6 +203,8 @@ char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
     case EVENT_LINK:
         broken = check_field(rules, event);
         return broken ? broken : check_target(rules, event);
+    case EVENT_REFER:
+        return check_referent(rules, event);
     case EVENT_ROOT:
         return check_target(rules, event);
     case EVENT_USE:

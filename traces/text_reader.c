@@ -56,6 +56,14 @@ static void take_target(struct parser *parser, struct event *event)
         event->interior = take_small_number(&parser->line, "INTERIOR");
 }
 
+static enum strength take_strength(struct parser *parser)
+{
+    for (enum strength strength = SOFT; strength < STRENGTHS; strength++)
+        if (take_word(parser, strength_names[strength]))
+            return strength;
+    refuse(&parser->line, "expected soft, weak, final or phantom");
+}
+
 /* The rest of the line, less its comment, escapes and trailing blanks. */
 static struct event take_name(struct parser *parser, enum event_kind kind)
 {
@@ -157,6 +165,12 @@ static void take_operands(struct parser *parser, struct event *event)
             take_target(parser, event);
         else if (kind != EVENT_FORGET)
             event->bytes = take_number(&parser->line, "BYTES");
+        break;
+    case EVENT_REFER:
+        event->object = take_object(parser, "ID", false);
+        event->offset = take_number(&parser->line, "OFFSET");
+        event->target = take_object(parser, "TARGET", true);
+        event->interior = take_strength(parser);
         break;
     case EVENT_ROOT:
         event->number = take_number(&parser->line, "SLOT");

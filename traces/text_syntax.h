@@ -20,7 +20,11 @@ static const char keywords[EVENT_KINDS][8] = {
     [EVENT_WAIT] = "wait",       [EVENT_TRIM] = "trim",     [EVENT_MALLOPT] = "mallopt",
     [EVENT_DISCARD] = "discard", [EVENT_TOUCH] = "touch",   [EVENT_RELEASE] = "release",
     [EVENT_MISS] = "miss",       [EVENT_SAMPLE] = "sample", [EVENT_KERNEL] = "kernel",
+    [EVENT_REFER] = "refer",
 };
+
+static const char *const strength_names[STRENGTHS] = {
+    [SOFT] = "soft", [WEAK] = "weak", [FINAL] = "final", [PHANTOM] = "phantom"};
 
 #define COUNT_NAME(name) #name,
 

@@ -66,6 +66,13 @@ static void print_operands(struct declarations *declared, const struct event *ev
         print_number(' ', event->kind == EVENT_LINK ? event->offset : event->number);
         print_target(event);
         break;
+    case EVENT_REFER:
+        print_number(' ', event->object);
+        print_number(' ', event->offset);
+        print_number(' ', event->target);
+        print_text(" ");
+        print_text(strength_names[event->interior]);
+        break;
     case EVENT_FORGET:
     case EVENT_MISS:
         print_number(' ', event->offset);

@@ -41,9 +41,6 @@ PROBES = 7
 # Every collection compacts fully, so that the bytes in use after it are the reachable bytes.
 # Small buffers keep the ones that other threads take at once from counting.
 SERIAL_FLAGS = [
-    "-XX:-UseEpsilonGC",
-    "-XX:+UseSerialGC",
-    "-XX:MarkSweepDeadRatio=0",
     "-XX:MarkSweepAlwaysCompactCount=1",
     "-XX:TLABSize=8k",
     "-XX:-ResizeTLAB",

@@ -41,7 +41,7 @@ GRAIN = 2 * MEBIBYTE  # the VM rounds -Xmx up to this
 MULTIPLES = (1.5, 2.5, 4)
 OUT_OF_MEMORY = 3
 # The metaspace and the program start no collection, as they start none in a trace.
-FLAGS = "-XX:-UseEpsilonGC -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError -XX:MetaspaceSize=1g"
+FLAGS = "-XX:MarkSweepDeadRatio=5 -XX:+ExitOnOutOfMemoryError -XX:MetaspaceSize=1g"
 FLAGS += " -XX:+DisableExplicitGC"
 # A soft reference is cleared only as a last resort.
 FLAGS += " -XX:SoftRefLRUPolicyMSPerMB=1000000"

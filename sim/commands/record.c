@@ -8,8 +8,6 @@ static struct record_request asked;
 static const struct command_option options[] = {
     TEXT_OPTION("output", 'o', &trace_path, "FILE", "Write the trace here"),
     RECORD_OPTIONS(asked),
-    FLAG_OPTION("weak-soft", &asked.recording.weakens_soft_references,
-                "Java: a soft reference keeps nothing alive"),
     {0},
 };
 

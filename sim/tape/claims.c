@@ -1,5 +1,6 @@
 #include "sim/tape/claims.h"
 
+#include "sim/tape/xmx.h"
 #include "traces/source.h"
 
 #define FAR_MAPPINGS "The program maps memory above 128 GB, which the recorder does not follow."
@@ -52,6 +53,8 @@ const char *why_withheld(const struct tape *tape, enum figure figure)
 {
     if (figure == FIGURE_RESIDENT)
         return why_no_resident_bytes(tape);
+    if (figure == FIGURE_XMX)
+        return source_of(tape->notes) == SOURCE_JAVA ? why_no_xmx(tape) : NULL;
     return tape_has_frees(tape) ? why_no_leaked_bytes(tape) : NULL;
 }
 

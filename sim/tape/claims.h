@@ -4,9 +4,10 @@
 
 #include "sim/tape/tape.h"
 
-enum figure { FIGURE_RESIDENT, FIGURE_LEAKED, FIGURES };
+enum figure { FIGURE_RESIDENT, FIGURE_LEAKED, FIGURE_XMX, FIGURES };
 
-static const char *const figure_names[FIGURES] = {"resident_bytes", "leaked_bytes"};
+static const char *const figure_names[FIGURES] = {"resident_bytes", "leaked_bytes",
+                                                  "least_xmx_bytes"};
 
 /* Null if the trace supports the figure; else why it does not, as a sentence. */
 const char *why_withheld(const struct tape *tape, enum figure figure);

@@ -234,6 +234,7 @@ static void add_other(struct pass *pass, const struct event *event)
     case EVENT_ROOT:
         note_use(pass, event->target);
         break;
+    case EVENT_REFER:
     case EVENT_USE:
         note_use(pass, event->object);
         break;

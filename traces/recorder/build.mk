@@ -34,7 +34,7 @@ $(RECORDER)/record-java: $(call recorder_objects,java/)
 $(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,) $(call recorder_objects,core/)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
 
-LAUNCHER_SOURCES = $(addprefix traces/recording/,launcher/main.c java.c programs.c) \
+LAUNCHER_SOURCES = $(addprefix traces/recording/,launcher/main.c java.c java_command.c programs.c) \
     $(addprefix support/,fail.c files.c interruptions.c)
 
 # It runs in the recorded program's environment, so it takes no sanitizer and few libraries.

@@ -9,7 +9,6 @@
 /* Options that pass from heapsim to the launcher, from that to a tool, and at exec back again. */
 #define OPTION_PREFIX "--heapsim-"
 #define SOCKET_OPTION OPTION_PREFIX "socket"
-#define WEAKEN_OPTION OPTION_PREFIX "weaken-soft-references"
 #define WARMUP_RUNS_OPTION OPTION_PREFIX "warmup"
 #define WINDOW_OPTION OPTION_PREFIX "window"
 #define NAME_OPTION OPTION_PREFIX "name" /* argv[0], which Valgrind drops at exec */

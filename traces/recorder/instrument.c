@@ -86,11 +86,16 @@ void intercept_system_call(IRSB *block, ULong (*answer)(VexGuestAMD64State *regi
                              block->next->Iex.Const.con->Ico.U64);
 }
 
+static bool is_sketched(const struct rewriter *rewriter)
+{
+    return rewriter->counts && !rewriter->logs_only_stores;
+}
+
 /* Code that adds to the flow adds a word for each access, so the flow fills first. */
 static void drain_if_full(struct rewriter *rewriter)
 {
     IRDirty *call = unsafeIRDirty_0_N(0, "drain_log", drain_log, mkIRExprVec_0());
-    call->guard = rewriter->counts
+    call->guard = is_sketched(rewriter)
                       ? operate(rewriter, Iop_CmpLT64U, constant(flow.words + FLOW_WORDS),
                                 load_word(rewriter, &flow.next))
                       : operate(rewriter, Iop_CmpLT64U, constant(access_log.records + LOG_RECORDS),
@@ -179,7 +184,7 @@ static void watch_load(struct rewriter *rewriter, IRExpr *address, UInt bytes, I
     bool is_global = address->tag == Iex_Const && !in_heap(address->Iex.Const.con->Ico.U64);
     if (is_global) {
         flag_page(rewriter, address->Iex.Const.con->Ico.U64);
-    } else if (!is_on_stack(rewriter, address)) {
+    } else if (!is_on_stack(rewriter, address) && !rewriter->logs_only_stores) {
         IRExpr *wanted = rewriter->pages
                              ? line_is_not_recent(rewriter, address) /* no heap line is */
                              : lies_in_heap(rewriter, address);
@@ -311,7 +316,7 @@ static void watch_block(struct rewriter *rewriter, const IRSB *in, Int index, Ad
     if (may_repeat_code(in, start))
         drain_if_full(rewriter); /* first, where the call spills no registers */
     flag_page(rewriter, start);
-    bool sketches = rewriter->counts;
+    bool sketches = is_sketched(rewriter);
     if (sketches)
         start_sketch(rewriter, in, start);
     for (; index < in->stmts_used; index++) {

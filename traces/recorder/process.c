@@ -89,13 +89,14 @@ void finish_trace(void)
 
 void follow_window(void)
 {
-    if (LIKELY(ring->phase <= window_phase))
+    enum window_phase wanted = ring->phase;
+    if (LIKELY(wanted <= window_phase) || !runtime_is_ready(wanted))
         return;
     if (window_phase == BEFORE_WINDOW) {
         window_phase = IN_WINDOW;
         runtime_open_window();
     }
-    if (ring->phase == AFTER_WINDOW) {
+    if (wanted == AFTER_WINDOW) {
         finish_trace();
         window_phase = AFTER_WINDOW;
         fall_silent();

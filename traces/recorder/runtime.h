@@ -3,6 +3,7 @@
 #ifndef TRACES_RECORDER_RUNTIME_H
 #define TRACES_RECORDER_RUNTIME_H
 
+#include "traces/recorder/channel.h"
 #include "traces/recorder/instrument.h"
 
 struct range {
@@ -23,11 +24,12 @@ ALWAYS_INLINE bool in_heap(Addr address)
     return in_range(program_heap, address);
 }
 
-extern Bool weakens_soft_references;
-
 /* Tells Valgrind what the runtime needs, before the options are read. */
 void runtime_configure(void);
 void runtime_start(void);
+
+/* Whether the process can enter this phase now. It is asked again whenever a thread stops. */
+bool runtime_is_ready(enum window_phase phase);
 
 /* Puts the process as it is now into the trace, as the state that measurement starts from. */
 void runtime_open_window(void);

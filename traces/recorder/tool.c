@@ -10,7 +10,6 @@
 #include <pub_tool_options.h>
 
 struct range program_heap;
-Bool weakens_soft_references;
 
 static Int socket_descriptor = -1;
 static const HChar *program_name;
@@ -22,7 +21,6 @@ static Bool read_option(const HChar *option)
            VG_STR_CLO(option, NAME_OPTION, program_name) ||
            VG_INT_CLO(option, SOFT_FILES_OPTION, file_limits.rlim_cur) ||
            VG_INT_CLO(option, HARD_FILES_OPTION, file_limits.rlim_max) ||
-           VG_BOOL_CLO(option, WEAKEN_OPTION, weakens_soft_references) ||
            VG_STREQN(sizeof OPTION_PREFIX - 1, option, OPTION_PREFIX);
 }
 

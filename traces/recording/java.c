@@ -1,8 +1,15 @@
 #include "traces/recording/java.h"
 
+#include "support/fail.h"
 #include "support/files.h"
+#include "support/words.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define OTHER_COLLECTOR "-XX:\\+Use(G1|Parallel|Z|Shenandoah|Epsilon)GC"
 
 gboolean is_java(const char *program)
 {
@@ -26,9 +33,9 @@ char *why_vm_is_refused(const char *program, long *version)
                       NULL, NULL, &error))
         return g_strdup_printf("cannot run %s: %s", program, error->message);
     *version = g_str_has_prefix(text, prefix) ? strtol(text + strlen(prefix), NULL, 10) : 0;
-    if (*version != 17 && *version != 25)
+    if (*version != 17 && *version != 21 && *version != 25)
         return g_strdup_printf(
-            "%s is not supported: it is '%.*s', and recording needs OpenJDK 17 or 25", program,
+            "%s is not supported: it is '%.*s', and recording needs OpenJDK 17, 21 or 25", program,
             (int)strcspn(text, ")\n") + (strchr(text, ')') != NULL), text);
     g_autofree char *agent = recorder_file("agent.so");
     if (!g_file_test(agent, G_FILE_TEST_EXISTS))
@@ -37,52 +44,82 @@ char *why_vm_is_refused(const char *program, long *version)
     return NULL;
 }
 
-/* The word after one of the VM's flags, or after its value. */
-static char **after_flag(char **flag)
+static const char *last_flag_like(const struct java_command *command, const char *pattern)
 {
-    static const char takes_a_value[] =
-        "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|(add|limit|patch)-\\w+|source|"
-        "enable-native-access))$";
-    return flag + 1 + (flag[1] && g_regex_match_simple(takes_a_value, *flag, 0, 0));
-}
-
-/* The first word that is not one names the program, and its own arguments follow. */
-static gboolean is_flag(const char *word)
-{
-    return word && (*word == '-' || *word == '@');
-}
-
-const char *java_program(char **command)
-{
-    char **word = command + 1;
-    while (is_flag(*word))
-        word = after_flag(word);
-    return *word;
-}
-
-char *why_flags_conflict(char **command)
-{
-    static const char conflicting[] =
-        "^-X(m[xsn]|share:(on|auto|dump))|^-XX:(\\+Use(?!Epsilon)\\w+GC$|-UseEpsilonGC|"
-        "-UseCompressed|-UseTLAB|\\+ZeroTLAB|\\+UseCompactObjectHeaders|\\+VMContinuations|"
-        "ObjectAlignmentInBytes=(?!8$)|MaxHeapSize|X86ICacheSync|SharedArchiveFile|AOT)";
-    for (char **word = command + 1; is_flag(*word); word = after_flag(word))
-        if (g_regex_match_simple(conflicting, *word, 0, 0))
-            return g_strdup_printf(
-                "the VM flag %s conflicts with recording, which sets up the heap; leave it out",
-                *word);
+    for (guint index = command->flags->len; index--;)
+        if (g_regex_match_simple(pattern, command->flags->pdata[index], G_REGEX_ANCHORED, 0))
+            return command->flags->pdata[index];
     return NULL;
 }
 
-void add_vm_flags(GStrvBuilder *words, long version, const char *warmup_runs)
+char *why_flags_conflict(const struct java_command *command)
+{
+    const char *flag = last_flag_like(
+        command, "-XX:(-UseCompressed|\\+UseCompactObjectHeaders|ObjectAlignmentInBytes=(?!8$))");
+    return flag ? g_strdup_printf("the VM flag %s changes the sizes of objects, and recording "
+                                  "supports only the default layout; leave it out",
+                                  flag)
+                : NULL;
+}
+
+const char *replaced_collector(const struct java_command *command)
+{
+    return last_flag_like(command, OTHER_COLLECTOR);
+}
+
+gboolean has_vm_flags(char **words)
+{
+    return words[1] && g_str_has_prefix(words[1], "-agentpath:") &&
+           strstr(words[1], "/recorder/agent.so=");
+}
+
+/* None has a space or a quote in it. Small buffers let the agent start a collection soon, and it
+ * may start many, in which an object should not be copied again and again. Virtual threads would
+ * copy frames into the heap, and Valgrind knows only clflush. */
+static char *recording_flags(long version)
+{
+    g_autofree char *path = recorder_file("vm.flags");
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &error))
+        fail("%s", error->message);
+    g_auto(GStrv) lines = g_regex_split_simple("(?:\\s|#.*)+", text, 0, 0);
+    g_autofree char *common = g_strstrip(g_strjoinv(" ", lines));
+    return g_strconcat(
+        common, " -XX:TLABSize=64k -XX:-ResizeTLAB -XX:MaxTenuringThreshold=2",
+        " -XX:InitialTenuringThreshold=2", " -XX:+UnlockExperimentalVMOptions -XX:-UseEpsilonGC",
+        version >= 21 ? " -XX:-VMContinuations" : "",
+        version >= 25 ? " -XX:+UnlockDiagnosticVMOptions -XX:X86ICacheSync=1" : "", NULL);
+}
+
+/* The copy is a file in memory, since a class path may be too long for an argument. */
+static char *argument_file_with(const struct java_command *command, const char *flags)
+{
+    int file = memfd_create("java-arguments", 0);
+    if (file < 0 || dprintf(file, "%.*s %s %s", (int)command->file_offset, command->file_text,
+                            flags, command->file_text + command->file_offset) < 0)
+        fail("cannot copy %s: %s", *command->program + 1, g_strerror(errno));
+    return g_strdup_printf("@/proc/self/fd/%d", file);
+}
+
+void add_java_arguments(GStrvBuilder *words, const struct java_command *command, long version,
+                        const char *agent_options)
 {
     g_autofree char *agent = recorder_file("agent.so");
-    g_autofree char *flags = recorder_file("vm.flags");
-    g_autofree char *flags_word = g_strconcat("@", flags, NULL);
-    g_autofree char *agent_word = g_strdup_printf("-agentpath:%s=warmup=%s", agent, warmup_runs);
-    g_strv_builder_add_many(words, flags_word, agent_word, NULL);
-    /* Virtual threads would copy frames into the heap, and Valgrind knows only clflush. */
-    if (version > 17)
-        g_strv_builder_add_many(words, "-XX:-VMContinuations", "-XX:+UnlockDiagnosticVMOptions",
-                                "-XX:X86ICacheSync=1", NULL);
+    g_autofree char *flags = recording_flags(version);
+    g_auto(GStrv) flag_words = g_strsplit(flags, " ", -1);
+    add_word(words, g_strdup_printf("-agentpath:%s=%s", agent, agent_options));
+    for (char **word = command->words + 1; word < command->program; word++)
+        g_strv_builder_add(words, *word);
+    if (command->file_text)
+        add_word(words, argument_file_with(command, flags));
+    else
+        g_strv_builder_addv(words, (const char **)flag_words);
+    g_strv_builder_addv(words, (const char **)command->program + !!command->file_text);
+
+    const char *last = g_getenv(LAST_OPTIONS_VARIABLE);
+    if (last && strstr(last, "-XX:")) {
+        g_autofree char *overridden = g_strjoin(" ", last, flags, NULL);
+        g_setenv(LAST_OPTIONS_VARIABLE, overridden, TRUE);
+    }
 }

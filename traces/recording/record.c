@@ -34,8 +34,9 @@ struct session {
 static void check_java(const struct recording *recording, const char *program)
 {
     long version;
-    const char *misuse =
-        is_window_set(&recording->window) ? NO_JAVA_WINDOW : why_flags_conflict(recording->command);
+    struct java_command command = read_java_command(recording->command);
+    const char *misuse = why_flags_conflict(&command);
+    java_command_clear(&command);
     if (misuse)
         fail_usage("%s", misuse);
     const char *reason = why_vm_is_refused(program, &version);
@@ -52,8 +53,8 @@ void check_recording(const struct recording *recording)
     bool may_be_java = is_java(program) || interpreter;
     if (recording->warmup_runs < 0 || (recording->warmup_runs && !may_be_java))
         fail_usage("--warmup takes a count of runs, and java or a script that starts it");
-    if (recording->weakens_soft_references && !may_be_java)
-        fail_usage("--weak-soft takes java or a script that starts it");
+    if (recording->warmup_runs && is_window_set(&recording->window))
+        fail_usage("--warmup and a window both say what to measure; give one");
     if (is_java(program)) {
         check_java(recording, program);
         return;
@@ -80,8 +81,6 @@ static GPid launch(const struct recording *recording, int socket)
     g_autofree char *warmup = g_strdup_printf(WARMUP_RUNS_OPTION "=%d", recording->warmup_runs);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, launcher, socket_option, warmup, NULL);
-    if (recording->weakens_soft_references)
-        g_strv_builder_add(builder, WEAKEN_OPTION "=yes");
     if (is_window_set(&recording->window))
         g_strv_builder_add(builder, WINDOW_OPTION "=yes");
     g_strv_builder_add(builder, "--");

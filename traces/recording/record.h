@@ -8,7 +8,6 @@
 struct recording {
     char **command;
     int warmup_runs;
-    gboolean weakens_soft_references;
     struct window window;
     char *process_name;  /* null for any */
     char *others_folder; /* null to drop the other processes' traces */

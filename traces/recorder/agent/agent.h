@@ -1,34 +1,80 @@
-/* The JVMTI agent. It repeats a program's main method to warm the VM up, and marks the last call
- * as the measured one. Under the recorder it drives the tool; elsewhere it prints measurements. */
+/* The JVMTI agent. It marks the measured part of a run: all of it, the last of several calls of
+ * main, or a window. Under the recorder it drives the tool; elsewhere it prints measurements. */
 #ifndef TRACES_RECORDER_AGENT_AGENT_H
 #define TRACES_RECORDER_AGENT_AGENT_H
+
+#include "traces/recorder/requests.h"
+#include "traces/recorder/vm_structs.h"
 
 #include <jvmti.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#define REQUEST(kind, argument) VALGRIND_DO_CLIENT_REQUEST_EXPR(0, kind, argument, 0, 0, 0, 0)
+
 extern jvmtiEnv *jvmti;
+extern const struct vm_field *vm_fields;
+extern const struct vm_type *vm_types;
+extern bool is_recorded;
+
+struct agent_options {
+    long warmup_runs;
+    long probe_bytes; /* collect that often, and print what is left */
+    bool collects;    /* fully, after each warm-up run and before the measured one */
+    bool has_window;
+};
+
+extern struct agent_options options;
 
 /* Ends the VM with a one-line error. */
 _Noreturn void give_up(const char *reason);
 void check(jvmtiError error);
 
-/* warmup.c: makes the launcher's call of main into `runs` calls, measure_begin, and one more. */
-void intercept_main(long runs);
-void JNICALL intercept_exit(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
-                            void *code, void **replacement);
+/* The offset of one of the VM's fields, or the address of a static one. */
+uintptr_t offset_of(const char *type, const char *name);
 
-/* measure.c. With a `probe_bytes`, it collects that often and prints what is left. */
-void measure_open(JNIEnv *jni, long probe_bytes, bool collects);
+bool is_named(jmethodID method, const char *expected);
+
+/* Has the VM report an allocation after about so many bytes each time, or with 0 no longer. */
+void sample_allocation(int bytes);
+
+void add_note(const char *key, long value);
+
+/* warmup.c: makes the launcher's call of main into several, with measure_begin before the last. */
+void intercept_main(void);
+void JNICALL before_halt(JNIEnv *jni, jclass shutdown);
+
+/* window.c: begins and ends the measured part when heapsim asks. */
+void follow_window(JavaVM *vm);
+
+/* measure.c */
+void measure_open(JNIEnv *jni);
 void measure_after_warmup_run(void);
 void measure_begin(JNIEnv *jni);
 void JNICALL measure_end(jvmtiEnv *environment, JNIEnv *jni);
 void JNICALL measure_thread_end(jvmtiEnv *environment, JNIEnv *jni, jthread thread);
-void JNICALL measure_sample(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jobject object,
-                            jclass class, jlong bytes);
+void measure_probe(JNIEnv *jni);
 
-/* roots.c: what the tool cannot find by itself. */
-void send_roots(JNIEnv *jni);
-void send_begin(void);
+/* pacer.c: has the recorded VM collect as it would in a tight heap, where that shows something. */
+enum pace {
+    PACE_NOT,
+    PACE_FOR_PEAK,      /* to learn the least heap of a run that is not in the trace */
+    PACE_FOR_REFERENCES /* so that the program learns early what it may drop */
+};
+void pacer_open(JNIEnv *jni);
+void set_pace(enum pace pace);
+void pace(JNIEnv *jni, long object_bytes);
+
+/* Returns the bytes that are left, once the VM has passed on the references that it cleared. */
+long collect_fully(JNIEnv *jni);
+
+/* The next allocation outside a thread's buffer will start a young collection. */
+void fill_eden(JNIEnv *jni);
+
+/* limits.c: what ties the program to -Xmx, apart from its objects. */
+void JNICALL intercept_native(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
+                              void *code, void **replacement);
+void watch_limits(void);
+void note_limits(void);
 
 #endif

@@ -1,17 +1,15 @@
 #include "traces/recorder/agent/agent.h"
 
-#include "traces/recorder/requests.h"
-#include "traces/recorder/vm_structs.h"
-
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { SAMPLE_BYTES = 4096 };
+enum { SAMPLE_BYTES = 4096, UNBUFFERED_BYTES = 256 << 10 };
 
-static bool is_recorded;
-static bool has_begun, collects_after_warmup;
-static long probe_interval;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* the VM may end as a window does */
+static bool has_begun, has_ended;
 static _Atomic long next_probe;
 static _Atomic long ended_threads_bytes;
 static long bytes_at_begin;
@@ -20,29 +18,9 @@ static double seconds_at_begin;
 static jfieldID native_thread;
 static uintptr_t retired_offset, buffer_start_offset, buffer_top_offset;
 
-static const void *vm_table(const char *name)
+void measure_open(JNIEnv *jni)
 {
-    const void **variable = dlsym(RTLD_DEFAULT, name);
-    if (!variable)
-        give_up("this Java VM is not supported: it is not HotSpot");
-    return *variable;
-}
-
-static uintptr_t offset_of(const char *type, const char *name)
-{
-    uintptr_t offset = find_vm_field(vm_table("gHotSpotVMStructs"), type, name);
-    if (offset == NO_VM_FIELD)
-        give_up("this Java VM is not supported: it does not count allocation by thread");
-    return offset;
-}
-
-void measure_open(JNIEnv *jni, long probe_bytes, bool collects)
-{
-    collects_after_warmup = collects;
-    probe_interval = probe_bytes;
-    next_probe = probe_bytes;
-    is_recorded = VALGRIND_DO_CLIENT_REQUEST_EXPR(
-        0, REQUEST_DESCRIBE, vm_table("gHotSpotVMStructs"), vm_table("gHotSpotVMTypes"), 0, 0, 0);
+    next_probe = options.probe_bytes;
     native_thread =
         (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"), "eetop", "J");
     uintptr_t buffer = offset_of("Thread", "_tlab");
@@ -69,14 +47,14 @@ void JNICALL measure_thread_end(jvmtiEnv *environment, JNIEnv *jni, jthread thre
 
 static long bytes_allocated(JNIEnv *jni)
 {
-    jthread *threads;
-    jint count;
+    jthread *threads = NULL;
+    jint count = 0;
     long bytes = ended_threads_bytes - bytes_at_begin;
     check((*jvmti)->GetAllThreads(jvmti, &count, &threads));
     for (jint index = 0; index < count; index++) {
-        void *has_ended = NULL;
-        (*jvmti)->GetThreadLocalStorage(jvmti, threads[index], &has_ended);
-        bytes += has_ended ? 0 : bytes_allocated_by(jni, threads[index]);
+        void *is_counted = NULL;
+        (*jvmti)->GetThreadLocalStorage(jvmti, threads[index], &is_counted);
+        bytes += is_counted ? 0 : bytes_allocated_by(jni, threads[index]);
         (*jni)->DeleteLocalRef(jni, threads[index]);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
@@ -91,40 +69,74 @@ static double cpu_seconds(void)
 /* As in any real run, collections on the way let weak tables and cleaners drop their entries. */
 void measure_after_warmup_run(void)
 {
-    if (probe_interval || collects_after_warmup)
+    set_pace(PACE_NOT);
+    if (is_recorded || options.probe_bytes || options.collects)
         check((*jvmti)->ForceGarbageCollection(jvmti));
+}
+
+static jint JNICALL begin_at_first_object(jlong class_tag, jlong bytes, jlong *tag, jint length,
+                                          void *unused)
+{
+    (void)class_tag, (void)bytes, (void)tag, (void)length, (void)unused;
+    REQUEST(REQUEST_BEGIN, 0);
+    return JVMTI_VISIT_ABORT;
+}
+
+/* A walk of the heap stops every thread and makes the heap walkable, as the tool needs. */
+static void begin_trace(JNIEnv *jni)
+{
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = begin_at_first_object};
+    collect_fully(jni);
+    check((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, NULL));
+    set_pace(PACE_FOR_REFERENCES);
 }
 
 void measure_begin(JNIEnv *jni)
 {
-    if (is_recorded) {
-        send_roots(jni);
-        send_begin();
+    pthread_mutex_lock(&turn);
+    if (!has_begun && !has_ended) {
+        if (is_recorded)
+            begin_trace(jni);
+        else if (options.collects)
+            check((*jvmti)->ForceGarbageCollection(jvmti));
+        has_begun = true;
+        bytes_at_begin = bytes_allocated(jni);
+        seconds_at_begin = cpu_seconds();
+        if (options.probe_bytes)
+            sample_allocation(SAMPLE_BYTES);
     }
-    has_begun = true;
-    bytes_at_begin = bytes_allocated(jni);
-    seconds_at_begin = cpu_seconds();
-    if (probe_interval) {
-        check((*jvmti)->SetHeapSamplingInterval(jvmti, SAMPLE_BYTES));
-        check((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
-                                                 JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL));
+    pthread_mutex_unlock(&turn);
+}
+
+/* The VM puts a collection off while native code holds an array. */
+static void end_trace(JNIEnv *jni)
+{
+    REQUEST(REQUEST_STOP, 0);
+    add_note("vm_allocated_bytes", bytes_allocated(jni));
+    note_limits();
+    set_pace(PACE_NOT);
+    for (;; usleep(1000)) {
+        check((*jvmti)->ForceGarbageCollection(jvmti));
+        if (REQUEST(REQUEST_SETTLE, 0))
+            break;
     }
+    fill_eden(jni);
+    if (!(*jni)->NewByteArray(jni, UNBUFFERED_BYTES))
+        (*jni)->ExceptionClear(jni);
+    REQUEST(REQUEST_END, 0);
 }
 
 void JNICALL measure_end(jvmtiEnv *environment, JNIEnv *jni)
 {
     (void)environment;
-    if (!has_begun)
-        return;
-    VALGRIND_DO_CLIENT_REQUEST_STMT(REQUEST_STOP, 0, 0, 0, 0, 0);
-    long bytes = bytes_allocated(jni);
-    if (is_recorded) {
-        send_roots(jni);
-        VALGRIND_DO_CLIENT_REQUEST_STMT(REQUEST_END, bytes, 0, 0, 0, 0);
-    } else {
+    pthread_mutex_lock(&turn);
+    if (has_begun && !has_ended && is_recorded)
+        end_trace(jni);
+    else if (has_begun && !has_ended)
         fprintf(stderr, "heapsim: measured cpu_seconds=%.3f allocated_bytes=%ld\n",
-                cpu_seconds() - seconds_at_begin, bytes);
-    }
+                cpu_seconds() - seconds_at_begin, bytes_allocated(jni));
+    has_ended = true;
+    pthread_mutex_unlock(&turn);
 }
 
 static long bytes_in_use(void)
@@ -134,16 +146,14 @@ static long bytes_in_use(void)
     return total() - unused();
 }
 
-void JNICALL measure_sample(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jobject object,
-                            jclass class, jlong bytes)
+void measure_probe(JNIEnv *jni)
 {
-    (void)thread, (void)object, (void)class, (void)bytes;
     long allocated = bytes_allocated(jni);
     long due = next_probe;
-    long next = (allocated / probe_interval + 1) * probe_interval;
+    long next = (allocated / options.probe_bytes + 1) * options.probe_bytes;
     if (allocated < due || !atomic_compare_exchange_strong(&next_probe, &due, next))
         return;
-    check((*environment)->ForceGarbageCollection(environment));
+    check((*jvmti)->ForceGarbageCollection(jvmti));
     fprintf(stderr, "heapsim: probe allocated_bytes=%ld live_bytes=%ld\n", allocated,
             bytes_in_use());
 }

@@ -1,19 +1,24 @@
-/* The launcher calls main through JNI, so replacing that one JNI function repeats any program,
+/* The launcher calls main through JNI, so replacing the JNI functions for that repeats any program,
  * however its command line names it. System.exit calls the native Shutdown.beforeHalt before it
  * does anything; that is replaced too, and throws during warm-up. */
 #include "traces/recorder/agent/agent.h"
 
 #include <stdbool.h>
-#include <string.h>
 
 enum { LOCAL_REFERENCES = 64 };
 
-static long warmup_runs;
+struct main {
+    jobject owner; /* its class, or an instance of that */
+    jmethodID method;
+    bool is_static;
+};
+
 static void(JNICALL *call_static_method)(JNIEnv *, jclass, jmethodID, va_list);
+static void(JNICALL *call_method)(JNIEnv *, jobject, jmethodID, va_list);
 static JNIEnv *warming_thread; /* null outside warm-up */
 static bool has_exited;
 
-static void JNICALL before_halt(JNIEnv *jni, jclass shutdown)
+void JNICALL before_halt(JNIEnv *jni, jclass shutdown)
 {
     (void)shutdown;
     if (!warming_thread)
@@ -22,23 +27,6 @@ static void JNICALL before_halt(JNIEnv *jni, jclass shutdown)
         give_up("warm-up cannot repeat a program that exits from another thread than main's");
     has_exited = true;
     (*jni)->ThrowNew(jni, (*jni)->FindClass(jni, "java/lang/ThreadDeath"), NULL);
-}
-
-static bool is_named(jmethodID method, const char *expected)
-{
-    char *name;
-    check((*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL));
-    bool matches = strcmp(name, expected) == 0;
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
-    return matches;
-}
-
-void JNICALL intercept_exit(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
-                            void *code, void **replacement)
-{
-    (void)environment, (void)jni, (void)thread, (void)code;
-    if (is_named(method, "beforeHalt"))
-        *replacement = (void *)before_halt;
 }
 
 static jmethodID method_of(JNIEnv *jni, jobject object, const char *name, const char *signature)
@@ -79,7 +67,7 @@ static void require_open_output(JNIEnv *jni)
 }
 
 /* Main may change its arguments, so each run gets a copy. */
-static void run_once(JNIEnv *jni, jclass class, jmethodID method, jobject arguments)
+static void run_once(JNIEnv *jni, struct main main, jobject arguments)
 {
     (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES);
     jvalue copy = {0};
@@ -87,7 +75,8 @@ static void run_once(JNIEnv *jni, jclass class, jmethodID method, jobject argume
         copy.l = (*jni)->CallObjectMethod(
             jni, arguments, method_of(jni, arguments, "clone", "()Ljava/lang/Object;"));
     has_exited = false;
-    (*jni)->CallStaticVoidMethodA(jni, class, method, &copy);
+    (main.is_static ? (*jni)->CallStaticVoidMethodA : (*jni)->CallVoidMethodA)(jni, main.owner,
+                                                                               main.method, &copy);
     if ((*jni)->ExceptionCheck(jni) && !has_exited) {
         (*jni)->ExceptionDescribe(jni);
         give_up("the program threw an exception during warm-up");
@@ -107,40 +96,50 @@ static bool takes_arguments(jmethodID method)
     return parameters > 0;
 }
 
-static void warm_up(JNIEnv *jni, jclass class, jmethodID method, jobject strings)
+static void warm_up_if_main(JNIEnv *jni, struct main main, va_list arguments)
 {
+    static bool has_called_main;
+    if (has_called_main || !is_named(main.method, "main"))
+        return;
+    has_called_main = true;
+    va_list copy;
+    va_copy(copy, arguments);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start after one file */
+    jobject strings = takes_arguments(main.method) ? va_arg(copy, jobject) : NULL;
+    va_end(copy);
     warming_thread = jni;
-    for (long run = 0; run < warmup_runs; run++)
-        run_once(jni, class, method, strings);
+    for (long run = 0; run < options.warmup_runs; run++)
+        run_once(jni, main, strings);
     warming_thread = NULL;
+    measure_begin(jni);
 }
 
 static void JNICALL call_static_void_method(JNIEnv *jni, jclass class, jmethodID method, ...)
 {
-    static bool has_called_main;
     va_list arguments;
-    if (!has_called_main && is_named(method, "main")) {
-        has_called_main = true;
-        va_start(arguments, method);
-        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start after one file */
-        warm_up(jni, class, method, takes_arguments(method) ? va_arg(arguments, jobject) : NULL);
-        va_end(arguments);
-        measure_begin(jni);
-    }
     va_start(arguments, method);
+    warm_up_if_main(jni, (struct main){class, method, true}, arguments);
     call_static_method(jni, class, method, arguments);
     va_end(arguments);
 }
 
-void intercept_main(long runs)
+static void JNICALL call_void_method(JNIEnv *jni, jobject object, jmethodID method, ...)
+{
+    va_list arguments;
+    va_start(arguments, method);
+    warm_up_if_main(jni, (struct main){object, method, false}, arguments);
+    call_method(jni, object, method, arguments);
+    va_end(arguments);
+}
+
+void intercept_main(void)
 {
     jniNativeInterface *functions;
-    warmup_runs = runs;
-    check((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_NATIVE_METHOD_BIND,
-                                             NULL));
     check((*jvmti)->GetJNIFunctionTable(jvmti, &functions));
     call_static_method = functions->CallStaticVoidMethodV;
+    call_method = functions->CallVoidMethodV;
     functions->CallStaticVoidMethod = call_static_void_method;
+    functions->CallVoidMethod = call_void_method;
     check((*jvmti)->SetJNIFunctionTable(jvmti, functions));
     (*jvmti)->Deallocate(jvmti, (unsigned char *)functions);
 }

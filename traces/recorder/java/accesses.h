@@ -4,19 +4,26 @@
 
 #include "traces/recorder/java/births.h"
 
-/* The running thread's. Accesses are ignored while it is null. */
-extern struct nursery *running_nursery;
+#include <pub_tool_xarray.h>
 
-/* The bytes of old objects that entered the trace after it began. */
-extern SizeT late_survivor_bytes;
+struct java_thread {
+    Addr record; /* the VM's, or 0 */
+    struct nursery nursery;
+    XArray *early_stores; /* of struct access: to an object whose class is not yet stored */
+    Addr thread_list;     /* in which `record` was looked for */
+    bool is_aside;        /* it is doing the agent's work */
+};
 
-/* The object that holds an address, which may be anything; 0 if there is none. */
-uint32_t find_object(Addr address);
+/* Accesses are ignored while this is null. */
+extern struct java_thread *running;
 
 /* Emits a use if an object starts at this address of the heap. */
 void use_reference(Addr value);
 
 /* Returns how many records were accesses to objects. */
 SizeT translate_accesses(const struct access *access, const struct access *end);
+
+/* The same for a part of the run that is not in the trace. */
+void follow_only_collections(const struct access *access, const struct access *end);
 
 #endif

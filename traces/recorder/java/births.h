@@ -1,33 +1,41 @@
 /* Sees the VM allocate, and tells its initialising stores from the program's.
  *
- * A thread takes memory by advancing the heap's top, for a buffer or one large object, or its
- * buffer's top, for one object. The object enters the trace once its header says what it is. */
+ * A thread takes memory for an object by advancing its buffer's top, or else straight from a space.
+ * That memory holds what dead objects left, so the object enters the trace only when its class is
+ * stored. */
 #ifndef TRACES_RECORDER_JAVA_BIRTHS_H
 #define TRACES_RECORDER_JAVA_BIRTHS_H
 
 #include "traces/recorder/java/objects.h"
 
+/* The word of a record's `data` in which an allocating store has its stack_number. */
+enum { STACK_WORD = 4 };
+
 /* One for each thread. */
 struct nursery {
-    Addr top;
-    Addr sampled_top;     /* when the thread's frames were last sampled */
-    struct range unnamed; /* taken, but not yet in the trace */
-    bool may_be_buffer;
-    bool over_filler; /* the header there is still that of the filler from the start of recording */
-    bool missed_store;   /* the program stored to `unnamed` before its header was written */
-    uint32_t newest;     /* the object being initialised, or 0 */
-    bool has_links;      /* it does, so a zero stored to it may be erasing one */
-    Long unzeroed_bytes; /* of it, with the header as slack for a memset that overlaps itself */
+    struct buffer_bounds buffer;
+    Addr taken_to;         /* in the buffer; 0 while the thread is between two */
+    SizeT unsampled_bytes; /* taken since the thread's frames were last sampled */
+    struct range unnamed;  /* taken, but not yet in the trace */
+    stack_number stack;    /* that took it */
+    bool has_class;        /* it does, but is a mirror that the VM has yet to fill in */
+    Addr last_header;      /* where the thread last stored a plain header outside its buffer */
+    struct object *newest; /* the object being initialised, or null */
+    bool has_links;        /* it does, so a zero stored to it may be erasing one */
+    Long unzeroed_bytes;   /* of it, with the header as slack for a memset that overlaps itself */
 };
 
-void take_from_heap(struct nursery *nursery, struct range taken);
-void move_buffer_top(struct nursery *nursery, Addr top);
+/* For a thread that is about to run. A collection may have taken its buffer away. */
+void resume_nursery(struct nursery *nursery, struct buffer_bounds buffer);
 
-/* Adds the object that the thread last took memory for. Returns 0 if that cannot be done yet. */
-uint32_t name_newest(struct nursery *nursery);
+/* For a store at this offset in the thread's buffer_bounds. */
+void move_buffer(struct nursery *nursery, SizeT offset, const struct access *store);
 
-/* For a store to the heap where there is no object yet. */
-void note_early_store(struct nursery *nursery, struct range stored, const void *data);
+enum birth { NO_OBJECT, EARLY_FIELD, BORN };
+
+/* For a store to the heap where there is no object. An EARLY_FIELD must be stored again once its
+ * object is BORN, as `newest`. */
+enum birth follow_unnamed_store(struct nursery *nursery, const struct access *store);
 
 /* Whether a store to the newest object writes its header or zeroes it. If so it is discounted. */
 bool discount_initialisation(struct nursery *nursery, SizeT offset, SizeT bytes, const void *data);

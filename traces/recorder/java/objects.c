@@ -3,49 +3,142 @@
 #include "traces/recorder/emit.h"
 
 struct object *objects;
+uint32_t object_records = 1;
 uint32_t *owners;
+ULong allocated_bytes;
+
+struct list {
+    uint32_t *indexes;
+    SizeT count;
+};
+
+static struct list young, unsearched;
+static uint32_t first_free;
+static bool (*search_enter)(struct object *object);
 
 void objects_open(void)
 {
-    objects = reserve_table((vm.heap.bytes / ARRAY_HEADER_BYTES + 1) * sizeof *objects);
+    SizeT most = vm.heap.bytes / ARRAY_HEADER_BYTES + 1;
+    objects = reserve_table(most * sizeof *objects);
     owners = reserve_table(vm.heap.bytes / OBJECT_ALIGNMENT * sizeof *owners);
+    young.indexes = reserve_table(most * sizeof(uint32_t));
+    unsearched.indexes = reserve_table(most * sizeof(uint32_t));
 }
 
-uint32_t add_object(Addr start, SizeT bytes)
+static void push(struct list *list, const struct object *object)
 {
-    const struct shape *shape = shape_of(start);
-    uint32_t number = emit_allocation(bytes, shape->site, shape->class_number, 0);
-    objects[number] = (struct object){start, bytes, shape};
-    for (uint32_t *owner = owner_of(start), *end = owner_of(start + bytes); owner < end; owner++)
-        *owner = number;
-    return number;
+    list->indexes[list->count++] = object - objects;
 }
 
-void visit_references(Addr start, void (*visit)(Addr holder, SizeT offset, Addr target))
+static void occupy(const struct object *object)
+{
+    uint32_t index = object - objects;
+    uint32_t *end = owner_of(object->start + object->bytes);
+    for (uint32_t *owner = owner_of(object->start); owner < end; owner++)
+        *owner = index;
+}
+
+/* A compaction may have moved another object over part of it. */
+static void vacate(const struct object *object)
+{
+    uint32_t index = object - objects;
+    uint32_t *end = owner_of(object->start + object->bytes);
+    for (uint32_t *owner = owner_of(object->start); owner < end; owner++)
+        *owner = *owner == index ? 0 : *owner;
+}
+
+struct object *add_object(Addr start, SizeT bytes, stack_number stack)
 {
     const struct shape *shape = shape_of(start);
-    SizeT end = references_end(shape, object_bytes(start));
+    struct object *object = objects + (first_free ? first_free : object_records++);
+    first_free = object->used_at;
+    uint32_t number = emit_allocation(bytes, site_of(stack, shape), shape->class_number, 0);
+    *object = (struct object){start, shape, bytes, .number = number};
+    allocated_bytes += bytes;
+    occupy(object);
+    push(&young, object);
+    return object;
+}
+
+void move_object(struct object *object, Addr destination)
+{
+    vacate(object);
+    object->start = destination;
+    occupy(object);
+}
+
+void remove_object(struct object *object)
+{
+    vacate(object);
+    *object = (struct object){.used_at = first_free};
+    first_free = object - objects;
+}
+
+void visit_objects(void (*visit)(struct object *object))
+{
+    for (struct object *object = objects + 1; object < objects + object_records; object++)
+        if (object->number)
+            visit(object);
+}
+
+/* The last come first, so that their records are reused in the order of their addresses. */
+void visit_young_objects(void (*visit)(struct object *object))
+{
+    struct list old = young;
+    young = unsearched;
+    for (SizeT index = old.count; index--;)
+        visit(&objects[old.indexes[index]]);
+    unsearched = (struct list){old.indexes};
+}
+
+void keep_young_object(const struct object *object)
+{
+    push(&young, object);
+}
+
+void visit_references(const struct object *holder,
+                      void (*visit)(const struct object *holder, SizeT offset,
+                                    struct object *target))
+{
+    const struct shape *shape = holder->shape;
+    SizeT end = references_end(shape, holder->bytes);
     for (SizeT offset = shape->header_bytes; offset < end; offset += REFERENCE_BYTES)
-        if (holds_reference(shape, offset) && FIELD(uint32_t, start, offset))
-            visit(start, offset, decode_pointer(FIELD(uint32_t, start, offset)));
+        if (holds_reference(shape, offset) && target_at(holder, offset)->number)
+            visit(holder, offset, target_at(holder, offset));
 }
 
-static void link_if_named(Addr holder, SizeT offset, Addr target)
+static void enter_target(const struct object *holder, SizeT offset, struct object *target)
 {
-    if (in_range(vm.heap, target) && *owner_of(target))
-        EMIT(EVENT_LINK, .object = *owner_of(holder), .offset = offset,
-             .target = *owner_of(target));
+    (void)holder, (void)offset;
+    if (target->number && search_enter(target))
+        push(&unsearched, target);
 }
 
-void link_references(Addr start)
+SizeT search_from(struct object *first, bool (*enter)(struct object *object))
 {
-    visit_references(start, link_if_named);
+    SizeT bytes = 0;
+    search_enter = enter;
+    for (enter_target(NULL, 0, first); unsearched.count;) {
+        const struct object *object = &objects[unsearched.indexes[--unsearched.count]];
+        bytes += object->bytes;
+        visit_references(object, enter_target);
+    }
+    return bytes;
 }
 
-void add_root(uint32_t number)
+bool mark(struct object *object)
 {
-    static uint32_t slots;
-    if (!objects[number].is_root)
-        EMIT(EVENT_ROOT, .number = slots++, .target = number);
-    objects[number].is_root = true;
+    bool is_new = !object->is_marked;
+    object->is_marked = true;
+    return is_new;
+}
+
+static void clear_mark(struct object *object)
+{
+    object->is_marked = false;
+}
+
+void clear_marks(void)
+{
+    visit_objects(clear_mark);
 }

@@ -1,67 +1,63 @@
-/* Recording a Java VM: nothing is instrumented until the agent says that the measured run begins.
+/* Recording a Java VM: nothing is instrumented until the agent says that the measured part begins.
  *
  * The roots are the loaded classes, and whatever the VM holds at the end. Frames are not roots:
  * a trace holds an object until its last use, and a reference in a frame shows as a use. */
 #include "traces/recorder/emit.h"
 #include "traces/recorder/java/accesses.h"
+#include "traces/recorder/java/collections.h"
 #include "traces/recorder/java/frames.h"
+#include "traces/recorder/java/references.h"
 #include "traces/recorder/java/survivors.h"
 #include "traces/recorder/java/watch.h"
 #include "traces/recorder/mutator.h"
+#include "traces/recorder/process.h"
 #include "traces/recorder/requests.h"
 
 #include <pub_tool_transtab.h>
-#include <pub_tool_xarray.h>
 
 enum { SAMPLE_BYTES = 64 << 10 };
 
-static XArray *vm_roots;
-static bool has_ended, is_child;
-
-static void visit_vm_roots(void (*visit)(Addr object))
-{
-    for (Word index = 0; index < VG_(sizeXA)(vm_roots); index++)
-        visit(*(Addr *)VG_(indexXA)(vm_roots, index));
-}
-
-static void hold_for_ever(Addr address)
-{
-    uint32_t number = find_object(address);
-    if (number)
-        add_root(number);
-}
-
-static void use(Addr address)
-{
-    EMIT(EVENT_USE, .object = find_object(address));
-}
+static bool has_begun, has_ended, is_child;
+static struct collections before_stop;
 
 static void begin(void)
 {
     program_heap = vm.heap;
     objects_open();
-    survey_heap();
-    visit_class_roots(nominate_survivor);
-    visit_vm_roots(nominate_survivor);
-    adopt_survivors();
-    visit_class_roots(hold_for_ever);
-    EMIT(EVENT_BEGIN);
-    visit_vm_roots(use); /* they survive to here; later uses say how much longer */
-    VG_(dropTailXA)(vm_roots, VG_(sizeXA)(vm_roots));
-    watch_threads(true);
+    stacks_open();
+    adopt_starting_heap();
+    finish_collection(0);
+    emit_beginning(EVENT_BEGIN);
+    ring->allocated_bytes = 0;
+    has_begun = true;
+    watch = WATCH_PROGRAM;
     VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 >> 1, "heapsim");
 }
 
-static void end(ULong vm_allocated_bytes)
+static void stop(void)
 {
-    visit_class_roots(hold_for_ever);
-    visit_vm_roots(hold_for_ever);
-    emit_note("vm_allocated_bytes", vm_allocated_bytes);
-    emit_note("late_survivor_bytes", late_survivor_bytes);
-    if (late_survivor_bytes > LARGER(vm_allocated_bytes / 100, VKI_PAGE_SIZE))
-        tell(MESSAGE_WARNING,
-             "%lu bytes of older objects were found again after warm-up, and count as allocated",
-             late_survivor_bytes);
+    watch = WATCH_COLLECTIONS;
+    before_stop = collections;
+    emit_note("vm_collections", collections.young + collections.full);
+    emit_reference_notes();
+}
+
+static bool settle(void)
+{
+    if (collections.is_under_way || collections.full == before_stop.full)
+        return false;
+    hold_last_survivors();
+    before_stop = collections;
+    return true;
+}
+
+/* The agent has brought about a young collection with nothing to copy, which leaves the work on the
+ * VM's own roots and tables. */
+static void end(void)
+{
+    if (collections.young > before_stop.young)
+        emit_note("pause_instructions", collections.young_instructions);
+    watch = WATCH_NOTHING;
     has_ended = true;
 }
 
@@ -73,17 +69,32 @@ static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
     case REQUEST_DESCRIBE:
         describe_vm((const void *)words[1], (const void *)words[2]);
         return True;
-    case REQUEST_ROOT:
-        VG_(addToXA)(vm_roots, &words[1]);
+    case REQUEST_PHASE:
+        *result = ring->phase;
         return True;
     case REQUEST_BEGIN:
         begin();
         return True;
+    case REQUEST_BURDEN:
+        if (watch == WATCH_PROGRAM)
+            survey_dormant_objects();
+        *result = watch == WATCH_PROGRAM && !collections.is_under_way ? weigh_new_references() : 0;
+        return True;
+    case REQUEST_ASIDE:
+        if (running)
+            running->is_aside = words[1];
+        return True;
+    case REQUEST_NOTE:
+        emit_text_note((const HChar *)words[1]);
+        return True;
     case REQUEST_STOP:
-        watch_threads(false);
+        stop();
+        return True;
+    case REQUEST_SETTLE:
+        *result = settle();
         return True;
     case REQUEST_END:
-        end(words[1]);
+        end();
         return True;
     case REQUEST_ABANDON:
         abandon("%s", (const HChar *)words[1]);
@@ -94,13 +105,14 @@ static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
 
 SizeT runtime_translate(const struct access *access, const struct access *end)
 {
-    if (!running_nursery)
+    if (watch == WATCH_COLLECTIONS)
+        follow_only_collections(access, end);
+    if (!running || watch != WATCH_PROGRAM)
         return 0;
     SizeT traced = translate_accesses(access, end);
     /* With the log drained, the trace has caught up with the stack. */
-    if (running_nursery->top - running_nursery->sampled_top >= SAMPLE_BYTES &&
-        use_interpreted_locals())
-        running_nursery->sampled_top = running_nursery->top;
+    if (running->nursery.unsampled_bytes >= SAMPLE_BYTES && use_interpreted_locals())
+        running->nursery.unsampled_bytes = 0;
     return traced;
 }
 
@@ -111,7 +123,6 @@ void runtime_configure(void)
 
 void runtime_start(void)
 {
-    vm_roots = VG_(newXA)(VG_(malloc), "roots", VG_(free), sizeof(Addr));
     EMIT(EVENT_LAYOUT, .offset = HEADER_BYTES, .bytes = REFERENCE_BYTES);
 }
 
@@ -120,8 +131,8 @@ bool runtime_finish(void)
 {
     if (is_child)
         tell(MESSAGE_EMPTY, "the process is only the VM's way to start another");
-    else if (!program_heap.bytes)
-        tell(MESSAGE_FAILED, "the Java VM ended before the measured call of a static main method");
+    else if (!has_begun)
+        tell(MESSAGE_FAILED, "the Java VM ended before the measured run began");
     else if (!has_ended)
         tell(MESSAGE_FAILED, "the Java VM ended without shutting down");
     return has_ended && !is_child;
@@ -132,11 +143,19 @@ void runtime_fork(void)
     is_child = true;
 }
 
-/* A Java program has no window, and its trace holds nothing of the process around the heap. */
+/* The agent asks for the phase, and stops the VM to begin and to end the trace. */
+bool runtime_is_ready(enum window_phase phase)
+{
+    if (phase == AFTER_WINDOW && has_ended)
+        program_heap.bytes = 0;
+    return phase == AFTER_WINDOW ? has_ended : has_begun;
+}
+
 void runtime_open_window(void)
 {
 }
 
+/* A Java trace holds nothing of the process around the heap. */
 void runtime_resume(void)
 {
 }

@@ -9,7 +9,6 @@ enum {
     /* A class's layout word: an instance's size and a flag, or an array's tag and element size. */
     SLOW_ALLOCATION_FLAG = 1,
     REFERENCE_ARRAY_TAG = 2,
-    REFERENT_OFFSET = HEADER_BYTES,
     NAME_BYTES = 1000
 };
 
@@ -25,33 +24,23 @@ struct known_shape {
 
 static Addr klass_of(Addr object)
 {
-    Addr compressed = FIELD(UInt, object, KLASS_OFFSET);
-    return compressed ? vm.klass_base + (compressed << vm.klass_shift) : 0;
+    return vm.klass_base + ((Addr)FIELD(UInt, object, KLASS_OFFSET) << vm.klass_shift);
 }
 
-static void copy_name(Addr klass, HChar name[NAME_BYTES])
+static enum strength strength_of(Addr klass)
 {
-    Addr symbol = FIELD(Addr, klass, vm.name);
-    SizeT length = SMALLER(FIELD(UShort, symbol, vm.symbol_length), NAME_BYTES - 1);
-    for (SizeT index = 0; index < length; index++) {
-        HChar letter = FIELD(HChar, symbol, vm.symbol_body + index);
-        name[index] = (HChar)(letter == '/' ? '.' : letter);
-    }
-    name[length] = '\0';
-    HChar *address = VG_(strstr)(name, "+0x"); /* a hidden class's, which differs between runs */
-    if (address)
-        *address = '\0';
-}
-
-static bool descends_from(Addr klass, const HChar *ancestor)
-{
+    static const HChar *const ancestors[STRENGTHS] = {[SOFT] = "java.lang.ref.SoftReference",
+                                                      [WEAK] = "java.lang.ref.WeakReference",
+                                                      [FINAL] = "java.lang.ref.FinalReference",
+                                                      [PHANTOM] = "java.lang.ref.PhantomReference"};
     HChar name[NAME_BYTES];
     for (; klass; klass = FIELD(Addr, klass, vm.super)) {
-        copy_name(klass, name);
-        if (same_text(name, ancestor))
-            return true;
+        copy_klass_name(klass, name, sizeof name);
+        for (enum strength strength = SOFT; strength < STRENGTHS; strength++)
+            if (same_text(name, ancestors[strength]))
+                return strength;
     }
-    return false;
+    return STRONG;
 }
 
 /* A mirror is an instance of the class of its own class's mirror. */
@@ -71,8 +60,6 @@ static SizeT instance_bytes(Addr klass)
 SizeT object_bytes(Addr object)
 {
     Addr klass = klass_of(object);
-    if (!klass)
-        return 0;
     if (is_mirror_klass(klass))
         return (SizeT)FIELD(UInt, object, vm.mirror_words) * sizeof(Addr);
     if (is_instance_klass(klass))
@@ -106,15 +93,10 @@ static void mark_fields(struct shape *shape, Addr klass, UInt statics)
     for (Int index = 0; index < FIELD(Int, klass, vm.map_words); index++)
         mark_references(shape, runs[index]);
     mark_references(shape, (struct reference_run){instance_bytes(klass), statics});
-    if (!weakens_soft_references && descends_from(klass, "java.lang.ref.SoftReference"))
-        mark_references(shape, (struct reference_run){REFERENT_OFFSET, 1});
 }
 
-static void declare(struct shape *shape, Addr klass)
+static void declare(struct shape *shape)
 {
-    HChar name[NAME_BYTES];
-    copy_name(klass, name);
-    shape->site = emit_site(name);
     struct object_class *class = VG_(malloc)("class", sizeof *class + shape->mapped_bytes);
     *class = (struct object_class){.zeroed = 1, .pointer_array = shape->pointer_array};
     for (UInt offset = 0; offset < shape->mapped_bytes; offset += REFERENCE_BYTES)
@@ -135,7 +117,11 @@ static struct shape *make_shape(Addr klass, UInt statics)
     shape->mapped_bytes = mapped_bytes;
     if (is_instance)
         mark_fields(shape, klass, statics);
-    declare(shape, klass);
+    HChar name[NAME_BYTES];
+    copy_klass_name(klass, name, sizeof name);
+    shape->name = VG_(strdup)("class", name);
+    shape->strength = strength_of(klass);
+    declare(shape);
     return shape;
 }
 

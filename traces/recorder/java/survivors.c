@@ -1,81 +1,104 @@
 #include "traces/recorder/java/survivors.h"
 
 #include "traces/recorder/emit.h"
-#include "traces/recorder/java/objects.h"
-
-#define QUEUED UINT32_MAX /* in place of an owner */
-
-static struct range old_heap;
-static UChar *starts; /* a bit for each 8 bytes */
-static Addr *queue;
-static SizeT queued;
-
-static SizeT grain_of(Addr address)
-{
-    return (address - old_heap.start) / OBJECT_ALIGNMENT;
-}
+#include "traces/recorder/java/references.h"
 
 /* The VM has covered the free part of each thread's buffer with a filler, which is no object. */
 static bool is_buffer_top(Addr address)
 {
-    Addr list = FIELD(Addr, vm.thread_list, 0);
-    for (UInt index = 0; index < FIELD(UInt, list, vm.list_length); index++)
-        if (FIELD(Addr, FIELD(Addr *, list, vm.list_threads)[index], vm.buffer_top) == address)
+    UInt count;
+    for (const Addr *thread = java_threads(&count); count--; thread++)
+        if (FIELD(struct buffer_bounds, *thread, vm.buffer).top == address)
             return true;
     return false;
 }
 
-void survey_heap(void)
+static void emit_link(const struct object *holder, SizeT offset, struct object *target)
 {
-    old_heap = (struct range){vm.heap.start, FIELD(Addr, vm.heap_top, 0) - vm.heap.start};
-    starts = reserve_table(old_heap.bytes / OBJECT_ALIGNMENT / 8 + 1);
-    queue = reserve_table(old_heap.bytes);
-    for (Addr object = old_heap.start; in_range(old_heap, object);) {
-        SizeT bytes = object_bytes(object);
-        if (!bytes)
-            abandon("the Java heap has no object at %#lx, where one should start", object);
-        if (!is_buffer_top(object))
-            starts[grain_of(object) / 8] |= 1 << grain_of(object) % 8;
-        object += bytes;
-    }
+    EMIT(EVENT_LINK, .object = holder->number, .offset = offset, .target = target->number);
 }
 
-void nominate_survivor(Addr address)
+static void emit_links(struct object *object)
 {
-    if (!in_range(old_heap, address) || *owner_of(address))
+    visit_references(object, emit_link);
+    if (object->shape->strength != STRONG && target_at(object, REFERENT_OFFSET)->number)
+        set_referent(object, target_at(object, REFERENT_OFFSET));
+}
+
+static void add_root(struct object *object)
+{
+    static uint32_t slots;
+    if (!object->number || object->is_root)
         return;
-    SizeT grain = grain_of(address);
-    while (grain && !(starts[grain / 8] >> grain % 8 & 1))
-        grain = starts[grain / 8] ? grain - 1 : LARGER(VG_ROUNDDN(grain, 8), 1) - 1;
-    Addr start = old_heap.start + grain * OBJECT_ALIGNMENT;
-    if (address - start < object_bytes(start) && !*owner_of(start)) {
-        *owner_of(start) = QUEUED;
-        queue[queued++] = start;
-    }
+    EMIT(EVENT_ROOT, .number = slots++, .target = object->number);
+    object->is_root = true;
 }
 
-static void nominate_target(Addr holder, SizeT offset, Addr target)
+static void add_root_at(Addr address)
+{
+    add_root(object_at(address));
+}
+
+void adopt_starting_heap(void)
+{
+    for (unsigned index = 0; index < VM_SPACES; index++) {
+        struct vm_space space = read_vm_space(&vm.spaces, index);
+        for (Addr start = space.bottom; start < *space.top; start += object_bytes(start))
+            if (index == OLD_SPACE || !is_buffer_top(start))
+                add_object(start, object_bytes(start), BEFORE_BEGIN);
+    }
+    see_cleared_references(); /* so that none of these counts as a burden */
+    visit_objects(emit_links);
+    visit_class_roots(add_root_at);
+}
+
+static void mark_target(const struct object *holder, SizeT offset, struct object *target)
 {
     (void)holder, (void)offset;
-    nominate_survivor(target);
+    target->is_marked = true;
 }
 
-static Int compare_addresses(const void *left, const void *right)
+static void mark_targets(struct object *object)
 {
-    return (*(const Addr *)left > *(const Addr *)right) -
-           (*(const Addr *)left < *(const Addr *)right);
+    visit_references(object, mark_target);
+    if (object->shape->strength != STRONG && target_at(object, REFERENT_OFFSET)->number)
+        target_at(object, REFERENT_OFFSET)->is_marked = true;
 }
 
-SizeT adopt_survivors(void)
+static void hold_if_unmarked(struct object *object)
 {
-    for (SizeT index = 0; index < queued; index++)
-        visit_references(queue[index], nominate_target);
-    VG_(ssort)(queue, queued, sizeof *queue, compare_addresses);
-    SizeT bytes = 0;
-    for (SizeT index = 0; index < queued; index++)
-        bytes += objects[add_object(queue[index], object_bytes(queue[index]))].bytes;
-    for (SizeT index = 0; index < queued; index++)
-        link_references(queue[index]);
-    queued = 0;
-    return bytes;
+    if (!object->is_marked)
+        add_root(object);
+}
+
+static void hold_cycle(struct object *object)
+{
+    hold_if_unmarked(object);
+    search_from(object, mark);
+}
+
+static void mark_if_root(struct object *object)
+{
+    if (object->is_root)
+        search_from(object, mark);
+}
+
+/* Only soft and final references keep their referents through a collection. */
+static void mark_kept_referent(struct object *object)
+{
+    if (object->shape->strength == SOFT || object->shape->strength == FINAL)
+        search_from(target_at(object, REFERENT_OFFSET), mark);
+}
+
+/* A survivor that nothing in the heap points to is held from outside. So is some part of whatever
+ * those do not reach. */
+void hold_last_survivors(void)
+{
+    visit_class_roots(add_root_at);
+    visit_objects(mark_targets);
+    visit_objects(hold_if_unmarked);
+    clear_marks();
+    visit_objects(mark_if_root);
+    visit_objects(mark_kept_referent);
+    visit_objects(hold_cycle);
 }

@@ -1,4 +1,4 @@
-/* Where HotSpot keeps what the recorder reads. The same fields serve OpenJDK 17 and 25. */
+/* Where HotSpot keeps what the recorder reads. The same fields serve OpenJDK 17, 21 and 25. */
 #ifndef TRACES_RECORDER_JAVA_VM_H
 #define TRACES_RECORDER_JAVA_VM_H
 
@@ -15,31 +15,63 @@ enum {
     OBJECT_ALIGNMENT = 8
 };
 
+/* The low bits of an object's first word. */
+enum { LOCK_MASK = 3, UNLOCKED = 1, MARKED = 3 };
+
+/* A thread's allocation buffer starts with these. */
+struct buffer_bounds {
+    Addr start, top;
+};
+
 struct vm {
+    Int version;
     struct range heap;
     struct range interpreter; /* its code */
-    Addr heap_top;            /* the variable that a thread advances to take memory from the heap */
+    struct range cards;
+    struct vm_spaces spaces;
     Addr reference_base, klass_base;
     UInt reference_shift, klass_shift;
-    Addr thread_list, first_loader; /* variables */
+    Addr thread_list, first_loader, is_collecting; /* variables */
     SizeT instance_klass_bytes;
     /* Offsets of fields */
     SizeT layout, name, super, mirror, next_klass, vtable_words;
     SizeT itable_words, map_words, static_references, constants, cache, resolved_references;
     SizeT symbol_length, symbol_body, loader_klasses, next_loader;
     SizeT mirror_klass, mirror_words;
-    SizeT list_length, list_threads, os_thread, thread_id, buffer_top;
+    SizeT list_length, list_threads, os_thread, thread_id, thread_object, thread_state, buffer;
+    SizeT last_stack_pointer, last_frame_pointer, last_instruction;
 };
 
 extern struct vm vm;
 
 void describe_vm(const struct vm_field *fields, const struct vm_type *types);
 
-/* The variable that holds the top of the calling thread's allocation buffer; 0 if it has none. */
-Addr find_buffer_top(void);
+/* The offset of a field, or the address of a static one. Recording ends if the VM lacks it. */
+Addr vm_field(const HChar *type, const HChar *name);
+
+/* Likewise, for the size of a type. */
+SizeT vm_bytes(const HChar *type);
+
+/* The VM's records of its Java threads. */
+const Addr *java_threads(UInt *count);
+
+/* That of the calling thread; 0 if it has none. */
+Addr find_java_thread(void);
 
 /* Visits the mirror and the resolved constants of each loaded class. */
 void visit_class_roots(void (*visit)(Addr object));
+
+/* Copies as much of a symbol as fits, with a terminator, and with dots for slashes. */
+void copy_symbol(Addr symbol, HChar *text, SizeT room);
+
+/* Likewise for a class's name, without the address that a hidden class has in it. */
+void copy_klass_name(Addr klass, HChar *text, SizeT room);
+
+/* Passes on a null, since a class or a thread may be only partly made. */
+ALWAYS_INLINE Addr follow(Addr base, SizeT offset)
+{
+    return base ? FIELD(Addr, base, offset) : 0;
+}
 
 ALWAYS_INLINE Addr decode_pointer(uint32_t reference)
 {

@@ -1,9 +1,13 @@
 #ifndef TRACES_RECORDER_JAVA_WATCH_H
 #define TRACES_RECORDER_JAVA_WATCH_H
 
-#include <stdbool.h>
+enum watch {
+    WATCH_NOTHING,
+    WATCH_PROGRAM,
+    WATCH_COLLECTIONS /* nothing more is added to the trace, but its objects are still followed */
+};
 
-/* Says whether the threads that are entered from now on are recorded. */
-void watch_threads(bool watching);
+/* It applies to the threads that are entered from now on. */
+extern enum watch watch;
 
 #endif

@@ -52,6 +52,12 @@ static void adopt_blocks(void)
     VG_(deleteXA)(blocks);
 }
 
+bool runtime_is_ready(enum window_phase phase)
+{
+    (void)phase;
+    return true;
+}
+
 void runtime_open_window(void)
 {
     ThreadId running = mutator.thread;

@@ -124,6 +124,21 @@ static void prepare_environment(void)
     g_setenv("VALGRIND_LAUNCHER", program_path(), TRUE);
 }
 
+static void add_arguments(GStrvBuilder *words, char **command, long java_version)
+{
+    if (!java_version || has_vm_flags(command)) {
+        g_strv_builder_addv(words, (const char **)command + 1);
+        return;
+    }
+    struct java_command java = read_java_command(command);
+    if (replaced_collector(&java))
+        ask(MESSAGE_WARNING, g_strdup_printf("recording under -XX:+UseSerialGC in place of %s",
+                                             replaced_collector(&java)));
+    add_java_arguments(words, &java, java_version,
+                       g_strdup_printf("warmup=%s%s", option(WARMUP_RUNS_OPTION),
+                                       option(WINDOW_OPTION) ? ",window=1" : ""));
+}
+
 /* `java_version` is 0 for a native program. */
 static _Noreturn void run_recorded(const char *program, char **command, long java_version)
 {
@@ -139,16 +154,17 @@ static _Noreturn void run_recorded(const char *program, char **command, long jav
     GStrvBuilder *words = g_strv_builder_new();
     g_strv_builder_add(words, tool);
     add_tool_options(words);
+    if (java_version) /* only the code that the VM generates resumes after faults */
+        g_strv_builder_add(words, "--px-file-backed=unwindregs-at-mem-access");
     g_strv_builder_add_many(words, "--", command[0], NULL);
-    if (java_version && !(command[1] && g_str_has_suffix(command[1], "/recorder/vm.flags")))
-        add_vm_flags(words, java_version, option(WARMUP_RUNS_OPTION)); /* but not if it restarts */
-    g_strv_builder_addv(words, (const char **)command + 1);
+    add_arguments(words, command, java_version);
     run(tool, g_strv_builder_end(words));
 }
 
-static char *why_java_is_refused(const char *program, char **command, long *version)
+static char *why_java_is_refused(const char *program, const struct java_command *command,
+                                 long *version)
 {
-    char *reason = option(WINDOW_OPTION) ? g_strdup(NO_JAVA_WINDOW) : why_flags_conflict(command);
+    char *reason = why_flags_conflict(command);
     return reason ? reason : why_vm_is_refused(program, version);
 }
 
@@ -177,8 +193,6 @@ static void announce(const char *program, long java_version)
                                option(WARMUP_RUNS_OPTION));
     else
         note_malloc_settings(notes);
-    if (java_version && option(WEAKEN_OPTION))
-        g_string_append(notes, "\nsoft_references weak");
     ask(MESSAGE_PROGRAM, notes->str);
 }
 
@@ -196,11 +210,12 @@ int main(int count, char **arguments)
     const char *program = found ? found : command[0];
 
     bool is_vm = is_java(program);
-    if (is_exec && is_vm && !java_program(command)) /* a script that asks for the version */
+    struct java_command java = is_vm ? read_java_command(command) : (struct java_command){0};
+    if (is_exec && is_vm && !*java.program) /* a script that asks for the version */
         run_unrecorded(program, command);
     long version = 0;
     char *reason =
-        is_vm ? why_java_is_refused(program, command, &version) : why_unrecordable(program);
+        is_vm ? why_java_is_refused(program, &java, &version) : why_unrecordable(program);
     announce(program, version);
     if (!reason)
         run_recorded(program, command, version);

@@ -1,0 +1,86 @@
+#include "sim/tape/xmx.h"
+
+#include "support/bits.h"
+#include "support/sizes.h"
+#include "traces/source.h"
+
+#define TRY_HEAPS " `heapsim confirm` tries heaps on the real program."
+
+enum {
+    MARGIN_PERCENT = 2, /* by which the reachable bytes of two runs may differ */
+    /* For the VM's own allocation before the trace and after it, and its threads' buffers. */
+    MARGIN_BYTES = 256 << 10,
+    NEGLIGIBLE_BYTES = 1 << 20,
+    NEGLIGIBLE_PERCENT = 5
+};
+
+static uint64_t noted_bytes(const struct tape *tape, const char *key)
+{
+    g_autofree char *value = find_note(tape->notes, key);
+    return value ? MIN(g_ascii_strtoull(value, NULL, 10), MAX_OUTSIDE_BYTES) : 0;
+}
+
+static bool is_noted(const struct tape *tape, const char *key)
+{
+    g_autofree char *value = find_note(tape->notes, key);
+    return value;
+}
+
+static bool matters(const struct tape *tape, uint64_t bytes)
+{
+    return bytes > MAX(NEGLIGIBLE_BYTES, tape_peak(tape, ORACLE_REACH) / 100 * NEGLIGIBLE_PERCENT);
+}
+
+static G_GNUC_PRINTF(1, 2) const char *sentence(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
+const char *why_no_xmx(const struct tape *tape)
+{
+    g_autofree char *asker = find_note(tape->notes, "reads_heap_size");
+    uint64_t revived = noted_bytes(tape, "revived_bytes");
+    if (is_noted(tape, "window") || is_noted(tape, "partial"))
+        return "The trace is only a part of the run, and the rest may need a larger "
+               "heap." TRY_HEAPS;
+    if (!is_noted(tape, "max_heap_bytes"))
+        return "No collector ran while this trace was recorded, and it leaves out start-up; record "
+               "the program again.";
+    if (asker)
+        return sentence("The program asks how large its heap is, in %s, so it may need less in a "
+                        "smaller one." TRY_HEAPS,
+                        asker);
+    if (matters(tape, revived))
+        return sentence("The program comes back to %s or more that only soft or weak references "
+                        "hold, and would do without them in a smaller heap." TRY_HEAPS,
+                        format_size(revived).text);
+    if (noted_bytes(tape, "finalizer_backlog_bytes") > NEGLIGIBLE_BYTES)
+        return "Much of what the program allocates waits for finalizers, so the heap that it needs "
+               "turns on a race with their thread." TRY_HEAPS;
+    if (is_noted(tape, "direct_buffers_linger"))
+        return "Under -XX:+DisableExplicitGC the program's direct buffers are freed only if a "
+               "collection happens to come in time." TRY_HEAPS;
+    return NULL;
+}
+
+struct xmx_needs xmx_needs_of(const struct tape *tape)
+{
+    return (struct xmx_needs){source_of(tape->notes) == SOURCE_JAVA && !why_no_xmx(tape),
+                              noted_bytes(tape, "warmup_heap_bytes"),
+                              noted_bytes(tape, "backlog_bytes") +
+                                  noted_bytes(tape, "finalizer_backlog_bytes"),
+                              noted_bytes(tape, "direct_bytes")};
+}
+
+/* The limit on direct buffers is the heap less one survivor space, which is a thirtieth of it. The
+ * figure for warm-up is already a ceiling. */
+uint64_t least_xmx(struct xmx_needs needs, uint64_t minimum_heap)
+{
+    uint64_t heap = MAX(minimum_heap + minimum_heap / 100 * MARGIN_PERCENT, needs.warmup_bytes) +
+                    MARGIN_BYTES + needs.backlog_bytes;
+    return align_up(MAX(heap, divide_up(needs.direct_bytes * 30, 29)), VM_HEAP_GRAIN);
+}
