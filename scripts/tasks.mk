@@ -16,7 +16,7 @@ WARM_UP_RUNS = 2
 BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev llvm python3-matplotlib libjs-vega
 TEST_PACKAGES = python3-pytest python3-pytest-xdist g++ clang time gzip mawk default-jdk-headless git man-db strace \
-    chromium chromium-driver python3-selenium rustc
+    chromium chromium-driver python3-selenium poppler-utils rustc
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
 REAL_PACKAGES = libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libgc1

@@ -1,7 +1,6 @@
 """`sweep` and `report` replace only what they wrote, and leave nothing behind."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,11 @@ from matplotlib.figure import Figure
 
 DATA = Path(__file__).parent / "data"
 TABLES = {"results.csv", "paging.csv", "pauses.csv", "utilisation.csv", "sweep.json"}
+EARLIER_PAGES = {
+    "report.md": "# Time against memory\n\nSimulated by heapsim 0.3.0\n\n![Paging](paging.png)\n",
+    "report.html": '<h1 id="time-against-memory">Time against memory</h1>\n'
+    '<p>Simulated by heapsim 0.3.0</p><a href="paging.png">paging.png</a>',
+}
 TRACE = "".join(f"new {number} 200\nroot 0 {number}\n" for number in range(1, 50))
 
 
@@ -95,10 +99,10 @@ def test_a_report_that_fails_keeps_the_last_one(heapsim, folder):
 
 
 @pytest.mark.parametrize("version, page", [(1, "report.md"), (2, "report.md"), (2, "report.html")])
-def test_the_folder_of_an_earlier_release_is_ours(heapsim, reported, tmp_path, version, page):
+def test_the_folder_of_an_earlier_release_is_ours(heapsim, tmp_path, version, page):
     """Its pages had no seal, and its figures no mark."""
     folder = shutil.copytree(DATA / f"sweep-version-{version}", tmp_path / "old")
-    (folder / page).write_text(re.sub("<!-- heapsim.*", "", (reported / page).read_text()))
+    (folder / page).write_text(EARLIER_PAGES[page])
     Figure().savefig(folder / "paging.png")
     Figure().savefig(folder / "paging.pdf", metadata={"CreationDate": None})
     Figure().savefig(folder / "delay-time.png")  # the page has no such figure, so it is the user's

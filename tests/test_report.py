@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from test_report_sweeps import MIB, RUNS, edit, on_one_trace, write_sweep
+from test_report_sweeps import MIB, RUNS, all_native, edit, on_one_trace, write_sweep
 
 # isort: split
 from report import figures, statistics
+from report.comparison import compare_all
 from report.content import charts_in
 from report.loading import load_sweep
 from report.markdown import render_markdown
@@ -31,13 +32,18 @@ def sweep(tmp_path):
     return load_sweep(write_sweep(tmp_path))
 
 
+def page_of(folder):
+    return compose_page(compare_all(load_sweep(folder)))
+
+
 def markdown(folder):
-    return render_markdown(compose_page(load_sweep(folder)))
+    """With an ASCII sign for times."""
+    return render_markdown(page_of(folder)).replace("\N{MULTIPLICATION SIGN}", "*")
 
 
 def panels(folder, stem):
     """The axes of the figure that would be written under that name."""
-    charts = charts_in(compose_page(load_sweep(folder)))
+    charts = charts_in(page_of(folder).blocks)
     (chart,) = (chart for chart in charts if stem in chart.figures)
     return figures.draw(chart, chart.figures[stem]).panels
 
@@ -88,7 +94,7 @@ def test_pauses_and_windows_are_milliseconds_and_empty_buckets_stay_flat(tmp_pat
         (32, 100),
     ]
     edit(folder / "sweep.json", '"clock_hz": 1000', '"clock_hz": 2000')
-    assert drawn(panels(folder, "utilisation")[0], "o") == [(8, 0), (16, 3.125), (32, 50)]
+    assert drawn(panels(folder, "utilisation")[0], "o") == [(5, 0), (16, 3.125), (32, 50)]
 
 
 def test_the_footprint_is_stacked_from_its_parts(tmp_path):
@@ -119,17 +125,14 @@ def test_an_allocator_at_several_delays_is_a_curve(tmp_path):
 def test_the_page_has_the_tables(tmp_path):
     lines = markdown(write_sweep(tmp_path)).splitlines()
     for expected in [
-        "| 2x | 400 | 200 | 800 | 400 |",
-        "| 10x | 600 | 100 | 1200 | 200 |",
-        "| Geometric mean | 100 / 100 | 50 / 50 | - / - |",
-        "| a | 100 / 100 | 50 / 100 | 150 / 110 |",
-        "| genms at 1x | b | - |",
-        "| lea (program) | - | b |",
-        "| b | java | 00ff | 300 | 1,234 | 10.00 | 1.00 | 2.00 | - |",
-        "| b | 16.00 |",
+        "| genms at 2x | 4 MiB | 2 MiB | 1.00 s | 1.000* | 4 MiB | 2.000* |",
+        "| genms at 10x | 160 MiB | 16 MiB | 6.00 s | 2.000* | 32 MiB | 8.000* |",
+        "| genms at 1x | did not fit | - | - | - | - | - |",
+        "| lea (program) | - | - | 1.10 s | 1.100* | 3 MiB | 1.500* |",
+        "| b | java | 00ff | 300 | 1,234 | 10 MiB | 1 MiB | 2 MiB | - |",
         "| heapsim version | 0.1.0 |",
         "| --managers | lea,genms |",
-        "| Machine: l1 | bytes 32768, ways 2 |",
+        r"| Machine | name: g5; clock\_hz: 1000; l1: bytes 32768, ways 2 |",
     ]:
         assert expected in lines
 
@@ -146,28 +149,24 @@ def test_format_2_adds_sections(tmp_path):
     for expected in [
         "## Footprint by part",
         "| --heaps | 1x:2x:1,10x |",
-        "| jemalloc | a, b | not installed |",
-        "| genms at 2x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 0 |",
-        "| metronome at 10x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | 7 |",
+        "| jemalloc | a | not installed |",
+        # Of the windows of 1, 10 and 100 ms, this sweep has only the second.
+        "| genms at 2x | 4 | 3.00 | 30.0 | 30.0 | 31.0 | - | 0.0% | - | 0 |",
+        "Deadlines were missed by metronome at 10x.",
         r"| f (a.c:10) \< g (b.c:20) | 512 KiB | 50% | 38% | 12% | 1 MiB | 2 KiB | 0 B | 1,200 "
-        "| 3 MiB | 512 B | 1.50 KiB | 2 MiB |",
-        "## Lower-bound overhead",
+        "| 3 MiB | 2 MiB |",
     ]:
         assert expected in after
         assert expected not in before
 
 
 def test_the_lower_bound_is_over_the_least_time_outside_any_manager(tmp_path):
-    write_sweep(tmp_path, version=2)
+    write_sweep(tmp_path, version=2, change=all_native)
     # lea (program) spends 250 cycles outside the manager on a. Every other run spends 400.
     edit(tmp_path / "results.csv", ",1100,400,700,", ",1100,250,850,")
-    lines = markdown(tmp_path).splitlines()
-    assert "| Collector | 10x | 1x | 2x |" in lines
-    assert "| genms | 2.000 | 28.000 | 4.000 |" in lines
-    assert "| genms | 15.000 | - | 30.000 |" in lines
-    # The roots of 2 x 15 and 4 x 30.
-    assert "| genms | 5.477 | - | 10.954 |" in lines
-    assert "| lea | 4.000 | 4.000 | 4.400 |" in lines
+    section = markdown(tmp_path).split("## Managers")[1].split("\n## ")[0]
+    # The mean is the root of 4 x 30.
+    assert re.findall(r"genms at 2x .* (\S+) \|\n", section) == ["10.954", "4.000", "30.000"]
 
 
 def test_only_native_programs_have_an_ideal_collector(tmp_path):
@@ -186,7 +185,7 @@ def test_the_command_writes_every_figure_and_keeps_names_as_text(heapsim, tmp_pa
     page = (folder / "report.md").read_text()
     assert r"| =\$\\bad{\$\|\<b\> | native |" in page
     assert r'| \_漢,"../x" | java |' in page
-    assert r"**/\$\\bad{\$/\*x\*.so (program): time" in page
+    assert r"| /\$\\bad{\$/\*x\*.so (program): 900 ms" in page
     linked = set(re.findall(r"\]\((.*)\.png\)", page))
     assert len(linked) == 14  # all but answer-untimed
     for ending, magic in {"png": b"\x89PNG", "pdf": b"%PDF"}.items():
@@ -201,17 +200,34 @@ def test_the_command_writes_every_figure_and_keeps_names_as_text(heapsim, tmp_pa
 
 
 def test_without_the_baseline_on_every_trace_figures_are_absolute(tmp_path):
-    write_sweep(tmp_path, [run for run in RUNS if run[:3] != ("b", "lea", "reach")])
+    write_sweep(tmp_path, [run for run in RUNS if run[:2] != ("b", "lea")], change=all_native)
     # The roots of 4 x 32 MiB and of 1 x 12 seconds.
-    assert "| 2x | 11.31 | 3.464 |" in markdown(tmp_path)
+    assert "| genms at 2x | 11.3 MiB | 5.66 MiB | 3.46 s | 11.3 MiB |" in markdown(tmp_path)
+
+
+def test_a_mean_names_the_points_that_it_lacks(tmp_path):
+    lines = markdown(write_sweep(tmp_path, change=all_native)).splitlines()
+    assert {"| genms at 1x | b | - |", "| lea (program) | - | b |"} <= set(lines)
+
+
+def test_one_baseline_serves_the_whole_report_and_can_be_chosen(heapsim, tmp_path):
+    def baselines():
+        text = (tmp_path / "report.md").read_text() + (tmp_path / "report.html").read_text()
+        return set(re.findall(r"(?:relative to|is to|are to|matches) (\w+ \(\w+\))", text))
+
+    write_sweep(tmp_path, [run for run in RUNS if run[0] == "a"], ["a"])
+    heapsim("report", tmp_path)
+    assert baselines() == {"lea (program)"}
+    heapsim("report", tmp_path, "--baseline=lea@live")
+    assert baselines() == {"lea (live)"}
+    assert "lea@reach, lea@live" in heapsim.error("report", tmp_path, "--baseline=lea")
 
 
 def test_a_sweep_in_which_nothing_fits_says_so(heapsim, tmp_path):
     write_sweep(tmp_path, [(trace, "genms", "", "1x", 1, None, None, None) for trace in "ab"])
     assert heapsim("report", tmp_path).stderr == ""
     page = (tmp_path / "report.md").read_text()
-    assert "No run finished" in page
-    assert "| genms at 1x | a, b | - |" in page
+    assert page.count("No recommendation: no manager finished.") == 2
 
 
 def test_a_trace_may_have_had_every_manager_skipped(heapsim, tmp_path):
@@ -220,7 +236,7 @@ def test_a_trace_may_have_had_every_manager_skipped(heapsim, tmp_path):
 
     write_sweep(tmp_path, on_one_trace(("genms", "1x", 4, 1000)), version=2, change=skip)
     assert heapsim("report", tmp_path).stderr == ""
-    assert "| genms at 1x | - | b |" in (tmp_path / "report.md").read_text()
+    assert "| genms | b | no pointers |" in (tmp_path / "report.md").read_text()
 
 
 def test_stored_version_2_results_open(heapsim, tmp_path):
@@ -228,7 +244,7 @@ def test_stored_version_2_results_open(heapsim, tmp_path):
     heapsim("report", folder)
     page = (folder / "report.md").read_text()
     for expected in [
-        "Here malloc is glibc (program)",
+        "Every ratio in this report is to glibc (program)",
         r"| log\_line (log.c:7) |",
         "| metronome at",
     ]:
@@ -257,3 +273,13 @@ def test_a_log_axis_has_readable_ticks(low, high):
 def test_labels_along_a_logarithmic_axis_keep_apart():
     assert log_ticks(0.025, 60) == [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]
     assert log_ticks(0.025, 60, is_horizontal=True) == pytest.approx([0.03, 0.1, 0.3, 1, 3, 10, 30])
+
+
+def test_the_causes_of_a_real_sweep_add_up_to_its_time(heapsim, tmp_path):
+    trace = "".join(f"new {n} 900\nroot 0 {n}\nstore {n} 0 900\nwork 50\n" for n in range(1, 200))
+    options = ["--managers=lea,genms", "--oracles=reach", "--heaps=2x", "--machine=modern"]
+    heapsim("sweep", "-", "-o", tmp_path, *options, input=trace)
+    bars = {chart.name: chart.views[0].bars for chart in charts_in(page_of(tmp_path).blocks)}
+    assert sum(bars["causes"]["lea (reach)"].parts) == pytest.approx(1, rel=1e-3)
+    total = sum(bars["cycles"]["genms"].parts)
+    assert sum(bars["causes"]["genms"].parts) == pytest.approx(total, rel=1e-3)

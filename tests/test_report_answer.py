@@ -1,4 +1,4 @@
-"""The opening of the report: which manager is best in a budget, and where malloc is matched."""
+"""Behind the recommendation: which manager is best in a budget, and where malloc is matched."""
 
 import pytest
 from test_report import markdown
@@ -24,29 +24,23 @@ DECISION = on_one_trace(
 
 
 def opening(folder, runs, names=("a",), **options):
-    """The page as far as the end of the answer, with an ASCII sign for times."""
-    page = markdown(write_sweep(folder, runs, names, **options))
-    return "\n## ".join(page.split("\n## ")[:2]).replace("\N{MULTIPLICATION SIGN}", "*")
+    return markdown(write_sweep(folder, runs, names, **options)).split("\n## Managers")[0]
 
 
 def test_adoptable_managers_are_ranked_apart_from_ideal_ones(tmp_path):
     text = opening(tmp_path, DECISION)
-    assert (
-        "Of the managers that you can adopt, the fastest is boehm with heap 3x: time 0.800*, "
-        "footprint 3.00*. The smallest is /usr/lib/libfoo.so (program): time 1.200*, "
-        "footprint 0.75*."
-    ) in text
-    assert "For boehm, which is adoptable: 2.60*." in text
-    rows = [line.split(" | ") for line in text.splitlines() if ": time" in line and line[0] == "|"]
+    assert "For boehm, which is adoptable: 10.4 MiB (2.60*)." in text
+    assert "| boehm at 3x: 800 ms (0.800*), 12 MiB (3.00*) |" in text
+    rows = [line.split(" | ") for line in text.splitlines() if "(reach): " in line]
     assert [[cell.split(":")[0] for cell in row] for row in rows] == [
-        ["| 0.50*", "none fits", "none fits", "lea (reach)"],
-        ["| 0.75*", "**/usr/lib/libfoo.so (program)", "none fits", "lea (reach)"],
-        ["| 1.00*", "**glibc (program)", "genms with heap 1x", "lea (reach)"],
-        ["| 1.25*", "**glibc (program)", "genms with heap 1x", "lea (reach)"],
-        ["| 1.50*", "**jemalloc (program)", "genms with heap 1x", "lea (reach)"],
-        ["| 2.00*", "**jemalloc (program)", "genms with heap 1x", "lea (reach)"],
-        ["| 3.00*", "**boehm with heap 3x", "genms with heap 1x", "lea (reach)"],
-        ["| 5.00* or more", "**boehm with heap 3x", "genms with heap 2x", "lea (reach)"],
+        ["| 2 MiB (0.50*)", "none fits", "none fits", "lea (reach)"],
+        ["| 3 MiB (0.75*)", "/usr/lib/libfoo.so (program)", "none fits", "lea (reach)"],
+        ["| 4 MiB (1.00*)", "glibc (program)", "genms at 1x", "lea (reach)"],
+        ["| 5 MiB (1.25*)", "glibc (program)", "genms at 1x", "lea (reach)"],
+        ["| 6 MiB (1.50*)", "jemalloc (program)", "genms at 1x", "lea (reach)"],
+        ["| 8 MiB (2.00*)", "jemalloc (program)", "genms at 1x", "lea (reach)"],
+        ["| 12 MiB (3.00*)", "boehm at 3x", "genms at 1x", "lea (reach)"],
+        ["| 20 MiB (5.00*) or more", "boehm at 3x", "genms at 2x", "lea (reach)"],
     ]
 
 
@@ -79,24 +73,24 @@ def test_an_old_sweeps_names_tell_which_are_usable(tmp_path, manager, oracle, ex
 )
 def test_malloc_is_the_nearest_to_the_real_one(tmp_path, allocators, malloc):
     runs = on_one_trace(*((*allocator, 4, 1000) for allocator in allocators))
-    assert f"Here malloc is {malloc}:" in opening(tmp_path, runs)
+    assert f"this report is to {malloc}:" in opening(tmp_path, runs)
 
 
 @pytest.mark.parametrize(
     "points, match",
     [
         # Halfway, on logarithmic scales, from twice the time to half of it.
-        ([(4, 2000), (16, 500)], "2.00* | ideal collector | 1x to 2x"),
-        ([(4, 2000), (16, 1000)], "4.00* | ideal collector |"),
+        ([(4, 2000), (16, 500)], "8 MiB (2.00*) | ideal collector | 1x to 2x"),
+        ([(4, 2000), (16, 1000)], "16 MiB (4.00*) | ideal collector |"),
         # A larger heap may have the smaller footprint.
         (
             [(4, 2000), (16, 1500), (12, 500)],
-            "3.00*, but slower again above | ideal collector | 3x |",
+            "12 MiB (3.00*), but slower again above | ideal collector | 3x |",
         ),
-        ([(4, 2000), (8, 1001)], "never, up to 2.00* | ideal collector | -"),
-        ([(8, 900), (16, 800)], "2.00* or less | ideal collector | 1x |"),
-        ([(None, None), (8, 900)], "2.00* or less | ideal collector | 2x |"),
-        ([(4, 2000), (16, 500), (20, 1100), (24, 500)], "2.00*, but slower again above |"),
+        ([(4, 2000), (8, 1001)], "never, up to 8 MiB (2.00*) | ideal collector | -"),
+        ([(8, 900), (16, 800)], "8 MiB (2.00*) or less | ideal collector | 1x |"),
+        ([(None, None), (8, 900)], "8 MiB (2.00*) or less | ideal collector | 2x |"),
+        ([(4, 2000), (16, 500), (20, 1100), (24, 500)], "8 MiB (2.00*), but slower again above |"),
         ([(None, None)], "no heap finished on every program"),
     ],
 )
@@ -107,22 +101,21 @@ def test_a_match_is_interpolated_and_never_extrapolated(tmp_path, points, match)
 
 def test_collectors_alone_have_budgets_in_bytes_and_nothing_to_match(tmp_path):
     text = opening(tmp_path, on_one_trace(("genms", "1x", 4, 2000), ("immix", "1x", 5, 1000)))
-    assert "There is no malloc to match" in text
-    assert "| 5 MiB or more | **immix with heap 1x: time 1.000 s, footprint 5 MiB** |" in text
-    assert "matches" not in text
+    assert "There is no baseline" in text
+    assert "| 5 MiB or more | immix at 1x: 1.00 s, 5 MiB |" in text
+    assert "that matches" not in text
 
 
 def test_programs_of_one_sort_share_a_mean_and_java_has_its_own(tmp_path):
-    native, java = opening(tmp_path, RUNS, "ab").split("### Java programs")
-    assert "malloc is lea (program)" in native
-    assert "malloc is lea (reach)" in java
+    assert "Mean of" not in opening(tmp_path, RUNS, "ab")
 
     def all_java(description):
         description["traces"][0]["notes"]["source"] = "java"
 
     runs = [*RUNS, *((trace, "boehm", "", "2x", 4, 4, 9000, 9000) for trace in "ab")]
     text = opening(tmp_path, runs, "ab", change=all_java)
-    assert "| genms | 6.00* | ideal collector |" in text
+    assert "### Mean of 2 Java programs" in text
+    assert "| genms | 17.0 MiB (6.00*) | ideal collector |" in text
     assert "Fastest adoptable" not in text
 
 
@@ -138,29 +131,15 @@ def test_a_trace_without_program_time_compares_the_managers_own(tmp_path):
         site |= {key: None for key in site if "drag" in key or "saving" in key}
 
     runs = on_one_trace(GLIBC, ("jemalloc", "program", 4, 700))
-    top, answer = opening(tmp_path, runs, version=2, change=imported).split("## The answer")
-    assert "lacks accesses and instructions, so it has no meaningful program time" in top
-    assert "The trace a is salvaged" in top
+    text = opening(tmp_path, runs, version=2, change=imported)
+    assert "lacks accesses and instructions, so it has no meaningful program time" in text
+    assert "a: The trace is salvaged" in text
     # 300 cycles against 600: both runs spend 400 outside the manager.
-    assert "jemalloc (program): manager time 0.500*" in answer
+    assert "Use jemalloc: 50% less time in malloc, a tie in heap." in text
     page = markdown(tmp_path)
-    assert "| a | - | 00ff | - | 1,234 | 10.00 | - | - | 3.00 |" in page
-    assert "| Site | Objects | Allocated | At peak, program |" in page
-    assert "Lower-bound" not in page
-
-
-def test_a_java_program_is_told_the_heap_that_serial_needs(tmp_path):
-    def make_java(description):
-        description["traces"][0]["notes"]["source"] = "java"
-
-    runs = [
-        ("a", "serial", "", "2x", 14, 14, 900, 900),
-        ("a", "serial", "", "3x", 21, 21, 500, 500),
-    ]
-    text = opening(tmp_path, runs, change=make_java)
-    assert (
-        "needs -Xmx8m. Its share of time in collections is 50% in 14 MiB and 10% in 21 MiB" in text
-    )
+    assert "| a | - | 00ff | - | 1,234 | 10 MiB | - | - | 3 MiB |" in page
+    assert "| Site | Objects | Allocated | At the peak |" in page
+    assert "| Lower-bound" not in page
 
 
 def test_a_match_that_never_collects_draws_a_caution(tmp_path):

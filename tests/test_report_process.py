@@ -5,12 +5,10 @@ import html
 import re
 
 import pytest
-from test_report import markdown, panels
+from test_report import markdown, page_of, panels
 from test_report_sweeps import MIB, assert_refused, on_one_trace, write_csv, write_sweep
 
 # isort: split
-from report.loading import load_sweep
-from report.page import compose_page
 from report.webpage import render_webpage
 
 # In the heap alone jemalloc has half of glibc's memory; with 12 MiB outside it, four fifths.
@@ -20,14 +18,16 @@ MALLOCS = on_one_trace(
     ("jemalloc", "live", 1, 500),
     ("lea", "reach", 2, 900),
 )
+REAL = ("glibc", "jemalloc", "mimalloc", "tcmalloc")
 BOTH = [*MALLOCS, *(("b", *run[1:]) for run in MALLOCS)]
 
 
-def write_format_3(folder, runs=MALLOCS, outside=(12,), real=("glibc", "jemalloc"), **first):
+def write_format_3(folder, runs=MALLOCS, outside=(12,), real=REAL, error=None, **first):
     """`outside` has each native trace's MiB outside the heap, and `first` the first's keys."""
     names = "ab"[: len(outside)]
 
     def change(description):
+        description["machine"]["time_error"] = error
         for trace in description["traces"]:
             trace["notes"] = {"source": "native", "allocator": "glibc"}
             trace["covers_process"] = True
@@ -36,6 +36,7 @@ def write_format_3(folder, runs=MALLOCS, outside=(12,), real=("glibc", "jemalloc
         description["managers"] = [
             {"name": name, "kind": "collector" if heap else "allocator", "family": name}
             | {"real": name in real, "aided": False, "delay_bytes": 0, "undelayed": name}
+            | {"environment": [f"LD_PRELOAD=/my libs/{name}.so"] * (name in real)}
             for name, heap in {run[1]: run[3] for run in runs}.items()
         ]
 
@@ -49,20 +50,19 @@ def write_format_3(folder, runs=MALLOCS, outside=(12,), real=("glibc", "jemalloc
 
 
 def section(folder, title="The answer"):
-    text = markdown(folder).split(f"\n## {title}\n")[1].split("\n## ")[0]
-    return text.replace("\N{MULTIPLICATION SIGN}", "*")
+    return markdown(folder).split(f"\n## {title}\n")[1].split("\n## ")[0]
 
 
 def test_native_programs_are_compared_by_the_whole_process(tmp_path):
-    text = section(write_format_3(tmp_path))
-    assert "smallest is jemalloc (program): time 0.800*, memory 0.80*." in text
+    text = markdown(write_format_3(tmp_path))
+    assert "Use jemalloc: 20% faster, 4 MiB less memory." in text
     assert "peaks at 20 MiB, of which 12 MiB (60%) is outside the heap" in text
-    assert "| **glibc (program), today** | 20 MiB | 8 MiB | 12 MiB |" in text
+    assert "| glibc (program), today | 20 MiB | 8 MiB | 12 MiB |" in text
     assert "| jemalloc (program) | 16 MiB | 4 MiB | 12 MiB |" in text
     assert "cannot help" not in text
     (axes,) = panels(tmp_path, "answer-native")
     assert [line.get_xdata()[0] for line in axes.lines[:4]] == pytest.approx([1, 0.8, 0.65, 0.7])
-    assert "| a | 400 / 111 | 200 / 89 |" in section(tmp_path, "Allocators by oracle")
+    assert "| jemalloc (program) | 800 ms | 0.800* | 16 MiB | 0.800* | 4 MiB | 0.500* |" in text
 
 
 @pytest.mark.parametrize("outside, is_said", [(71, False), (72, True)])
@@ -71,33 +71,31 @@ def test_a_malloc_cannot_help_when_nearly_all_is_outside_the_heap(tmp_path, outs
 
 
 def test_malloc_is_the_one_that_the_program_ran_with(tmp_path):
-    text = section(write_format_3(tmp_path, notes={"allocator": "jemalloc"}))
-    assert "Here malloc is jemalloc (program)" in text
-    assert "the program runs with today" in text
-    assert "smallest is jemalloc (program): time 1.000*, memory 1.00*." in text
+    text = markdown(write_format_3(tmp_path, notes={"allocator": "jemalloc"}))
+    assert "this report is to jemalloc (program)" in text
+    assert "That is today's malloc" in text
+    assert "Keep jemalloc" in text
     assert "peaks at 16 MiB, of which 12 MiB (75%)" in text
 
 
 @pytest.mark.parametrize("note, name", [("tcmalloc", "tcmalloc"), ("own", "a malloc of its own")])
 def test_a_stand_in_for_todays_malloc_draws_a_caution(tmp_path, note, name):
     text = section(write_format_3(tmp_path, notes={"allocator": note}))
-    assert "Here malloc is glibc (program)" in text
-    assert f"For a, today's malloc is {name}, and these figures are not relative to it" in text
-    assert "today**" not in text
+    assert "No recommendation" in text
+    assert f"For a, today's malloc is {name}. The report's ratios are to glibc (program)" in text
 
 
-def test_programs_with_different_mallocs_each_have_their_own(tmp_path):
+def test_programs_with_different_mallocs_are_each_advised_against_their_own(tmp_path):
     write_format_3(tmp_path, BOTH, (12, 12), notes={"allocator": "jemalloc"})
-    assert "For a, today's malloc is jemalloc" in section(tmp_path)
-    each = section(tmp_path, "The answer for each program")
-    assert re.findall(r"Here malloc is (\w+)", each) == ["jemalloc", "glibc"]
+    verdicts = re.findall(r"^\*\*(.*?):", section(tmp_path), re.M)
+    assert verdicts == ["No recommendation", "Keep jemalloc", "Use jemalloc"]
 
 
 def test_a_withheld_figure_gives_way_to_its_reason(tmp_path):
     reasons = {"resident_bytes": "It shares memory.", "leaked_bytes": "It hides pointers."}
     text = section(write_format_3(tmp_path, withheld=reasons))
     assert "resident memory is withheld. It shares memory." in text
-    assert "time 0.800*, footprint 0.50*." in text
+    assert "20% faster, 4 MiB less heap." in text
     assert "20 MiB" not in markdown(tmp_path)
     sites = section(tmp_path, "Allocation sites")
     assert "leaked memory is withheld. It hides pointers." in sites
@@ -106,20 +104,17 @@ def test_a_withheld_figure_gives_way_to_its_reason(tmp_path):
 
 def test_a_mean_never_mixes_heaps_with_processes(tmp_path):
     write_format_3(tmp_path, BOTH, (12, None))
-    assert "time 0.800*, footprint 0.50*." in section(tmp_path)
-    first, second = section(tmp_path, "The answer for each program").split("### b")
-    assert ", memory 0.80*" in first
-    assert "resident memory" not in second
+    assert re.findall(r"4 MiB less (\w+)", section(tmp_path)) == ["heap", "memory", "heap"]
 
 
 def test_every_caution_is_beside_its_answers_as_text(tmp_path):
     write_format_3(tmp_path, BOTH, (12, 12), cautions=["It has a <b> pool.", "It forked.\x1b"])
-    first, second = section(tmp_path, "The answer for each program").split("### b")
-    for text in (section(tmp_path), first):
+    _, mean, first, second = section(tmp_path).split("### ")
+    for text in (mean, first):
         assert r"> **Caution.** a: It has a \<b\> pool." in text
         assert r"> **Caution.** a: It forked.\\x1b" in text
     assert "Caution" not in second
-    page = render_webpage(compose_page(load_sweep(tmp_path)))
+    page = render_webpage(page_of(tmp_path))
     assert page.count(f"</strong> {html.escape('a: It has a <b> pool.')}</p>") == 2
 
 
@@ -129,7 +124,7 @@ def test_a_kind_comes_from_the_manifest_and_never_from_the_name(tmp_path):
         ("glibc", "program", 8, 1000), (library, "program", 4, 800), ("x.so", "program", 1, 500)
     )
     text = section(write_format_3(tmp_path, runs, real=("glibc", library)))
-    assert r"smallest is jemalloc:MALLOC\_CONF=a:1,delay=2:sizing=\<3\> (program): time" in text
+    assert r"Use jemalloc:MALLOC\_CONF=a:1,delay=2:sizing=\<3\>: 20% faster" in text
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def write_sweep(folder, runs=RUNS, names=("a", "b"), version=1, change=lambda de
             paging += [[*key, 64 * MIB, 0, cycles], [*key, 4 * MIB, 1, paged]]
         if cycles and heap:
             pauses += [[*key, 4, 3], [*key, 32, 1]]
-            utilisation += [[*key, 16, 0], [*key, 32, 0.03125], [*key, 64, 0.5]]
+            utilisation += [[*key, 10, 0], [*key, 32, 0.03125], [*key, 64, 0.5]]
     columns = RESULT_COLUMNS if version == 1 else f"{RESULT_COLUMNS},{DETAIL_COLUMNS}"
     write_csv(folder / "results.csv", columns, results)
     write_csv(folder / "paging.csv", f"{KEY_COLUMNS},ram_bytes,page_faults,cycles", paging)
@@ -135,6 +135,11 @@ def write_sweep(folder, runs=RUNS, names=("a", "b"), version=1, change=lambda de
             folder / "utilisation.csv", f"{KEY_COLUMNS},window_cycles,utilisation", utilisation
         )
     return folder
+
+
+def all_native(description):
+    for trace in description["traces"]:
+        trace["notes"]["source"] = "native"
 
 
 def on_one_trace(*runs):
@@ -215,7 +220,7 @@ def test_damage_is_refused_with_its_place(folder, file, old, new, message):
         ("pauses.csv", "genms,,10x", "lea,live,", "pauses.csv:2: results.csv has no pauses"),
         ("utilisation.csv", "0.5", "1.5", "utilisation.csv:4: utilisation is '1.5', not a"),
         ("utilisation.csv", "0.5", "nan", "utilisation.csv:4: utilisation is 'nan', not a"),
-        ("utilisation.csv", ",16,", ",0,", "utilisation.csv:2: window_cycles is 0"),
+        ("utilisation.csv", ",10,", ",0,", "utilisation.csv:2: window_cycles is 0"),
     ],
 )
 def test_damage_to_format_2_is_refused_with_its_place(tmp_path, file, old, new, message):

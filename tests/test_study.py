@@ -21,7 +21,12 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
     result = heapsim("study", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path)
     *output, report = result.stdout.splitlines()
     folder = tmp_path / "sort-study"
-    assert output == ["b", "a"]
+    assert output[:2] == ["b", "a"]
+    answer = json.loads((folder / "answer.json").read_text())
+    assert output[2] == answer["summary"]
+    assert answer["recommended"] in ("glibc", "jemalloc", "mimalloc", "tcmalloc")
+    for name in ("report.md", "report.html"):
+        assert answer["summary"] in (folder / name).read_text()
     assert (tmp_path / report).parent == folder
     assert "genimmix" in (tmp_path / report).read_text()
     assert managers_in(folder) >= {"lea", "genms", "genimmix", "marksweep"}
@@ -32,6 +37,20 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
     heapsim("study", *QUICK, *SORT, cwd=tmp_path)
     assert managers_in(tmp_path / "sort-study-2") == {"lea", "genms"}
     assert (folder / "sort.hst").read_bytes() == earlier
+
+
+def test_real_runs_confirm_a_study_of_the_same_trace(heapsim, tmp_path):
+    mallocs = ["--managers=glibc,mimalloc", "--machine=modern", "-o", tmp_path]
+    heapsim("study", *mallocs, "--oracles=program", *SORT)
+    assert not json.loads((tmp_path / "answer.json").read_text())["confirmed"]
+    confirm = ["confirm", tmp_path / "sort.hst", *mallocs]
+    assert "at least 6 runs" in heapsim.error(*confirm, "--runs=5", *SORT, status=2)
+    assert "holds no study" in heapsim.error(*confirm[:-1], tmp_path / "points", *SORT, status=2)
+    assert "Confirmed by 6 real runs" in heapsim(*confirm, "--runs=6", *SORT).stdout
+    answer = tmp_path / "answer.json"
+    assert json.loads(answer.read_text())["confirmed"]
+    answer.write_text(answer.read_text().replace("true", "false"))
+    assert "answer.json has changed since" in heapsim.error("report", tmp_path, status=2)
 
 
 def test_a_java_program_gets_javas_managers(heapsim, tmp_path):
@@ -52,7 +71,7 @@ def test_a_failing_program_stops_the_study_and_its_trace_can_go_on(heapsim, tmp_
     assert [path.name for path in folder.iterdir()] == ["sort.hst"]
     assert advice.endswith(f"heapsim study -o '{folder}' '{folder}/sort.hst'")
     report = heapsim("study", "-o", folder, folder / "sort.hst", *QUICK).stdout
-    assert Path(report.strip()).exists()
+    assert Path(report.splitlines()[-1]).exists()
 
 
 def test_a_study_of_a_trace_is_its_sweep(heapsim, tmp_path):
@@ -75,6 +94,7 @@ def test_a_folder_is_taken_while_a_study_records_there(heapsim, tmp_path):
     ("arguments", "variables", "status", "cause"),
     [
         (SORT, {"HEAPSIM_PYTHON": "/bin/false"}, 1, "python3-matplotlib"),
+        (SORT, {"HEAPSIM_VEGA": "none"}, 1, "libjs-vega"),
         (["--managers=none", *SORT], {}, 2, "unknown manager"),
         (["--heaps=much", *SORT], {}, 2, "not a heap size"),
         (["--machine=none", *SORT], {}, 2, "unknown machine"),

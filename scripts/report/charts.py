@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from statistics import median_low
 
 from . import statistics, style, wording
-from .answer import time_noun
-from .comparison import Comparison
+from .comparison import Comparison, Comparisons
 from .content import Bar, Chart, Mark, Scale, View
 from .managers import Kind, delay_families, kinds
-from .selection import first_selection
-from .statistics import Points
+from .recommendation import recommend
+from .statistics import Point, Points
 from .style import Style
 from .sweep import MEBIBYTE, Pauses, Run, Series, Setting, Sweep, Trace
-from .wording import TIMES
 
 ALLOCATOR_MARKER: Style = {"linestyle": "none", "markersize": 7}
 ALLOCATOR_LEVEL: Style = {"linewidth": 1, "zorder": 1.8, "clip_on": False}
@@ -26,6 +23,17 @@ CYCLE_COLOURS = {
     "program: cache and TLB misses": style.SKY,
     "manager: outside pauses": style.ORANGE,
     "manager: in pauses": style.VERMILION,
+}
+# In the order of a run's `cycles_by_cause`.
+CAUSE_COLOURS = {
+    "issuing instructions": style.BLUE,
+    "waiting for results": style.SKY,
+    "mispredicted branches": style.GREEN,
+    "fetching code": style.GREY,
+    "cache misses": style.ORANGE,
+    "TLB misses": style.PURPLE,
+    "memory bandwidth": style.VERMILION,
+    "the kernel": style.BLACK,
 }
 # In the order of a run's `footprint_parts`.
 FOOTPRINT_COLOURS = {
@@ -39,12 +47,6 @@ FOOTPRINT_COLOURS = {
 }
 
 
-def _scale(quantity: str, unit: str, baseline: Series | None, is_log: bool = False) -> Scale:
-    if baseline:
-        return Scale(f"{quantity} relative to {baseline}", TIMES, is_log)
-    return Scale(f"{quantity}, {unit}", is_log=is_log)
-
-
 def _fills(colours: dict[str, str]) -> dict[str, Style]:
     return {name: {"color": colour} for name, colour in colours.items()}
 
@@ -54,114 +56,152 @@ def _is_wide(view: View) -> bool:
     return bool(places) and max(places) > WIDE_RANGE * median_low(places)
 
 
-def answer_chart(comparison: Comparison) -> Chart:
-    """Both scales are logarithmic, so a curve crosses malloc's time where the table says."""
-    chart = Charts(comparison.sweep, comparison.malloc).time_against("footprint")
-    quantity = time_noun(comparison).capitalize()
-    memory = "resident memory" if comparison.is_resident else "memory footprint"
-    return replace(
-        chart,
-        name=f"answer-{comparison.sort}",
-        title=f"{quantity} against {memory}",
-        x=_scale(comparison.memory_noun.capitalize(), "MiB", comparison.malloc, is_log=True),
-        y=_scale(quantity, "seconds", comparison.malloc, is_log=True),
-        draws_programs=False,
-    )
+def _label(view: View, setting: Setting, label: str) -> None:
+    """Real runs may have confirmed a manager that was not swept, and so has no mark."""
+    marks = view.curves.get(str(setting.series), [])
+    marks[:] = [mark._replace(label=label) if mark.heap == setting.heap else mark for mark in marks]
 
 
 class Charts:
-    """The charts of a sweep, relative to one baseline or, without one, absolute."""
+    """The charts of a sweep, relative to its baseline or, without one, absolute."""
 
-    def __init__(self, sweep: Sweep, baseline: Series | None) -> None:
-        self.sweep, self.baseline = sweep, baseline
-        self.series, self.heaps = sweep.series, sweep.heaps or [""]
+    def __init__(self, comparisons: Comparisons) -> None:
+        self.comparisons = comparisons
+        self.sweep, self.baseline = comparisons.sweep, comparisons.baseline
+        self.series, self.heaps = self.sweep.series, self.sweep.heaps or [""]
         self.styles = style.series_styles(self.series)
-        self.time = _scale("Time", "seconds", baseline, is_log=True)
-        self.footprint = _scale("Footprint", "MiB", baseline)
-        self.time_notes = [wording.ideal_collector_note(sweep), wording.untimed_note(sweep)]
-        self.trace_notes = [wording.partial_note(sweep), wording.caution_note(sweep)]
-
-    @cached_property
-    def _points(self) -> dict[str | None, Points]:
-        """By program, the mean first."""
-        sweep, baseline = self.sweep, self.baseline
-        points: dict[str | None, Points] = {None: statistics.mean_points(sweep, baseline)}
-        for trace in sweep.traces:
-            points[trace.name] = statistics.trace_points(sweep, trace, baseline)
-        return points
-
-    @cached_property
-    def _selected(self) -> set[Series]:
-        return first_selection(self.sweep) | ({self.baseline} if self.baseline else set())
+        self.time = Scale("Time", "seconds", str(self.baseline or ""), is_log=True)
+        self.footprint = Scale("Footprint", "MiB", str(self.baseline or ""))
 
     def _of_managers(self, chart: Chart, changes: Callable[[Series], Style] | None = None) -> Chart:
-        """The chart, with looks and a first selection for the managers that it has curves of."""
+        """The chart, with looks for the managers that it has curves of."""
         drawn = {name for view in chart.views for name, marks in view.curves.items() if marks}
         own = [series for series in self.series if str(series) in drawn]
         kind_of = kinds(self.sweep)
+        adoptable = [str(series) for series in own if kind_of[series] == Kind.ADOPTABLE]
+        note = f"Adoptable: {wording.listed(adoptable)}." if adoptable else ""
         return replace(
             chart,
             looks={str(key): self.styles[key] | (changes(key) if changes else {}) for key in own},
-            adoptable=[str(series) for series in own if kind_of[series] == Kind.ADOPTABLE],
-            hidden=[str(series) for series in own if series not in self._selected],
+            figure_notes=[*chart.figure_notes, note],
         )
 
     def _chart(
         self, name: str, title: str, x: Scale, y: Scale | None, views: list[View], *notes: str
     ) -> Chart:
+        """Its figure has a panel for each program, at the usual heap."""
+        sweep, heaps = self.sweep, ("", statistics.typical_heap(self.sweep))
         return Chart(
             name=name,
             title=title,
-            subtitle=f"Simulated on the {self.sweep.machine} machine.",
             x=x,
             y=y,
             looks={},
             views=views,
-            notes=[note for note in (*notes, *self.trace_notes) if note],
-            heap=statistics.typical_heap(self.sweep) if any(view.heap for view in views) else "",
-            scope=wording.scope(self.sweep),
+            figures={name: [view for view in views if view.heap in heaps]},
+            subtitle=f"Simulated on the {sweep.machine} machine.",
+            notes=[note for note in notes if note],
+            figure_notes=[
+                wording.ideal_collector_note(sweep),
+                wording.untimed_note(sweep),
+                wording.partial_note(sweep),
+                wording.caution_note(sweep),
+            ],
         )
 
-    def time_against(self, across: str) -> Chart:
-        """Across a field of Point. An allocator has one `footprint`, and is level across `heap`."""
-        is_heap = across == "heap"
+    def _with_means(self, chart: Chart, view_of: Callable[[str, Sweep], View]) -> Chart:
+        """Its figures are the mean over all the programs, and a panel for each."""
+        sweep, count = self.sweep, len(self.sweep.traces)
+        views = {each.name: view_of(each.name, each.plain) for each in self.comparisons.each}
+        name = f"Geometric mean of {count} programs" if count > 1 else sweep.traces[0].name
+        omitted = len(statistics.left_out(sweep)) if count > 1 else 0
+        note = f"The mean lacks {wording.counted(omitted, 'point')} that not all programs have."
+        return replace(
+            chart,
+            views=list(views.values()),
+            figures={
+                chart.name: [view_of(name, sweep)],
+                f"{chart.name}-programs": [views[trace.name] for trace in sweep.traces],
+            },
+            figure_notes=[*chart.figure_notes, note if omitted else ""],
+        )
 
-        def marks(points: Points, series: Series) -> list[Mark]:
-            return [
-                Mark(getattr(point, across), point.time, f"heap {setting.heap}")
-                if series.is_collector
-                else Mark(None if is_heap else point.footprint, point.time)
+    def _points(self, sweep: Sweep) -> tuple[Points, Point]:
+        baseline = self.baseline
+        return statistics.mean_points(sweep, baseline), statistics.units_of(sweep, baseline)
+
+    def _time_view(self, name: str, sweep: Sweep, across: str) -> View:
+        """Across a field of Point. An allocator has one `footprint`, and is level across `heap`."""
+        points, units = self._points(sweep)
+        curves = {
+            str(series): [
+                Mark(getattr(point, across) or None, point.time, setting.heap)
                 for setting, point in statistics.curve(points, series).items()
             ]
+            for series in self.series
+        }
+        return View(name, curves=curves, units=(getattr(units, across), units.time))
 
-        omitted = len(statistics.left_out(self.sweep)) if len(self.sweep.traces) > 1 else 0
-        omissions = (
-            f"The mean lacks {wording.counted(omitted, 'point')} that not all programs have."
+    def _time_chart(self, name: str, title: str, x: Scale, y: Scale) -> Chart:
+        curve = "A curve is a collector over a range of heap sizes." if self.sweep.heaps else ""
+        oracles = wording.ORACLE_NOTE if any(series.oracle for series in self.series) else ""
+        return self._chart(name, title, x, y, [], curve, oracles)
+
+    def answer(self, comparison: Comparison) -> Chart:
+        """Both scales are logarithmic, so a curve crosses malloc's time where the table says."""
+        time, memory = comparison.time_noun.capitalize(), comparison.memory_noun
+        name = f"answer-{comparison.sort}"
+        x = self.footprint._replace(quantity=memory.capitalize(), is_log=True)
+        chart = self._time_chart(
+            name, f"{time} against {memory}", x, self.time._replace(quantity=time)
         )
-        chart = self._chart(
+        views = [self._time_view(comparison.name, comparison.sweep, "footprint")]
+        if choice := recommend(comparison):
+            for option, label in [(choice.today, "today"), (choice.chosen, "recommended")]:
+                if option:
+                    _label(views[0], option.setting, label)
+        is_summary = any(each is comparison for each in self.comparisons.summaries)
+        figures = {name: views} if is_summary else {}
+        chart = replace(chart, views=views, figures=figures, level=1 if self.baseline else None)
+        return self._of_managers(chart, lambda key: {} if key.is_collector else ALLOCATOR_MARKER)
+
+    def time_against(self, across: str) -> Chart:
+        is_heap = across == "heap"
+        chart = self._time_chart(
             f"time-{across}",
-            "Time against heap size" if is_heap else "Time against memory footprint",
-            Scale("Heap size relative to peak reachable bytes", TIMES)
-            if is_heap
-            else self.footprint,
+            "Time against heap size" if is_heap else "Time against the heap's footprint",
+            Scale("Heap size", "MiB", "peak reachable bytes") if is_heap else self.footprint,
             self.time,
-            [
-                View(program, curves={str(series): marks(points, series) for series in self.series})
-                for program, points in self._points.items()
-            ],
-            "A curve is a collector over a range of heap sizes." if self.sweep.heaps else "",
-            wording.ORACLE_NOTE if any(series.oracle for series in self.series) else "",
-            *self.time_notes,
-            omissions if omitted else "",
         )
+        chart = self._with_means(chart, lambda name, sweep: self._time_view(name, sweep, across))
         if any(map(_is_wide, chart.views)):
             chart = replace(chart, x=chart.x._replace(is_log=True))
         allocator = ALLOCATOR_LEVEL if is_heap else ALLOCATOR_MARKER
         chart = replace(chart, level=1 if self.baseline and not is_heap else None)
         return self._of_managers(chart, lambda series: {} if series.is_collector else allocator)
 
+    def _run_views(self, marks: Callable[[Trace, Run], list[Mark]]) -> list[View]:
+        """A curve for each run, by program and heap."""
+        return [
+            View(
+                trace.name,
+                heap,
+                curves={
+                    str(setting.series): marks(trace, run)
+                    for setting, run in trace.runs.items()
+                    if setting.heap in (heap, "")
+                },
+            )
+            for trace in self.sweep.traces
+            for heap in self.heaps
+        ]
+
     def paging(self) -> Chart:
-        def marks(trace: Trace, series: Series) -> list[Mark]:
+        def marks(_: Trace, run: Run) -> list[Mark]:
+            sizes = sorted(run.paged_cycles.items())
+            return [Mark(ram / MEBIBYTE, cycles / self.sweep.clock_hz) for ram, cycles in sizes]
+
+        def best(trace: Trace, series: Series) -> list[Mark]:
             times = statistics.best_paged_seconds(self.sweep, trace, series)
             return [Mark(memory / MEBIBYTE, time) for memory, time in times.items()]
 
@@ -173,16 +213,18 @@ class Charts:
         chart = self._chart(
             "paging",
             "Time against physical memory",
-            Scale("Physical memory, MiB", is_log=True),
-            Scale("Time, seconds", is_log=True),
-            [
-                View(trace.name, curves={str(key): marks(trace, key) for key in self.series})
-                for trace in self.sweep.traces
-            ],
-            "With page faults. At each size, a collector has its fastest swept heap.",
+            Scale("Physical memory", "MiB", is_log=True),
+            Scale("Time", "seconds", is_log=True),
+            self._run_views(marks),
+            "With page faults.",
             wording.paging_note(self.sweep),
-            *self.time_notes,
         )
+        panels = [
+            View(trace.name, curves={str(key): best(trace, key) for key in self.series})
+            for trace in self.sweep.traces
+        ]
+        notes = ["At each size, a collector has its fastest swept heap.", *chart.figure_notes]
+        chart = replace(chart, figures={chart.name: panels}, figure_notes=notes)
         return self._of_managers(chart, taking_turns)
 
     def held(self) -> Chart:
@@ -198,8 +240,8 @@ class Charts:
         chart = self._chart(
             "held",
             "Bytes held under each oracle",
-            Scale("Allocated so far, MiB"),
-            Scale("Held, MiB"),
+            Scale("Allocated so far", "MiB"),
+            Scale("Held", "MiB"),
             [View(trace.name, curves=curves(trace)) for trace in self.sweep.traces],
             "The objects not yet freed, without any manager's overhead.",
         )
@@ -208,7 +250,8 @@ class Charts:
             for oracle, colour in style.ORACLE_COLOURS.items()
             if any(oracle in trace.held_bytes for trace in self.sweep.traces)
         }
-        return replace(chart, looks=looks, subtitle="")
+        notes = [wording.partial_note(self.sweep), wording.caution_note(self.sweep)]
+        return replace(chart, looks=looks, subtitle="", figure_notes=notes)
 
     def _bar_views(self, bar_of: Callable[[Trace, Run], Bar]) -> list[View]:
         def bar(trace: Trace, series: Series, heap: str) -> Bar:
@@ -217,9 +260,19 @@ class Charts:
                 return bar_of(trace, trace.runs[setting])
             return Bar((), "did not fit" if setting in trace.misfits else "not run")
 
+        def unit(trace: Trace) -> float:
+            return statistics.units_of(replace(self.sweep, traces=[trace]), self.baseline).time
+
         return [
-            View(trace.name, heap, bars={str(key): bar(trace, key, heap) for key in self.series})
+            View(
+                trace.name,
+                heap,
+                {},
+                {str(key): bar(trace, key, heap) for key in self.series},
+                units,
+            )
             for trace in self.sweep.traces
+            for units in [(unit(trace), 1.0)]
             for heap in self.heaps
         ]
 
@@ -234,9 +287,23 @@ class Charts:
             None,
             self._bar_views(bar),
             "A manager's time includes its own cache and TLB misses.",
-            *self.time_notes,
         )
         return replace(chart, looks=_fills(CYCLE_COLOURS))
+
+    def causes(self) -> Chart:
+        def bar(trace: Trace, run: Run) -> Bar:
+            total = sum(statistics.cycle_parts(self.sweep, trace, run, self.baseline))
+            return Bar([total * cycles / run.cycles for cycles in run.cycles_by_cause])
+
+        chart = self._chart(
+            "causes",
+            "What the time is spent on",
+            self.time._replace(is_log=False),
+            None,
+            self._bar_views(bar),
+            "The program's and the manager's together.",
+        )
+        return replace(chart, looks=_fills(CAUSE_COLOURS))
 
     def footprint_parts(self) -> Chart:
         def bar(_: Trace, run: Run) -> Bar:
@@ -246,30 +313,12 @@ class Charts:
         chart = self._chart(
             "footprint",
             "Where the footprint goes",
-            Scale("Footprint, MiB"),
+            Scale("Footprint", "MiB"),
             None,
             self._bar_views(bar),
             "The parts are those of a moment at or near the peak.",
-            wording.ideal_collector_note(self.sweep),
         )
         return replace(chart, looks=_fills(FOOTPRINT_COLOURS))
-
-    def _pause_views(
-        self, traces: list[Trace], marks: Callable[[Pauses], list[Mark]]
-    ) -> list[View]:
-        return [
-            View(
-                trace.name,
-                heap,
-                curves={
-                    str(setting.series): marks(run.pauses)
-                    for setting, run in trace.runs.items()
-                    if run.pauses and setting.heap in (heap, "")
-                },
-            )
-            for trace in traces
-            for heap in self.heaps
-        ]
 
     def pauses(self) -> Chart:
         def marks(pauses: Pauses) -> list[Mark]:
@@ -281,67 +330,66 @@ class Charts:
                 sum(count for end, count in pauses.histogram.items() if end <= top) for top in ends
             ]
             return [
-                Mark(
-                    self.sweep.milliseconds(end),
-                    100 * count / pauses.number,
-                    f"{count:,} of {wording.counted(pauses.number, 'pause')}",
-                )
+                Mark(self.sweep.milliseconds(end), 100 * count / pauses.number)
                 for end, count in zip(ends, counts, strict=True)
             ]
 
         chart = self._chart(
             "pauses",
             "Distribution of pauses",
-            Scale("Pause length, ms", is_log=True),
+            Scale("Pause length", "ms", is_log=True),
             Scale("Pauses no longer than that", "%"),
-            self._pause_views(self.sweep.traces, marks),
+            self._run_views(lambda _, run: marks(run.pauses) if run.pauses else []),
             "Pauses are counted in buckets that double, so a curve is exact only at its markers. "
             "A run with no pauses has no curve.",
         )
         return self._of_managers(chart)
 
     def utilisation(self) -> Chart:
-        def marks(pauses: Pauses) -> list[Mark]:
-            windows = sorted(pauses.utilisation.items())
+        def marks(trace: Trace, run: Run) -> list[Mark]:
+            windows = (
+                sorted(run.pauses.utilisation.items()) if run.pauses and not trace.lacks else []
+            )
             return [Mark(self.sweep.milliseconds(cycles), 100 * share) for cycles, share in windows]
 
         chart = self._chart(
             "utilisation",
             "Minimum mutator utilisation",
-            Scale("Window, ms", is_log=True),
+            Scale("Window", "ms", is_log=True),
             Scale("Utilisation", "%"),
-            self._pause_views([trace for trace in self.sweep.traces if not trace.lacks], marks),
+            self._run_views(marks),
             "The least share of any window of that length in which the program runs. Higher is "
             "better. A run with no pauses has no curve.",
-            wording.untimed_note(self.sweep),
         )
         return self._of_managers(chart)
 
     def delay(self, quantity: str) -> Chart:
-        """A field of Point, `footprint` or `time`, against the delay of each free."""
-        families = delay_families(self.sweep)
+        """A field of Point, `footprint` or `time`, against the delay of each free.
+
+        A curve goes by its least delayed variant, which is then the manager to choose for it.
+        """
+        families = {min(each.items())[1]: each for each in delay_families(self.sweep).values()}
         delays = sorted({delay for family in families.values() for delay in family})
 
-        def marks(points: Points, family: dict[int, Series]) -> list[Mark]:
-            return [
-                Mark(delays.index(delay), getattr(points[Setting(series, "")], quantity))
-                for delay, series in family.items()
-                if Setting(series, "") in points
-            ]
+        def view_of(name: str, sweep: Sweep) -> View:
+            points, units = self._points(sweep)
+            curves = {
+                str(key): [
+                    Mark(delays.index(delay), getattr(points[Setting(series, "")], quantity))
+                    for delay, series in family.items()
+                    if Setting(series, "") in points
+                ]
+                for key, family in families.items()
+            }
+            return View(name, curves=curves, units=(1, getattr(units, quantity)))
 
         chart = self._chart(
             f"delay-{quantity}",
             f"{quantity.capitalize()} against the delay of each free",
             Scale("Delay, in bytes allocated", steps=[wording.size(delay) for delay in delays]),
             self.time if quantity == "time" else self.footprint,
-            [
-                View(program, curves={str(key): marks(points, families[key]) for key in families})
-                for program, points in self._points.items()
-            ],
-            "The swept delays are evenly spaced.",
-            wording.untimed_note(self.sweep) if quantity == "time" else "",
+            [],
+            "The swept delays are evenly spaced. A curve has the name of its first point.",
         )
-        styles = style.series_styles([*self.series, *families])
-        return replace(
-            chart, looks={str(key): styles[key] for key in families}, draws_programs=False
-        )
+        chart = self._of_managers(self._with_means(chart, view_of))
+        return replace(chart, figures={chart.name: chart.figures[chart.name]})

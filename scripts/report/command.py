@@ -9,27 +9,55 @@ import sys
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
+from .advice import advise
+from .answer_file import render_answer
+from .comparison import Comparisons, compare_all
 from .content import charts_in
-from .files import replace_report, sealed
+from .files import replace_report, sealed, sealed_json
+from .library import library_script
 from .loading import load_sweep
 from .markdown import render_markdown
 from .page import compose_page
 from .records import InputError
+from .sweep import Series, Setting, Sweep
 from .webpage import render_webpage
 
 PAGES = {"report.md": render_markdown, "report.html": render_webpage}
 
 
-def write_report(folder: Path, old_names: list[str]) -> Path:
-    blocks = compose_page(load_sweep(folder))
+def find_baseline(sweep: Sweep, text: str) -> Series | None:
+    """From ALLOCATOR@ORACLE; None if that is empty."""
+    manager, _, oracle = text.rpartition("@")
+    series = Series(manager, oracle)
+    for trace in sweep.traces:
+        if text and trace.runs and Setting(series, "") not in trace.runs:
+            ran = [
+                f"{key.series.manager}@{key.series.oracle}" for key in trace.runs if not key.heap
+            ]
+            raise InputError(f"--baseline {text!r} is no run of {trace.name}'s: {', '.join(ran)}")
+    return series if text else None
+
+
+def write_report(folder: Path, baseline: str, old_names: list[str]) -> Comparisons:
+    sweep = load_sweep(folder)
+    comparisons = compare_all(sweep, find_baseline(sweep, baseline))
+    page = compose_page(comparisons)
+    pages = {name: sealed(render(page)) for name, render in PAGES.items()}
     # matplotlib is slow to import, and bad input should be refused at once.
     from .figures import draw_figures
 
-    figures = draw_figures(list(charts_in(blocks)))
-    pages = {name: sealed(render(blocks)) for name, render in PAGES.items()}
+    figures = draw_figures(list(charts_in(page.blocks)))
+    answer = {"answer.json": sealed_json(render_answer(comparisons))}
     # The pages go last, so that none stands without its figures.
-    replace_report(folder, old_names, figures | pages)
-    return folder / "report.html"
+    replace_report(folder, old_names, figures | answer | pages)
+    return comparisons
+
+
+def print_answer(comparisons: Comparisons) -> None:
+    for comparison in comparisons.summaries:
+        heading = [f"{comparison.name}:"] * (len(comparisons.each) > 1)
+        text = "\n".join([*heading, *advise(comparison).lines, ""])
+        sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
 def write_demographics(path: Path) -> None:
@@ -42,16 +70,21 @@ def write_demographics(path: Path) -> None:
 def perform(task: str, arguments: list[str]) -> None:
     if task.startswith("check"):
         importlib.import_module("matplotlib")
+        if task == "check-page":
+            library_script()
     elif task == "stats":
         write_demographics(Path(arguments[0]))
     else:
+        folder, baseline, *old_names = arguments
+        comparisons = write_report(Path(folder), baseline, old_names)
+        if task == "answer":
+            print_answer(comparisons)
         # A path need not be UTF-8.
-        page = write_report(Path(arguments[0]), arguments[1:])
-        sys.stdout.buffer.write(os.fsencode(page) + b"\n")
+        sys.stdout.buffer.write(os.fsencode(Path(folder, "report.html")) + b"\n")
 
 
 def main(arguments: list[str]) -> int:
-    """The arguments are a task, a folder or file, and the names of the last report's files."""
+    """The arguments are a task and a file, or a folder, a baseline and the last report's files."""
     task, *arguments = arguments
     # The process is short, and looking for cycles among matplotlib's objects slows it.
     gc.disable()

@@ -19,12 +19,13 @@ MALLOCS = [
 OWN_MALLOC = "own"
 BUDGETS = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 5, 10, math.inf)
 NATIVE, JAVA, UNTIMED = "native", "java", "untimed"
+SORT_NOUNS = {NATIVE: "native programs", JAVA: "Java programs", UNTIMED: "untimed traces"}
 
 
 class Match(NamedTuple):
     """The least footprint at which a curve reaches a time.
 
-    It lies between two heaps, or was measured at one.
+    It lies between two heaps, or was simulated at one.
     """
 
     footprint: float
@@ -33,17 +34,28 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Means over programs of one sort, relative to `malloc` or, without one, absolute.
+    """One program, or means over several of one sort: relative to `malloc`, or else absolute.
 
-    If `is_resident`, each footprint of `sweep` and `points` is the peak of the whole process.
+    `plain` is the sweep of those programs. In `sweep` and `points`, a footprint is the peak of the
+    whole process if `is_resident`, and an untimed trace's time is its manager's.
     """
 
+    name: str
+    plain: Sweep
     sweep: Sweep
     sort: str
     is_resident: bool
     malloc: Series | None
     points: Points
     kinds: dict[Series, Kind]
+
+    @property
+    def is_mean(self) -> bool:
+        return len(self.sweep.traces) > 1
+
+    @property
+    def time_noun(self) -> str:
+        return "manager time" if self.sort == UNTIMED else "time"
 
     @property
     def memory_noun(self) -> str:
@@ -84,52 +96,89 @@ def present_malloc(traces: list[Trace]) -> Series | None:
     return None if others or name in ("", OWN_MALLOC) else Series(name, "program")
 
 
-def compare(sweep: Sweep, traces: list[Trace]) -> Comparison:
+def stand_in(sweep: Sweep) -> Series | None:
+    """The malloc nearest to the programs' own that ran on them all."""
+    ran = replace(sweep, traces=[trace for trace in sweep.traces if trace.runs])
+    if not ran.traces:
+        return None
+    candidates = filter(None, [present_malloc(ran.traces), *MALLOCS])
+    return next((each for each in candidates if statistics.common_baseline(ran, each)), None)
+
+
+def compare(name: str, sweep: Sweep, traces: list[Trace], malloc: Series | None) -> Comparison:
     """The traces must be of one sort."""
-    sort = _sort_of(traces[0])
+    plain, sort = replace(sweep, traces=traces), _sort_of(traces[0])
     if sort == UNTIMED:
         traces = list(map(_with_manager_time, traces))
     # A heap is never set against a whole process, so every run must have the figure.
     runs = [run for trace in traces for run in trace.runs.values()]
-    is_resident = sort != JAVA and all(run.process for run in runs)
+    is_resident = sort != JAVA and bool(runs) and all(run.process for run in runs)
     own = replace(sweep, traces=list(map(_with_resident_memory, traces)) if is_resident else traces)
-    candidates = filter(None, [present_malloc(traces), *MALLOCS])
-    malloc = next((each for each in candidates if statistics.common_baseline(own, each)), None)
     # A mean goes through logarithms, whose last bit could put a point outside a budget it equals.
     points = {
         setting: Point(*(round(value, 12) for value in point))
         for setting, point in statistics.mean_points(own, malloc).items()
     }
-    return Comparison(own, sort, is_resident, malloc, points, kinds(own))
+    return Comparison(name, plain, own, sort, is_resident, malloc, points, kinds(own))
 
 
-def compare_by_sort(sweep: Sweep) -> list[Comparison]:
+class Comparisons(NamedTuple):
+    """All that a report compares, against its one baseline.
+
+    `each` has the means and then the programs. The `summaries` among them cover every trace once.
+    """
+
+    sweep: Sweep
+    baseline: Series | None
+    each: list[Comparison]
+    summaries: list[Comparison]
+
+
+def compare_all(sweep: Sweep, baseline: Series | None = None) -> Comparisons:
     """A mean across sorts would lose `program`, which Java lacks, or mix two meanings of time."""
-    groups = (
-        [trace for trace in sweep.traces if trace.runs and _sort_of(trace) == sort]
-        for sort in (NATIVE, JAVA, UNTIMED)
-    )
-    return [compare(sweep, traces) for traces in groups if traces]
+    baseline = baseline or stand_in(sweep)
+    programs = {trace.name: compare(trace.name, sweep, [trace], baseline) for trace in sweep.traces}
+    summaries = []
+    for sort, noun in SORT_NOUNS.items():
+        traces = [trace for trace in sweep.traces if trace.runs and _sort_of(trace) == sort]
+        name = f"Mean of {len(traces)} {noun}"
+        while name in programs:
+            name += "*"
+        if len(traces) > 1:
+            summaries.append(compare(name, sweep, traces, baseline))
+        elif traces:
+            summaries.append(programs[traces[0].name])
+    summaries += [programs[trace.name] for trace in sweep.traces if not trace.runs]
+    means = [each for each in summaries if each.is_mean]
+    return Comparisons(sweep, baseline, [*means, *programs.values()], summaries)
 
 
 def fastest(points: Points, budget: float = math.inf) -> Setting | None:
-    """Among the measured points whose footprint is within the budget. A tie goes to the smaller."""
-    fitting = [setting for setting, point in points.items() if point.footprint <= budget]
-    fitting.sort(key=lambda setting: (points[setting].time, points[setting].footprint))
-    return fitting[0] if fitting else None
+    """Among the points whose footprint is within the budget. A tie goes to the smaller."""
+    return next(iter(_ranking(points, budget)), None)
 
 
 def smallest(points: Points) -> Setting:
     return min(points, key=lambda key: (points[key].footprint, points[key].time))
 
 
-def winners_by_budget(comparison: Comparison) -> dict[float, dict[Kind, Setting | None]]:
-    """From the first budget that anything fits, to the last that changes a winner."""
+def _ranking(points: Points, budget: float) -> list[Setting]:
+    """Each manager's fastest point within the budget, the fastest first."""
+    fitting = [setting for setting, point in points.items() if point.footprint <= budget]
+    fitting.sort(key=lambda setting: (points[setting].time, points[setting].footprint))
+    best: dict[Series, Setting] = {}
+    for setting in fitting:
+        best.setdefault(setting.series, setting)
+    return list(best.values())
+
+
+def rankings_by_budget(comparison: Comparison) -> dict[float, dict[Kind, list[Setting]]]:
+    """From the first budget that anything fits, to the last that changes a ranking."""
     points = comparison.points
     unit = 1 if comparison.malloc else points[smallest(points)].footprint
     rivals = {kind: own for kind in Kind if (own := comparison.of_kind(kind))}
     rows = [
-        (budget, {kind: fastest(own, budget) for kind, own in rivals.items()})
+        (budget, {kind: _ranking(own, budget) for kind, own in rivals.items()})
         for budget in (unit * multiple for multiple in BUDGETS)
         if fastest(points, budget)
     ]

@@ -22,7 +22,7 @@ from matplotlib.patches import Patch
 from .content import FIGURE_FORMATS, Chart, Scale, View
 from .scales import label_plainly, tick_log_axis
 from .sheet import MUTED, SETTINGS, Captions, Panel, Sheet, label_width, shorten
-from .wording import listed, significant
+from .wording import significant
 
 LARGE_PANEL = Panel(6.4, 4.3)
 MEDIUM_PANEL = Panel(4.2, 3.2)
@@ -39,7 +39,7 @@ def draw_figures(charts: list[Chart]) -> dict[str, bytes]:
     A process draws a figure, the largest first. They are forked, so matplotlib is imported once.
     """
     jobs = [
-        (replace(chart, views=views), stem)
+        (replace(chart, views=views, figures={}), stem)
         for chart in charts
         for stem, views in chart.figures.items()
     ]
@@ -75,9 +75,8 @@ def _render_figure(chart: Chart, stem: str) -> dict[str, bytes]:
 def draw(chart: Chart, views: list[View]) -> Sheet:
     """A panel for each view."""
     subtitles = [
-        f"{chart.scope}." if views[0].program is None else "",
         chart.subtitle,
-        f"Collectors have a heap of {chart.heap}." if chart.heap else "",
+        f"Collectors have a heap of {views[0].heap}." if views[0].heap else "",
         "Each program has scales of its own." if len(views) > 1 else "",
     ]
     captions = Captions(
@@ -85,9 +84,9 @@ def draw(chart: Chart, views: list[View]) -> Sheet:
         " ".join(filter(None, subtitles)),
         chart.x.title,
         chart.y.title if chart.y else "",
-        [*chart.notes, f"Adoptable: {listed(chart.adoptable)}." if chart.adoptable else ""],
+        [*chart.notes, *chart.figure_notes],
     )
-    titles = [view.program or "" for view in views]
+    titles = [view.program for view in views]
     sheet = Sheet(captions, titles, _panel(chart, views), _legend(chart, views))
     for axes, view in zip(sheet.panels, views, strict=True):
         if chart.y:
@@ -130,6 +129,8 @@ def _plot_curves(axes: Axes, chart: Chart, y: Scale, view: View) -> None:
             axes.axhline(marks[0].y, **look)
         elif marks:
             axes.plot([mark.x for mark in marks], [mark.y for mark in marks], **look)
+        for mark in (mark for mark in marks or [] if mark.label):
+            axes.annotate(mark.label, mark[:2], (0, 7), textcoords="offset points", ha="center")
     if chart.level:
         axes.axhline(chart.level, color=MUTED, linewidth=0.8, zorder=1.8)
     # The origin joins the data, so that the far margin is a share of the whole axis.
@@ -147,9 +148,9 @@ def _tick(axis: Axis, scale: Scale) -> None:
     if scale.steps:
         axis.set_ticks(range(len(scale.steps)), scale.steps)
     elif scale.is_log:
-        tick_log_axis(axis, scale.unit)
+        tick_log_axis(axis, scale.suffix)
     else:
-        label_plainly(axis, scale.unit)
+        label_plainly(axis, scale.suffix)
 
 
 def _plot_bars(axes: Axes, chart: Chart, view: View) -> None:
@@ -158,7 +159,7 @@ def _plot_bars(axes: Axes, chart: Chart, view: View) -> None:
         if bar.remark:
             axes.text(0, row, f" {bar.remark}", va="center", size=8, color=MUTED)
         if sum(bar.parts) > limit:
-            total = f"cut short: {significant(sum(bar.parts))}{chart.x.unit}"
+            total = f"cut short: {significant(sum(bar.parts))}{chart.x.suffix}"
             axes.text(limit, row, total, ha="right", va="center", size=7, bbox=LABEL_BOX)
         low, high = row - HALF_BAR, row + HALF_BAR
         for end, part, look in zip(

@@ -16,6 +16,12 @@ def sealed(page: str) -> bytes:
     return body + f"<!-- heapsim report, SHA-256 {hashlib.sha256(body).hexdigest()} -->\n".encode()
 
 
+def sealed_json(text: str) -> bytes:
+    """The same for an indented object, with a last member."""
+    body = (text.removesuffix("\n}") + ",\n").encode()
+    return body + f'  "heapsim_sha256": "{hashlib.sha256(body).hexdigest()}"\n}}\n'.encode()
+
+
 def replace_report(folder: Path, old_names: Sequence[str], files: dict[str, bytes]) -> None:
     """The old report stays until the new one is on the disk, and no file is ever half written."""
     staged = {name: folder / f".{uuid.uuid4()}.partial" for name in files}

@@ -3,15 +3,30 @@
 from collections.abc import Container
 from pathlib import Path
 
+from .confirmed import with_confirmation
 from .manifest import read_manifest
 from .migration import manager_of
 from .records import InputError, Row, read_json, read_rows
-from .sweep import FOOTPRINT_PARTS, ORACLES, Pauses, ProcessPeak, Run, Series, Setting, Sweep, Trace
+from .sweep import (
+    FOOTPRINT_PARTS,
+    ORACLES,
+    TIME_CAUSES,
+    Pauses,
+    ProcessPeak,
+    Run,
+    Series,
+    Setting,
+    Sweep,
+    Trace,
+)
+
+CAUSE_COLUMNS = [f"{cause}_time" for cause in TIME_CAUSES]
 
 
 def load_sweep(folder: Path) -> Sweep:
     """Raises InputError or OSError. Every trace of the result has been run, or skipped."""
     sweep = read_manifest(read_json(folder / "sweep.json"))
+    sweep.traces[:] = [with_confirmation(trace, folder) for trace in sweep.traces]
     traces = {trace.name: trace for trace in sweep.traces}
     for row in read_rows(folder / "results.csv"):
         _add_result(_trace_of(row, traces), row, sweep)
@@ -94,6 +109,7 @@ def _read_run(row: Row, setting: Setting, is_detailed: bool, process: ProcessPea
         pauses=_read_pauses(row) if is_detailed else None,
         footprint_parts=_read_footprint_parts(row) if is_detailed else (),
         process=process,
+        cycles_by_cause=tuple(map(row.count, CAUSE_COLUMNS)) if "issue_time" in row.cells else (),
     )
     if not run.cycles or not run.footprint_bytes or (setting.heap and not run.heap_bytes):
         raise row.error("a finished run has no cycles, no footprint or no heap")

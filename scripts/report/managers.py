@@ -4,6 +4,14 @@ from enum import Enum
 
 from .sweep import Series, Sweep
 
+# The managers that model a Java VM's collectors with their default options, and what selects each.
+VM_FLAGS = {
+    "serial": "-XX:+UseSerialGC",
+    "parallel": "-XX:+UseParallelGC",
+    "g1": "-XX:+UseG1GC",
+    "zgc": "-XX:+UseZGC",
+}
+
 
 class Kind(Enum):
     ADOPTABLE = "adoptable"
@@ -18,10 +26,11 @@ def is_usable(sweep: Sweep, series: Series) -> bool:
 
 
 def kinds(sweep: Sweep) -> dict[Series, Kind]:
-    has_native = not all(trace.is_java for trace in sweep.traces)
+    is_java = {trace.is_java for trace in sweep.traces}
 
     def kind(series: Series) -> Kind:
-        if has_native and is_usable(sweep, series):
+        is_in_vm = True in is_java and series.manager in VM_FLAGS
+        if is_in_vm or (False in is_java and is_usable(sweep, series)):
             return Kind.ADOPTABLE
         return Kind.IDEAL_COLLECTOR if series.is_collector else Kind.IDEAL_ALLOCATOR
 

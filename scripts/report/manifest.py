@@ -17,13 +17,15 @@ def read_manifest(root: Node) -> Sweep:
         raise root["traces"].error("is empty")
     if len({trace.name for trace in traces}) < len(traces):
         raise root["traces"].error("has two traces of one name")
+    machine = root["machine"]
     return Sweep(
         format=found,
         version=root["version"].expect(str),
         fingerprint=root["fingerprint"].expect(str) if root.has("fingerprint") else "",
-        machine=root["machine"]["name"].expect(str),
-        machine_settings=_read_settings(root["machine"]),
-        clock_hz=root["machine"]["clock_hz"].positive(),
+        machine=machine["name"].expect(str),
+        machine_settings=_read_settings(machine),
+        clock_hz=machine["clock_hz"].positive(),
+        time_error=machine["time_error"].amount() if machine.has("time_error") else None,
         options=_read_settings(root["options"]) if root.has("options") else {},
         managers=_read_managers(root["managers"]) if found > 2 else {},
         skipped=[_read_skipped(node) for node in root.optional_elements("skipped")],
@@ -54,6 +56,7 @@ def _read_managers(listed: Node) -> dict[str, Manager]:
             is_aided=node["aided"].expect(bool),
             delay_bytes=node["delay_bytes"].count(),
             undelayed=node["undelayed"].expect(str),
+            environment=tuple(node.texts("environment")),
         )
     return managers
 
@@ -97,11 +100,14 @@ def _read_trace(node: Node) -> Trace:
         sites=[
             _read_site(site, node, list(peak_bytes)) for site in node.optional_elements("sites")
         ],
-        cautions=[spell_controls(each.expect(str)) for each in node.optional_elements("cautions")],
+        cautions=node.texts("cautions"),
         withheld={spell_controls(name): reason.expect(str) for name, reason in withheld.items()},
         covers_process=node.has("covers_process") and node["covers_process"].expect(bool),
         allocator=str(notes.get("allocator", "")),
         extent={key: str(notes[key]) for key in EXTENT_NOTES if key in notes},
+        how_to_name_sites=node["how_to_name_sites"].expect(str)
+        if node.has("how_to_name_sites")
+        else "",
     )
 
 
@@ -127,4 +133,6 @@ def _read_site(node: Node, trace: Node, oracles: list[str]) -> Site:
         peak_bytes=_read_peaks(node, oracles),
         idle_bytes={kind: node[f"{kind}_drag"].amount() / allocated for kind in kinds},
         saving_bytes={kind: node[f"{kind}_saving_bytes"].count() for kind in kinds},
+        unread_bytes=node["unread_bytes"].count() if node.has("unread_bytes") else None,
+        stack=node.texts("stack"),
     )

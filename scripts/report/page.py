@@ -1,147 +1,135 @@
 """The report's outline: its sections in order, each with its words, tables and charts."""
 
-from . import statistics, tables
-from .answer import answer
-from .cautions import cautions, withheld
-from .charts import Charts, answer_chart
-from .comparison import JAVA, NATIVE, UNTIMED, compare, compare_by_sort
-from .content import Block, Chart, Choice, Files, Heading, Notice, Table, per_program
-from .managers import delay_families
-from .statistics import LEA_REACH
-from .sweep import Sweep
-from .wording import ORACLE_NOTE, counted, ideal_collector_note, listed
+from collections.abc import Callable
 
-SORTS = {
-    NATIVE: "Native programs",
-    JAVA: "Java programs",
-    UNTIMED: "Traces without program time",
-}
+from . import statistics, tables, wording
+from .advice import advise
+from .answer import explain
+from .cautions import withheld
+from .charts import Charts
+from .comparison import Comparison, Comparisons
+from .content import Beside, Block, ByProgram, Chart, Files, Heading, Notice, Page, Row, Table
+from .managers import Kind, delay_families, kinds
+from .selection import first_selection
+from .sweep import Sweep, Trace
 
 
-def compose_page(sweep: Sweep) -> list[Block]:
-    charts = Charts(sweep, statistics.common_baseline(sweep))
+def compose_page(comparisons: Comparisons) -> Page:
+    sweep, charts = comparisons.sweep, Charts(comparisons)
+    runs = [run for trace in sweep.traces for run in trace.runs.values()]
+    has_parts = any(run.footprint_parts for run in runs)
+    has_causes = any(run.cycles_by_cause for run in runs)
     sections: dict[str, list[Block]] = {
-        "The answer": _answers(sweep),
-        "The answer for each program": _program_answers(sweep),
-        "Managers that were skipped": tables.skipped(sweep),
+        "The answer": _for_each(comparisons, lambda each: _answer(each, charts)),
         "Allocation sites": _sites(sweep),
-        "The details": _overview(sweep, charts),
-        "Collectors by heap size": _collectors(sweep, charts),
-        "Allocators by oracle": _allocators(sweep),
+        "Budgets and matches": _for_each(comparisons, explain),
+        "Managers": _managers(comparisons, charts),
+        "Collectors by heap size": _collectors(comparisons, charts),
         "Delayed frees": _delays(sweep, charts),
         "Pauses": _pauses(sweep, charts),
-        "Footprint by part": _footprints(sweep, charts),
-        "Time by part": [charts.cycles()] if sweep.series else [],
-        "Lower-bound overhead": _overheads(sweep),
+        "Footprint by part": [charts.footprint_parts()] if has_parts else [],
+        "Time by part": [charts.cycles(), *[charts.causes()] * has_causes] if sweep.series else [],
         "Paging": _if_drawn(charts.paging()),
-        "Points left out of the means": _omissions(sweep),
-        "Minimum heaps, MiB": tables.minimum_heaps(sweep),
-        "Programs": [tables.programs(sweep), *tables.extents(sweep), *_if_drawn(charts.held())],
+        "Programs": [
+            *_for_each(comparisons, lambda each: tables.programs(each.plain), is_brief=True),
+            *_if_drawn(charts.held()),
+        ],
         "How this was made": _provenance(sweep),
     }
-    blocks = [Heading("Time against memory", 1), *_introduction(sweep)]
-    for title, section in sections.items():
-        if section:
-            blocks += [Heading(title), *section]
-    return blocks
+    chosen = first_selection(comparisons)
+    groups = {
+        kind.value.capitalize(): {
+            str(series): series in chosen for series, own in kinds(sweep).items() if own == kind
+        }
+        for kind in Kind
+    }
+    return Page(
+        title="Time against memory",
+        blocks=[each for title, own in sections.items() if own for each in (Heading(title), *own)],
+        programs={each.name: _caveat(each.plain) for each in comparisons.each},
+        summaries=[each.name for each in comparisons.summaries],
+        means=[each.name for each in comparisons.each if each.is_mean],
+        heaps=sweep.heaps,
+        heap=statistics.typical_heap(sweep),
+        managers={title: group for title, group in groups.items() if group},
+    )
+
+
+def _caveat(sweep: Sweep) -> str:
+    notes = (wording.untimed_note, wording.partial_note, wording.caution_note)
+    return " ".join(filter(None, (note(sweep) for note in notes)))
 
 
 def _if_drawn(chart: Chart) -> list[Block]:
     return [chart] if chart.looks else []
 
 
-def _introduction(sweep: Sweep) -> list[Block]:
-    blocks: list[Block] = [
-        f"Simulated by heapsim {sweep.version}: {counted(len(sweep.traces), 'program')} on the "
-        f"{sweep.machine} machine at {sweep.clock_hz / 1e9:g} GHz. Footprint is the peak memory "
-        "touched in the heap, metadata included."
-    ]
-    for trace in sweep.traces:
-        if trace.lacks:
-            text = (
-                f"The trace {trace.name} lacks {listed(trace.lacks)}, so it has no meaningful "
-                "program time. Its answer compares the managers' own time, which is no speed-up of "
-                "the program; read any other time for it, or mean with it, in the same light."
-            )
-            blocks.append(Notice(text))
-        if trace.is_partial:
-            text = (
-                f"The trace {trace.name} is salvaged: its figures cover only the start of a run, "
-                "and objects that the rest would have used die early."
-            )
-            blocks.append(Notice(text))
-    if sweep.skipped:
-        names = list(dict.fromkeys(skipped.manager for skipped in sweep.skipped))
-        blocks.append(Notice(f"Some runs of {listed(names)} were skipped; the reasons are below."))
-    return blocks
+def _for_each(
+    comparisons: Comparisons, passage: Callable[[Comparison], list[Block]], is_brief: bool = False
+) -> list[Block]:
+    passages = {each.name: blocks for each in comparisons.each if (blocks := passage(each))}
+    return [ByProgram(passages, is_brief)] if passages else []
 
 
-def _answers(sweep: Sweep) -> list[Block]:
-    comparisons = compare_by_sort(sweep)
-    blocks: list[Block] = []
-    for comparison in comparisons:
-        if len(comparisons) > 1:
-            blocks.append(Heading(SORTS[comparison.sort], 3))
-        blocks += [*answer(comparison), answer_chart(comparison)]
-    unanswered = cautions([trace for trace in sweep.traces if not trace.runs])
-    return (blocks or ["No run finished, so there is nothing to compare."]) + unanswered
+def _for_traces(sweep: Sweep, passage: Callable[[Trace], list[Block]]) -> list[Block]:
+    passages = {trace.name: blocks for trace in sweep.traces if (blocks := passage(trace))}
+    return [ByProgram(passages)] if passages else []
 
 
-def _program_answers(sweep: Sweep) -> list[Block]:
-    if len(sweep.traces) == 1:
-        return []
-    answers = {trace.name: answer(compare(sweep, [trace])) for trace in sweep.traces if trace.runs}
-    return per_program(answers, len(sweep.traces))
+def _answer(comparison: Comparison, charts: Charts) -> list[Block]:
+    advice = advise(comparison)
+    chart = charts.answer(comparison) if comparison.points else None
+    return [Beside([*advice.blocks, *map(Notice, advice.cautions)], chart)]
 
 
 def _sites(sweep: Sweep) -> list[Block]:
-    options: dict[str, list[Block]] = {
-        trace.name: [*withheld([trace], "leaked_bytes"), tables.sites(trace)]
-        for trace in sweep.traces
-        if trace.sites
-    }
-    if not options:
-        return []
-    return [
-        "The sites with the most drag: bytes held after they were last needed, times bytes "
-        "allocated meanwhile. Mean idle is that over all the bytes allocated. It is late if the "
-        "program freed the object after it could have, leaked if the object was unreachable and "
-        "never freed, and unused if it was reachable but never used again. A saving is how far the "
-        "peak would fall if that were fixed at that site alone. A trace that cannot tell when "
-        "objects are used has no drag, and ranks its sites by their bytes at the peak.",
-        *per_program(options, len(sweep.traces)),
+    def passage(trace: Trace) -> list[Block]:
+        reasons = map(Notice, withheld([trace], "leaked_bytes"))
+        return [*reasons, tables.sites(trace), trace.how_to_name_sites] if trace.sites else []
+
+    passages = _for_traces(sweep, passage)
+    return passages and [
+        "The sites that hold the most touched memory after it was last needed. Mean idle is that "
+        "memory, averaged over the bytes allocated. It is late if the program freed the object "
+        "after it could have, leaked if the object was unreachable and never freed, and unused if "
+        "it was reachable but never used again. A saving is how far the peak would fall if that "
+        "were fixed at that site alone. A trace that cannot tell when objects are used ranks its "
+        "sites by their bytes at the peak.",
+        *passages,
     ]
 
 
-def _overview(sweep: Sweep, charts: Charts) -> list[Block]:
-    if charts.baseline:
-        units = f"time and footprint are relative to {LEA_REACH} on the same program"
-    else:
-        units = f"time and footprint are absolute: not every program was run with {LEA_REACH}"
+def _managers(comparisons: Comparisons, charts: Charts) -> list[Block]:
+    def passage(comparison: Comparison) -> list[Block]:
+        sweep = comparison.plain
+        return [
+            *tables.managers(comparison),
+            wording.ideal_collector_note(sweep),
+            *tables.omissions(sweep),
+            *tables.skipped(sweep),
+        ]
+
+    ratios = f" Ratios are to {comparisons.baseline}." if comparisons.baseline else ""
     return [
-        f"From here on, {units}. Footprint is the heap alone, and means are geometric. "
-        f"{ideal_collector_note(sweep)}".strip(),
+        "Footprint is the peak memory touched in the heap, metadata included, and resident memory "
+        "the peak of the whole process. The lower-bound overhead is a run's time over the least "
+        "that any run of that program spent outside its manager (Cai et al., 2022). A point has a "
+        f"mean only if it finished on every program.{ratios}",
+        *_for_each(comparisons, passage),
         *_if_drawn(charts.time_against("footprint")),
     ]
 
 
-def _collectors(sweep: Sweep, charts: Charts) -> list[Block]:
-    if not sweep.heaps:
+def _collectors(comparisons: Comparisons, charts: Charts) -> list[Block]:
+    if not comparisons.sweep.heaps:
         return []
-    has_scale = all("reach" in trace.peak_bytes for trace in sweep.traces)
+    has_scale = all("reach" in trace.peak_bytes for trace in comparisons.sweep.traces)
     return [
-        "Means over the programs. A heap of 2x is twice that collector's minimum on each program, "
-        "and 2live is twice the program's peak reachable bytes.",
+        "A heap of 2x is twice that collector's least heap on each program, and 2live is twice the "
+        "program's peak reachable bytes.",
         *(_if_drawn(charts.time_against("heap")) if has_scale else []),
-        Choice("Collector", tables.collectors(sweep)),
+        *_for_each(comparisons, lambda each: tables.managers(each, True), is_brief=True),
     ]
-
-
-def _allocators(sweep: Sweep) -> list[Block]:
-    if all(series.is_collector for series in sweep.series):
-        return []
-    units = " / ".join(tables.headings(statistics.common_baseline(sweep)))
-    return [f"{ORACLE_NOTE} Each cell is: {units}.", tables.allocators(sweep)]
 
 
 def _delays(sweep: Sweep, charts: Charts) -> list[Block]:
@@ -156,48 +144,14 @@ def _delays(sweep: Sweep, charts: Charts) -> list[Block]:
 
 def _pauses(sweep: Sweep, charts: Charts) -> list[Block]:
     distribution = _if_drawn(charts.pauses())
-    if not distribution:
-        return []
-    heap = statistics.typical_heap(sweep)
-    options = {trace.name: tables.pauses(sweep, trace, heap) for trace in sweep.traces}
-    return [
+    return distribution and [
+        "Utilisation is the least share of any window of that length in which the program runs. A "
+        "dash marks a window that is longer than the run, or that an older sweep lacks. A missed "
+        "deadline is a time that a real-time collector could not hold its utilisation.",
+        *_for_traces(sweep, lambda trace: tables.pauses(sweep, trace)),
         *distribution,
         *_if_drawn(charts.utilisation()),
-        f"Pauses at a heap of {heap}, and at any other at which a collector missed a deadline: a "
-        "time that it could not hold its utilisation.",
-        *per_program(options, len(sweep.traces)),
     ]
-
-
-def _footprints(sweep: Sweep, charts: Charts) -> list[Block]:
-    has_parts = any(run.footprint_parts for trace in sweep.traces for run in trace.runs.values())
-    return [charts.footprint_parts()] if has_parts else []
-
-
-def _overheads(sweep: Sweep) -> list[Block]:
-    timed = [
-        trace
-        for trace in sweep.traces
-        if trace.runs and not trace.lacks and all(run.mutator_cycles for run in trace.runs.values())
-    ]
-    if sweep.format == 1 or not timed:
-        return []
-    groups = {f"Geometric mean of {len(timed)} programs": timed} if len(timed) > 1 else {}
-    groups |= {trace.name: [trace] for trace in timed}
-    options = {name: tables.overheads(sweep, traces) for name, traces in groups.items()}
-    return [
-        "A run's cycles over the least that any run of that program spent outside its manager "
-        "(Cai et al., 2022). The true overhead is at least this. The baseline depends on which "
-        "managers were swept. A dash is a point that did not finish on every program shown.",
-        *per_program(options, len(sweep.traces)),
-    ]
-
-
-def _omissions(sweep: Sweep) -> list[Block]:
-    table = tables.omissions(sweep)
-    if not table.rows:
-        return ["None: every point finished on every program."]
-    return ["A point has a mean only if it finished on every program.", table]
 
 
 def _provenance(sweep: Sweep) -> list[Block]:
@@ -211,6 +165,11 @@ def _provenance(sweep: Sweep) -> list[Block]:
         "oracles": ",".join(dict.fromkeys(key.oracle for key in sweep.series if key.oracle)),
     }
     rows += [[f"--{option}", value] for option, value in options.items() if value]
-    rows += [[f"Machine: {key}", value] for key, value in sweep.machine_settings.items()]
+    settings = "; ".join(f"{key}: {value}" for key, value in sweep.machine_settings.items())
+    rows.append(["Machine", settings])
     files = ["results.csv", "paging.csv", *["pauses.csv", "utilisation.csv"] * (sweep.format > 1)]
-    return [Table(["Setting", "Value"], rows, text_columns=2), Files([*files, "sweep.json"])]
+    return [
+        "Every figure is simulated, unless the answer says that real runs confirmed it.",
+        Table(["Setting", "Value"], list(map(Row, rows)), text_columns=2),
+        Files([*files, "sweep.json"]),
+    ]

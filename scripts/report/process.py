@@ -1,7 +1,7 @@
 """The part of the answer that is about the process as it runs today: its malloc and its memory."""
 
 from .comparison import OWN_MALLOC, Comparison, present_malloc
-from .content import Block, Notice, Strong, Table
+from .content import Block, Row, Table
 from .managers import Kind
 from .sweep import ProcessPeak, Setting, Trace
 from .wording import listed, size
@@ -9,58 +9,53 @@ from .wording import listed, size
 NEARLY_ALL = 0.9
 
 
-def present_allocator(comparison: Comparison) -> list[Block]:
-    """Says how the answer's malloc stands to those that the programs ran with."""
-    traces, malloc = comparison.sweep.traces, comparison.malloc
-    if malloc and malloc == present_malloc(traces):
-        subject = "the program runs" if len(traces) == 1 else "the programs run"
-        return [f"That is the malloc that {subject} with today."]
-    programs: dict[str, list[str]] = {}
-    for trace in traces:
-        if trace.allocator and not (malloc and malloc == present_malloc([trace])):
-            name = "a malloc of its own" if trace.allocator == OWN_MALLOC else trace.allocator
-            programs.setdefault(name, []).append(trace.name)
-    return [
-        Notice(
-            f"For {listed(names)}, today's malloc is {name}, and these figures are not relative "
-            "to it, so they do not show what a change would gain."
-        )
-        for name, names in programs.items()
-    ]
-
-
 def _peak_today(comparison: Comparison, trace: Trace) -> tuple[Setting, ProcessPeak]:
-    """Under the program's own malloc, or else the answer's, or else in its smallest run."""
+    """Under the program's own malloc, or else the baseline, or else in its smallest run."""
     peaks = {setting: run.process for setting, run in trace.runs.items() if run.process}
     mallocs = (Setting(each, "") for each in (present_malloc([trace]), comparison.malloc) if each)
     setting = next((each for each in mallocs if each in peaks), min(peaks, key=peaks.__getitem__))
     return setting, peaks[setting]
 
 
-def unmanaged_memory(comparison: Comparison) -> list[Block]:
+def cautions(comparison: Comparison) -> list[str]:
+    programs: dict[str, list[str]] = {}
+    helpless = []
+    for trace in comparison.sweep.traces:
+        if trace.allocator and comparison.malloc not in (None, present_malloc([trace])):
+            name = "a malloc of its own" if trace.allocator == OWN_MALLOC else trace.allocator
+            programs.setdefault(name, []).append(trace.name)
+        if comparison.is_resident:
+            _, (resident, unmanaged) = _peak_today(comparison, trace)
+            helpless += [trace.name] * (unmanaged >= NEARLY_ALL * resident)
+    sentences = [
+        f"For {listed(names)}, today's malloc is {name}. The report's ratios are to "
+        f"{comparison.malloc}, so they do not show what a change would gain."
+        for name, names in programs.items()
+    ]
+    if helpless:
+        text = f"Nearly all the memory of {listed(helpless)} is outside the heap"
+        sentences.append(f"{text}, so another malloc cannot help to save it.")
+    return sentences
+
+
+def unmanaged_memory(comparison: Comparison) -> str:
     traces = comparison.sweep.traces
     if not comparison.is_resident:
         whole = [trace for trace in traces if any(run.process for run in trace.runs.values())]
         elsewhere = f" The answer for {listed([each.name for each in whole])} alone has that."
         text = "Footprint is the heap alone, and not the memory of the whole process."
-        return [text + (elsewhere if whole and len(traces) > 1 else "")]
-    sentences, helpless = [], []
+        return text + (elsewhere if whole and len(traces) > 1 else "")
+    sentences = []
     for trace in traces:
         setting, (resident, unmanaged) = _peak_today(comparison, trace)
         sentences.append(
             f"Under {setting}, the whole process of {trace.name} peaks at {size(resident)}, of "
             f"which {size(unmanaged)} ({unmanaged / resident:.0%}) is outside the heap."
         )
-        if unmanaged >= NEARLY_ALL * resident:
-            helpless.append(trace.name)
-    blocks: list[Block] = [
+    return (
         f"{' '.join(sentences)} No manager can change that part: it is the program's own "
         "mappings and pools, statics, stacks and code."
-    ]
-    if helpless:
-        text = f"Nearly all the memory of {listed(helpless)} is outside the heap"
-        blocks.append(Notice(f"{text}, so another malloc cannot help to save it."))
-    return blocks
+    )
 
 
 def adoptable_table(comparison: Comparison) -> list[Block]:
@@ -68,12 +63,15 @@ def adoptable_table(comparison: Comparison) -> list[Block]:
     trace, *others = comparison.sweep.traces
     today = present_malloc([trace])
     rows = [
-        [
-            Strong(f"{setting}, today") if setting.series == today else str(setting),
-            size(peak.resident_bytes),
-            size(peak.resident_bytes - peak.unmanaged_bytes),
-            size(peak.unmanaged_bytes),
-        ]
+        Row(
+            [
+                f"{setting}, today" if setting.series == today else str(setting),
+                size(peak.resident_bytes),
+                size(peak.resident_bytes - peak.unmanaged_bytes),
+                size(peak.unmanaged_bytes),
+            ],
+            str(setting.series),
+        )
         for setting in comparison.of_kind(Kind.ADOPTABLE)
         if not setting.heap and (peak := trace.runs[setting].process)
     ]

@@ -108,6 +108,9 @@ class Node:
     def optional_elements(self, key: str) -> list["Node"]:
         return self[key].elements() if self.has(key) else []
 
+    def texts(self, key: str) -> list[str]:
+        return [spell_controls(each.expect(str)) for each in self.optional_elements(key)]
+
     def count(self) -> int:
         if type(self.value) is not int or not COUNT.fullmatch(str(self.value)):
             raise self.error("is not a whole number")

@@ -1,20 +1,21 @@
-"""Which managers an interactive chart starts with."""
+"""Which managers the web page starts with."""
 
-from .comparison import compare_by_sort, fastest, ranked_collectors
+from .comparison import Comparisons, fastest, ranked_collectors
 from .managers import Kind
-from .sweep import Series, Sweep
+from .sweep import Series
 
 FEW = 10
 LEADING_COLLECTORS = 3
 BRIEFEST_PAUSERS = 2
 
 
-def first_selection(sweep: Sweep) -> set[Series]:
+def first_selection(comparisons: Comparisons) -> set[Series]:
     """All, if they are few; else those that the answer turns on, and those that pause least."""
+    sweep = comparisons.sweep
     if len(sweep.series) <= FEW:
         return set(sweep.series)
     chosen: set[Series] = set()
-    for comparison in compare_by_sort(sweep):
+    for comparison in comparisons.summaries:
         chosen.update(setting.series for setting in comparison.of_kind(Kind.ADOPTABLE))
         chosen.update(ranked_collectors(comparison)[:LEADING_COLLECTORS])
         chosen.update(best.series for kind in Kind if (best := fastest(comparison.of_kind(kind))))

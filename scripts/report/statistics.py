@@ -49,7 +49,16 @@ def _units(sweep: Sweep, trace: Trace, baseline: Series | None) -> tuple[float, 
     return run.footprint_bytes, run.cycles
 
 
+def units_of(sweep: Sweep, baseline: Series | None) -> Point:
+    """What turns the sweep's mean points into MiB and seconds."""
+    peaks = [max(trace.peak_bytes.get("reach", MEBIBYTE), 1) for trace in sweep.traces]
+    absolute = mean_points(sweep, None).get(Setting(baseline, "")) if baseline else None
+    return (absolute or Point(1, 1, 1))._replace(heap=geometric_mean(peaks) / MEBIBYTE)
+
+
 def trace_points(sweep: Sweep, trace: Trace, baseline: Series | None) -> Points:
+    if not trace.runs:
+        return {}
     unit_bytes, unit_cycles = _units(sweep, trace, baseline)
     return {
         setting: Point(

@@ -41,7 +41,7 @@ ORACLE_DASHES = {"reach": "-", "live": "--", "program": ":"}
 MARKER_DASHES = {"p": "--", "h": "-."}
 ORACLE_COLOURS = {"reach": BLUE, "live": GREEN, "program": VERMILION}
 
-# Keyword arguments of matplotlib's lines. The page's script reads the same ones.
+# Keyword arguments of matplotlib's lines. web/specs.js reads the same ones.
 Style = dict[str, Any]
 
 

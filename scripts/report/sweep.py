@@ -1,4 +1,4 @@
-"""What a sweep measured, as plain data."""
+"""What a sweep found, as plain data."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,6 +14,7 @@ FOOTPRINT_PARTS = (
     "block_internal",
     "external",
 )
+TIME_CAUSES = ("issue", "dependence", "branches", "code", "caches", "tlb", "bandwidth", "kernel")
 DRAG_KINDS = ("late", "leaked", "unused")
 
 
@@ -46,6 +47,7 @@ class Manager(NamedTuple):
 
     A real one is a library, and not a model. An aided one has an option that the simulator applies,
     so no library comes with it. `undelayed` names the same manager with no delay of its frees.
+    `environment` has the variables with which a program would use a real malloc, if known.
     """
 
     is_collector: bool
@@ -54,6 +56,7 @@ class Manager(NamedTuple):
     is_aided: bool
     delay_bytes: int
     undelayed: str
+    environment: tuple[str, ...] = ()
 
 
 class Pauses(NamedTuple):
@@ -74,6 +77,7 @@ class Site(NamedTuple):
 
     Idle bytes are drag over the bytes that the trace allocates: what is held for nothing, on
     average. They and the savings are empty if the trace cannot tell when objects are last used.
+    `unread_bytes` were written and never read; that is None if the trace cannot tell.
     """
 
     name: str
@@ -82,6 +86,8 @@ class Site(NamedTuple):
     peak_bytes: dict[str, int]
     idle_bytes: dict[str, float]
     saving_bytes: dict[str, int]
+    unread_bytes: int | None
+    stack: list[str]
 
 
 class ProcessPeak(NamedTuple):
@@ -89,6 +95,26 @@ class ProcessPeak(NamedTuple):
 
     resident_bytes: int
     unmanaged_bytes: int
+
+
+class RealFigure(NamedTuple):
+    """The median of real runs, and of their ratios to a baseline's, with an interval for that."""
+
+    median: float
+    ratio: float
+    low: float
+    high: float
+
+
+class Confirmation(NamedTuple):
+    """What `heapsim confirm` found. `misfits` are the settings that really ran out of memory."""
+
+    runs: int
+    baseline: Setting
+    seconds: dict[Setting, RealFigure]
+    resident_bytes: dict[Setting, RealFigure]
+    misfits: list[Setting]
+    cautions: list[str]
 
 
 class Skipped(NamedTuple):
@@ -102,7 +128,8 @@ class Run:
     """A finished run. `paged_cycles` maps bytes of physical memory to cycles, faults included.
 
     `pauses` is None if it had none. Format 1 has neither them nor `footprint_parts`.
-    `process` is None where the trace cannot tell, and in formats 1 and 2.
+    `process` is None where the trace cannot tell, and in formats 1 and 2, which also have no
+    `cycles_by_cause`.
     """
 
     heap_bytes: int
@@ -117,6 +144,7 @@ class Run:
     pauses: Pauses | None
     footprint_parts: tuple[int, ...]
     process: ProcessPeak | None
+    cycles_by_cause: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -152,6 +180,8 @@ class Trace:
     covers_process: bool
     allocator: str
     extent: dict[str, str]
+    how_to_name_sites: str
+    confirmation: Confirmation | None = None
 
     @property
     def is_java(self) -> bool:
@@ -160,12 +190,15 @@ class Trace:
 
 @dataclass(frozen=True)
 class Sweep:
+    """`time_error` is the model's measured error on this machine, as a fraction, or None."""
+
     format: int
     version: str
     fingerprint: str
     machine: str
     machine_settings: dict[str, str]
     clock_hz: float
+    time_error: float | None
     options: dict[str, str]
     managers: dict[str, Manager]
     skipped: list[Skipped]

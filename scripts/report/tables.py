@@ -1,126 +1,148 @@
 """The report's tables, after the answer's."""
 
+from statistics import geometric_mean
+
 from . import statistics
-from .content import Block, Table
-from .statistics import LEA_LIVE, Point, Points
-from .sweep import DRAG_KINDS, MEBIBYTE, ORACLES, Series, Setting, Site, Sweep, Trace
-from .wording import ABSENT, significant, size
+from .comparison import UNTIMED, Comparison
+from .content import Block, Folded, Row, Table
+from .fixes import known_kinds
+from .sweep import ORACLES, Pauses, Setting, Site, Sweep, Trace
+from .wording import ABSENT, TIMES, duration, listed, mebibytes, significant, size
 
 # Past the first few, a site is shown only if it could change the peak.
 FEWEST_SITES, LEAST_SHARE_OF_PEAK = 5, 0.002
+WINDOWS_IN_MILLISECONDS = (1, 10, 100)
+
+Column = dict[Setting, str]
 
 
-def headings(baseline: Series | None) -> list[str]:
-    if baseline is None:
-        return ["Footprint, MiB", "Time, s"]
-    return [f"Footprint, % of {baseline}", f"Time, % of {baseline}"]
+def _row(setting: Setting, cells: list[str]) -> Row:
+    return Row(cells, str(setting.series), setting.heap)
 
 
-def _cells(point: Point | None, baseline: Series | None) -> list[str]:
-    if point is None:
-        return [ABSENT, ABSENT]
-    if baseline is None:
-        return [f"{point.footprint:.2f}", f"{point.time:.4g}"]
-    return [f"{100 * point.footprint:.0f}", f"{100 * point.time:.0f}"]
+def _mean_sizes(sizes: dict[Setting, list[int | None]]) -> Column:
+    return {
+        setting: size(round(geometric_mean(filter(None, each))))
+        for setting, each in sizes.items()
+        if all(each)
+    }
 
 
-def collectors(sweep: Sweep) -> dict[str, list[Block]]:
-    baselines = [statistics.common_baseline(sweep)]
-    if baselines[0] and statistics.common_baseline(sweep, LEA_LIVE):
-        baselines.append(LEA_LIVE)
-    means = {baseline: statistics.mean_points(sweep, baseline) for baseline in baselines}
-    return {str(key): [_collector(key, means)] for key in sweep.series if key.is_collector}
+def _overheads(comparison: Comparison) -> Column:
+    traces = comparison.plain.traces
+    runs = [run for trace in traces for run in trace.runs.values()]
+    has_work = bool(runs) and all(run.mutator_cycles for run in runs)
+    if comparison.plain.format == 1 or comparison.sort == UNTIMED or not has_work:
+        return {}
+    return {key: f"{each:.3f}" for key, each in statistics.lower_bound_overheads(traces).items()}
 
 
-def _collector(series: Series, means: dict[Series | None, Points]) -> Block:
-    curve = statistics.curve(next(iter(means.values())), series)
-    header = ["Heap", *(text for baseline in means for text in headings(baseline))]
-    rows = [
-        [setting.heap, *(cell for base in means for cell in _cells(means[base][setting], base))]
-        for setting in curve
+def _columns(comparison: Comparison) -> list[tuple[str, Column]]:
+    """Each figure in its unit and as a ratio. A column with nothing in it is left out."""
+    traces = comparison.plain.traces
+    heaps = [setting for setting in comparison.points if setting.heap]
+    limits: dict[Setting, list[int | None]] = {
+        key: [trace.runs[key].heap_bytes for trace in traces] for key in heaps
+    }
+    minima = {key: [each.minimum_heaps.get(key.series.manager) for each in traces] for key in heaps}
+    columns = [("Heap", _mean_sizes(limits)), ("Least heap", _mean_sizes(minima))]
+    quantities = [
+        (comparison.time_noun.capitalize(), comparison.sweep, "time", duration),
+        *[("Resident", comparison.sweep, "footprint", mebibytes)] * comparison.is_resident,
+        ("Footprint", comparison.plain, "footprint", mebibytes),
     ]
-    return Table(header, rows) if rows else "No heap size finished on every program."
+    for title, sweep, field, spell in quantities:
+        points = statistics.mean_points(sweep, None).items()
+        columns.append((title, {key: spell(getattr(point, field)) for key, point in points}))
+        if comparison.malloc:
+            points = statistics.mean_points(sweep, comparison.malloc).items()
+            ratios = {key: f"{getattr(point, field):.3f}{TIMES}" for key, point in points}
+            columns.append(("Ratio", ratios))
+    columns.append(("Lower-bound overhead", _overheads(comparison)))
+    return [(title, column) for title, column in columns if column]
 
 
-def allocators(sweep: Sweep) -> Table:
-    baseline = statistics.common_baseline(sweep)
-    settings = [Setting(series, "") for series in sweep.series if not series.is_collector]
-    groups = [(item.name, statistics.trace_points(sweep, item, baseline)) for item in sweep.traces]
-    if len(groups) > 1:
-        groups.insert(0, ("Geometric mean", statistics.mean_points(sweep, baseline)))
-    rows = [
-        [name, *(" / ".join(_cells(points.get(setting), baseline)) for setting in settings)]
-        for name, points in groups
-    ]
-    return Table(["Program", *map(str, settings)], rows)
+def managers(comparison: Comparison, has_all_heaps: bool = False) -> list[Block]:
+    """Every manager at the chosen heap, or the collectors at all."""
+    columns, sweep = _columns(comparison), comparison.plain
+
+    def cells(setting: Setting) -> list[str]:
+        if setting in comparison.points:
+            return [column.get(setting, ABSENT) for _, column in columns]
+        is_misfit = any(setting in trace.misfits for trace in sweep.traces)
+        return ["did not fit" if is_misfit else "not run", *[ABSENT] * (len(columns) - 1)]
+
+    def rank(setting: Setting) -> tuple[int, float]:
+        point = comparison.points.get(setting)
+        return order.index(setting.series), point.heap if point else 0
+
+    order = sweep.series
+    settings = [each for each in sorted(sweep.settings, key=rank) if each.heap or not has_all_heaps]
+    rows = [_row(setting, [str(setting), *cells(setting)]) for setting in settings]
+    header = ["Manager", *(title for title, _ in columns)]
+    return [Table(header, rows, has_all_heaps=has_all_heaps)] if columns and rows else []
 
 
-def omissions(sweep: Sweep) -> Table:
+def omissions(sweep: Sweep) -> list[Block]:
     def names(traces: list[Trace]) -> str:
         return ", ".join(trace.name for trace in traces) or ABSENT
 
     rows = [
-        [
-            str(setting),
-            names([trace for trace in traces if setting in trace.misfits]),
-            names([trace for trace in traces if setting not in trace.misfits]),
-        ]
+        _row(
+            setting,
+            [
+                str(setting),
+                names([trace for trace in traces if setting in trace.misfits]),
+                names([trace for trace in traces if setting not in trace.misfits]),
+            ],
+        )
         for setting, traces in statistics.left_out(sweep).items()
     ]
-    return Table(["Point", "Did not fit", "Was not run"], rows, text_columns=3)
+    header = ["Point without a mean", "Did not fit", "Was not run"]
+    return [Table(header, rows, 3, has_all_heaps=True)] if rows and len(sweep.traces) > 1 else []
 
 
 def skipped(sweep: Sweep) -> list[Block]:
     traces: dict[tuple[str, str], list[str]] = {}
     for each in sweep.skipped:
-        traces.setdefault((each.manager, each.reason), []).append(each.trace)
-    rows = [[manager, ", ".join(names), reason] for (manager, reason), names in traces.items()]
-    return [Table(["Manager", "Programs", "Reason"], rows, text_columns=3)] if rows else []
+        if any(trace.name == each.trace for trace in sweep.traces):
+            traces.setdefault((each.manager, each.reason), []).append(each.trace)
+    rows = [Row([manager, ", ".join(names), why]) for (manager, why), names in traces.items()]
+    return [Table(["Skipped manager", "Programs", "Reason"], rows, text_columns=3)] if rows else []
 
 
-def _mebibytes(count: int | None) -> str:
-    return ABSENT if count is None else f"{count / MEBIBYTE:.2f}"
+def _size(count: int | None) -> str:
+    return ABSENT if count is None else size(count)
 
 
-def programs(sweep: Sweep) -> Table:
-    header = ["Program", "Source", "Checksum", "Instructions", "Objects", "Allocated, MiB"]
-    header += [f"Peak {oracle}, MiB" for oracle in ORACLES]
+def programs(sweep: Sweep) -> list[Block]:
+    """The second table says which process, and which part of its run, each trace covers."""
+    header = ["Program", "Source", "Checksum", "Instructions", "Objects", "Allocated"]
+    header += [f"Peak, {oracle}" for oracle in ORACLES]
     rows = [
-        [
-            trace.name,
-            trace.source or ABSENT,
-            trace.checksum,
-            ABSENT if "instructions" in trace.lacks else f"{trace.instructions:,}",
-            f"{trace.objects:,}",
-            _mebibytes(trace.allocated_bytes),
-            *(_mebibytes(trace.peak_bytes.get(oracle)) for oracle in ORACLES),
-        ]
+        Row(
+            [
+                trace.name,
+                trace.source or ABSENT,
+                trace.checksum,
+                ABSENT if "instructions" in trace.lacks else f"{trace.instructions:,}",
+                f"{trace.objects:,}",
+                size(trace.allocated_bytes),
+                *(_size(trace.peak_bytes.get(oracle)) for oracle in ORACLES),
+            ]
+        )
         for trace in sweep.traces
     ]
-    return Table(header, rows, text_columns=3)
-
-
-def extents(sweep: Sweep) -> list[Block]:
-    """Which process, and which part of its run, each trace covers."""
-    rows = [[trace.name, *note] for trace in sweep.traces for note in trace.extent.items()]
-    return [Table(["Program", "Note", "What was recorded"], rows, text_columns=3)] if rows else []
-
-
-def minimum_heaps(sweep: Sweep) -> list[Block]:
-    names = list(dict.fromkeys(name for trace in sweep.traces for name in trace.minimum_heaps))
-    rows = [
-        [trace.name, *(_mebibytes(trace.minimum_heaps.get(name)) for name in names)]
-        for trace in sweep.traces
-    ]
-    return [Table(["Program", *names], rows)] if names else []
+    notes = [Row([trace.name, *note]) for trace in sweep.traces for note in trace.extent.items()]
+    both = [Table(header, rows, 3), Table(["Program", "Note", "What was recorded"], notes, 3)]
+    return [table for table in both if table.rows]
 
 
 def sites(trace: Trace) -> Table:
     """A column that the trace cannot fill is left out."""
-    kinds = [kind for kind in DRAG_KINDS if all(kind in site.idle_bytes for site in trace.sites)]
-    if "leaked_bytes" in trace.withheld:
-        kinds = [kind for kind in kinds if kind != "leaked"]
-    oracles = [key for key in ORACLES if all(key in site.peak_bytes for site in trace.sites)]
+    kinds = known_kinds(trace)
+    oracle = "program" if "program" in trace.peak_bytes else "reach"
+    has_unread = all(site.unread_bytes is not None for site in trace.sites)
 
     def drag_cells(site: Site) -> list[str]:
         idle = sum(site.idle_bytes[kind] for kind in kinds)
@@ -136,62 +158,59 @@ def sites(trace: Trace) -> Table:
             if kinds
             else site.peak_bytes.values()
         )
-        return max(amounts, default=0) >= LEAST_SHARE_OF_PEAK * max(trace.peak_bytes.values())
+        peak = max(trace.peak_bytes.values(), default=0)
+        return max(amounts, default=0) >= LEAST_SHARE_OF_PEAK * peak
 
     header = ["Site"]
     if kinds:
         header += ["Mean idle", *map(str.capitalize, kinds), *(f"Saving, {each}" for each in kinds)]
-    header += ["Objects", "Allocated", *(f"At peak, {oracle}" for oracle in oracles)]
+    header += [*["Written, never read"] * has_unread, "Objects", "Allocated", "At the peak"]
     rows = [
-        [
-            site.name or "(no site)",
-            *(drag_cells(site) if kinds else []),
-            f"{site.objects:,}",
-            size(site.allocated_bytes),
-            *(size(site.peak_bytes[oracle]) for oracle in oracles),
-        ]
+        Row(
+            [
+                Folded(site.name or "(no site)", site.stack if site.stack != [site.name] else []),
+                *(drag_cells(site) if kinds else []),
+                *[_size(site.unread_bytes)] * has_unread,
+                f"{site.objects:,}",
+                size(site.allocated_bytes),
+                _size(site.peak_bytes.get(oracle)),
+            ]
+        )
         for rank, site in enumerate(trace.sites)
         if rank < FEWEST_SITES or matters(site)
     ]
     return Table(header, rows)
 
 
-def pauses(sweep: Sweep, trace: Trace, heap: str) -> list[Block]:
-    rows = [
-        [
-            str(setting),
+def _utilisation(sweep: Sweep, pauses: Pauses, milliseconds: float) -> str:
+    """It does not rise steadily with the window, so it is never interpolated."""
+    cycles = milliseconds * sweep.clock_hz / 1000
+    shares = (share for window, share in pauses.utilisation.items() if abs(window - cycles) < 1)
+    return next((f"{share:.1%}" for share in shares), ABSENT)
+
+
+def pauses(sweep: Sweep, trace: Trace) -> list[Block]:
+    windows = () if trace.lacks else WINDOWS_IN_MILLISECONDS
+
+    def cells(each: Pauses) -> list[str]:
+        lengths = (each.median, each.p90, each.p99, each.longest)
+        return [
             f"{each.number:,}",
-            *(
-                significant(sweep.milliseconds(cycles))
-                for cycles in (each.median, each.p90, each.p99, each.longest)
-            ),
+            *(significant(sweep.milliseconds(cycles)) for cycles in lengths),
+            *(_utilisation(sweep, each, window) for window in windows),
             f"{each.missed_deadlines:,}",
         ]
-        for setting, run in trace.runs.items()
-        if (each := run.pauses) and (setting.heap in (heap, "") or each.missed_deadlines)
-    ]
+
     header = ["Collector", "Pauses", "Median, ms", "90%, ms", "99%, ms", "Longest, ms"]
-    return [Table([*header, "Missed deadlines"], rows) if rows else "No run at that heap paused."]
-
-
-def overheads(sweep: Sweep, traces: list[Trace]) -> list[Block]:
-    """Collectors by heap, then allocators by oracle."""
-    bounds = statistics.lower_bound_overheads(traces)
-
-    def cell(manager: str, oracle: str, heap: str) -> str:
-        bound = bounds.get(Setting(Series(manager, oracle), heap))
-        return f"{bound:.3f}" if bound else ABSENT
-
-    series, heaps = sweep.series, sweep.heaps
-    oracles = [oracle for oracle in ORACLES if any(key.oracle == oracle for key in series)]
-    by_heap = [
-        [key.manager, *(cell(key.manager, "", heap) for heap in heaps)]
-        for key in series
-        if key.is_collector
+    header += [*(f"Utilisation in {window} ms" for window in windows), "Missed deadlines"]
+    none = ["0", *[ABSENT] * (len(header) - 2)]
+    rows = [
+        _row(setting, [str(setting), *(cells(run.pauses) if run.pauses else none)])
+        for setting, run in trace.runs.items()
+        if run.pauses or setting.heap
     ]
-    by_oracle = [
-        [manager, *(cell(manager, oracle, "") for oracle in oracles)]
-        for manager in dict.fromkeys(key.manager for key in series if key.oracle)
+    late = [
+        str(key) for key, run in trace.runs.items() if run.pauses and run.pauses.missed_deadlines
     ]
-    both = [Table(["Collector", *heaps], by_heap), Table(["Allocator", *oracles], by_oracle)]
-    return [table for table in both if table.rows]
+    remark = f"Deadlines were missed by {listed(late)}." if late else ""
+    return [Table(header, rows), remark] if rows else []

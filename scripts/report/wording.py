@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from .managers import Kind, kinds
-from .sweep import Sweep
+from .sweep import MEBIBYTE, Sweep
 
 ABSENT = "-"
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -37,10 +37,12 @@ def size(count: int) -> str:
     return f"{significant(count / 1024**power) if rest else scaled} {'KMG'[power - 1]}iB"
 
 
-def scope(sweep: Sweep) -> str:
-    """What a mean is over."""
-    programs = f"Geometric mean of {len(sweep.traces)} programs"
-    return sweep.traces[0].name if len(sweep.traces) == 1 else programs
+def duration(seconds: float) -> str:
+    return f"{significant(seconds)} s" if seconds >= 1 else f"{significant(1000 * seconds)} ms"
+
+
+def mebibytes(amount: float) -> str:
+    return size(round(amount * MEBIBYTE))
 
 
 def ideal_collector_note(sweep: Sweep) -> str:

@@ -122,11 +122,11 @@ static json_t *describe_cautions(struct tape *tapes[SIDES])
     return cautions;
 }
 
-/* Judges by the first of the keys that has a figure. */
+/* Judges by the first of the keys that has a figure. They end with null. */
 static void check_limit(json_t *all, const char *const *keys, double limit)
 {
     json_t *figures = json_object_get(all, "figures");
-    while (!json_object_get(figures, *keys))
+    while (keys[1] && !json_object_get(figures, *keys))
         keys++;
     if (json_number_value(json_object_get(json_object_get(figures, *keys), "change")) > limit)
         json_array_append_new(json_object_get(all, "exceeded"), json_string(*keys));
@@ -237,8 +237,9 @@ static int compare(char **operands)
     }
 
     json_auto_t *all = describe_comparison(tapes, &options);
-    check_limit(all, (const char *[]){"seconds", "manager_seconds"}, most_time);
-    check_limit(all, (const char *[]){"minimum_heap_bytes", "resident_bytes", "footprint_bytes"},
+    check_limit(all, (const char *[]){"seconds", "manager_seconds", NULL}, most_time);
+    check_limit(all,
+                (const char *[]){"minimum_heap_bytes", "resident_bytes", "footprint_bytes", NULL},
                 most_memory);
     if (as_json)
         write_json(stdout, all);

@@ -1,4 +1,5 @@
 #include "sim/commands/command.h"
+#include "sim/commands/python.h"
 #include "sim/confirm/contenders.h"
 #include "sim/confirm/describe.h"
 #include "sim/confirm/following.h"
@@ -11,14 +12,15 @@
 #include "sim/runs/applicability.h"
 #include "sim/runs/heap_size.h"
 #include "sim/runs/managers.h"
+#include "sim/sweep/folder.h"
 #include "support/fail.h"
 #include "support/interruptions.h"
 
 #define USUAL_HEAPS "1.5x,2x,3x"
 
-enum { USUAL_RUNS = 10, NOT_GIVEN = INT_MIN };
+enum { USUAL_RUNS = 10, FEWEST_RUNS_TO_CONFIRM = 6, NOT_GIVEN = INT_MIN };
 
-static char *manager_names, *heaps_text, *machine_name, *oracle_name, **program;
+static char *manager_names, *heaps_text, *machine_name, *oracle_name, *folder, **program;
 static int runs = NOT_GIVEN;
 static gboolean poisons, as_json;
 
@@ -32,6 +34,11 @@ static void check_usage(enum oracle oracle)
         fail_usage("--poison tests an oracle; add --oracle live or --oracle reach");
     if (poisons && (runs != NOT_GIVEN || machine_name))
         fail_usage("--poison measures and predicts nothing, so it takes no --runs or --machine");
+    if (folder && (as_json || oracle != ORACLE_PROGRAM))
+        fail_usage("-o adds the program's own runs to a report, so it takes no --json or --oracle");
+    if (folder && runs != NOT_GIVEN && runs < FEWEST_RUNS_TO_CONFIRM)
+        fail_usage("-o needs at least %d runs, to tell a difference from noise",
+                   FEWEST_RUNS_TO_CONFIRM);
     g_autofree char *found = g_find_program_in_path(*program);
     if (!found)
         fail("cannot run %s: there is no such program", *program);
@@ -44,6 +51,15 @@ static void prove(struct confirmation *confirmation, const GPtrArray *types)
     json_t *proofs = prove_oracle(confirmation);
     if (proofs)
         print_object(proofs, as_json);
+}
+
+/* The report finds it by the trace's checksum. */
+static void keep(const struct tape *tape, const json_t *described)
+{
+    g_autofree char *inner = g_build_filename(folder, "confirmed", NULL);
+    g_autofree char *path = g_strdup_printf("%s/%s.json", inner, tape->checksum);
+    make_folder(inner);
+    save_json(path, described);
 }
 
 /* The replays come first, so that none runs beside a real run. */
@@ -59,6 +75,8 @@ static void compare(struct confirmation *confirmation, const GPtrArray *types, c
         write_json(stdout, described);
     else
         print_confirmation(described);
+    if (folder && !is_interrupted())
+        keep(confirmation->tape, described);
 }
 
 static int confirm(char **operands)
@@ -68,6 +86,11 @@ static int confirm(char **operands)
     g_autoptr(GArray) heaps = parse_heap_sizes(heaps_text ? heaps_text : USUAL_HEAPS);
     struct machine_spec machine = load_machine(machine_name ? machine_name : "host");
     struct tape *tape = tape_open(operands[0], grain_for(&machine, find_manager("glibc")));
+    if (folder) {
+        require_swept(folder, tape->checksum, tape->name);
+        refuse_foreign_report(folder);
+        require_report(true);
+    }
     struct confirmation confirmation = confirmation_start(tape, program, oracle);
     if (heaps_text && !confirmation.is_java)
         fail_usage("--heaps sets a Java VM's heap, and %s is of a native program", tape->name);
@@ -82,6 +105,10 @@ static int confirm(char **operands)
     tape_close(tape);
     fflush(stdout);
     allow_interruptions();
+    if (folder) {
+        putchar('\n');
+        write_report("answer", folder, NULL);
+    }
     return STATUS_DONE;
 }
 
@@ -110,6 +137,8 @@ const struct command confirm_command = {
                         "Also run with the frees of live or reach in place of the program's"),
             FLAG_OPTION("poison", &poisons,
                         "Only test the oracle: overwrite what it frees, and compare the output"),
+            TEXT_OPTION("output", 'o', &folder, "DIR",
+                        "A study of this trace, whose answer then rests on the real runs"),
             JSON_OPTION(&as_json),
             {0}},
     .run = confirm,

@@ -41,17 +41,19 @@ void become_report(const char *task, char **arguments)
     GStrvBuilder *builder = start_command(task);
     g_strv_builder_addv(builder, (const char **)arguments);
     char **command = g_strv_builder_end(builder);
+    fflush(stdout);
     execvp(command[0], command);
     fail("cannot run %s: %s; " PYTHON_ADVICE, command[0], g_strerror(errno));
 }
 
 /* Python inherits the lock on the folder, and is told which files there it may remove. */
-void write_report(const char *task, const char *folder)
+void write_report(const char *task, const char *folder, const char *baseline)
 {
     lock_folder(folder);
     refuse_foreign_report(folder);
     GPtrArray *arguments = report_files(folder);
     g_ptr_array_insert(arguments, 0, g_strdup(folder));
+    g_ptr_array_insert(arguments, 1, g_strdup(baseline ? baseline : ""));
     g_ptr_array_add(arguments, NULL);
     become_report(task, (char **)arguments->pdata);
 }

@@ -10,7 +10,7 @@ void require_report(bool needs_page);
 /* Replaces this process. The tasks are those of scripts/report/command.py. */
 _Noreturn void become_report(const char *task, char **arguments);
 
-/* Holds the folder, and does the task "report" or "answer" there. */
-_Noreturn void write_report(const char *task, const char *folder);
+/* Holds the folder, and does the task "report" or "answer" there. `baseline` may be null. */
+_Noreturn void write_report(const char *task, const char *folder, const char *baseline);
 
 #endif

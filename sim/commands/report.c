@@ -1,9 +1,11 @@
 #include "sim/commands/command.h"
 #include "sim/commands/python.h"
 
+static char *baseline;
+
 static int report(char **operands)
 {
-    write_report("report", operands[0]);
+    write_report("report", operands[0], baseline);
 }
 
 const struct command report_command = {
@@ -13,5 +15,11 @@ const struct command report_command = {
     .examples = "  heapsim report study",
     .fewest_operands = 1,
     .most_operands = 1,
+    .options =
+        (const struct command_option[]){
+            TEXT_OPTION(
+                "baseline", 0, &baseline, "NAME@ORACLE",
+                "What the ratios are to, such as lea@reach (default: the program's malloc)"),
+            {0}},
     .run = report,
 };

@@ -145,7 +145,7 @@ static int stats(char **operands)
         refuse_same_file(figure_path, operands[0]);
         require_report(false);
     }
-    enum oracle oracle = oracle_name ? find_oracle(oracle_name) : ORACLE_COUNT;
+    enum oracle oracle = find_oracle(oracle_name ? oracle_name : "reach");
     struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
     oracle = oracle_name ? oracle : actual_oracle(tape);
     const struct lack *lack = lack_that_voids(tape->notes, oracle_names[oracle]);

@@ -39,7 +39,8 @@ static int claim_folder(const char *folder, const char *trace_name)
     make_folder(folder);
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     bool is_taken = flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    const char *names[] = {trace_name, "sweep.json", "results.csv", "report.md", "report.html"};
+    const char *names[] = {trace_name,  "sweep.json",  "results.csv",
+                           "report.md", "report.html", "answer.json"};
     for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
         is_taken |= faccessat(lock, names[index], F_OK, AT_SYMLINK_NOFOLLOW) == 0;
     if (!is_taken)
@@ -130,7 +131,7 @@ static int study(char **operands)
     fprintf(stderr, "[finding when objects die] %s\n", traces[0]);
     complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(traces[0]), NULL);
     fprintf(stderr, "[reporting] %s\n", request.folder);
-    write_report("answer", request.folder);
+    write_report("answer", request.folder, NULL);
 }
 
 const struct command study_command = {

@@ -40,18 +40,26 @@ static uint64_t percentile(const pause_list *sorted, unsigned percent)
     return sorted->items[divide_up(sorted->count * percent, 100) - 1].cycles;
 }
 
+static double next_window(double milliseconds)
+{
+    double next = ldexp(2, ilogb(milliseconds));
+    for (int round = 10; round <= 100; round *= 10)
+        if (milliseconds < round && round < next)
+            return round;
+    return next;
+}
+
 void summarise_pauses(pause_list *pauses, uint64_t run_cycles, double cycles_a_millisecond,
                       struct pause_summary *summary)
 {
     *summary = (struct pause_summary){.count = pauses->count};
     if (!pauses->count)
         return;
+    double milliseconds = ldexp(1, SHORTEST_WINDOW_POWER);
     for (uint64_t window = 0; window < run_cycles && summary->window_count < MOST_WINDOWS;
-         summary->window_count++) {
-        double cycles =
-            ldexp(cycles_a_millisecond, SHORTEST_WINDOW_POWER + (int)summary->window_count);
+         summary->window_count++, milliseconds = next_window(milliseconds)) {
         window = summary->windows[summary->window_count] =
-            CLAMP((uint64_t)llround(cycles), 1, run_cycles);
+            CLAMP((uint64_t)llround(milliseconds * cycles_a_millisecond), 1, run_cycles);
         summary->utilisation[summary->window_count] =
             1 - (double)most_paused(pauses, run_cycles, window) / (double)window;
     }

@@ -10,7 +10,7 @@ struct pause {
 
 typedef ARRAY(struct pause) pause_list; /* in order of time */
 
-enum { PAUSE_BUCKETS = 64, MOST_WINDOWS = 40 };
+enum { PAUSE_BUCKETS = 64, MOST_WINDOWS = 42 };
 
 struct pause_summary {
     uint64_t count, total, longest;
@@ -23,7 +23,7 @@ struct pause_summary {
     double utilisation[MOST_WINDOWS];
 };
 
-/* The windows are a millisecond times the powers of two. It reorders the list. */
+/* The windows are a millisecond times the powers of two, 10 and 100. It reorders the list. */
 void summarise_pauses(pause_list *pauses, uint64_t run_cycles, double cycles_a_millisecond,
                       struct pause_summary *summary);
 

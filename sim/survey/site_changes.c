@@ -94,8 +94,8 @@ static void align(GPtrArray *changes, const GPtrArray *before, const GPtrArray *
 {
     size_t width = after->len + 1;
     /* The least distance between the sites from each place on. */
-    g_autofree double *costs = g_new0(double, (before->len + 1) * width);
-    g_autofree uint8_t *moves = g_new0(uint8_t, (before->len + 1) * width); /* a bit a side */
+    double *costs = g_new0(double, (before->len + 1) * width);
+    uint8_t *moves = g_new0(uint8_t, (before->len + 1) * width); /* a bit a side */
     for (size_t at = (before->len + 1) * width - 1; at--;) {
         costs[at] = INFINITY;
         for (unsigned move = 3; move; move--) {
@@ -114,6 +114,8 @@ static void align(GPtrArray *changes, const GPtrArray *before, const GPtrArray *
     for (size_t at = 0; moves[at]; at += (moves[at] & 1) * width + moves[at] / 2)
         add_change(changes, moves[at] & 1 ? before->pdata[at / width] : NULL,
                    moves[at] & 2 ? after->pdata[at % width] : NULL);
+    g_free(costs);
+    g_free(moves);
 }
 
 static void pair_by_name(GPtrArray *changes, const GPtrArray *before, const GPtrArray *after)

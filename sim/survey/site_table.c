@@ -7,8 +7,8 @@ struct site_table site_table_read(const struct tape *tape)
 {
     struct site_table table = {tape_site_names(tape)};
     size_t count = g_strv_length(table.stacks);
-    g_autofree uint64_t *first_bytes = g_new0(uint64_t, count);
-    g_autofree uint64_t *weights = g_new0(uint64_t, count);
+    uint64_t *first_bytes = g_new0(uint64_t, count);
+    uint64_t *weights = g_new0(uint64_t, count);
     struct births births = births_open(tape);
     for (struct birth birth; (birth = next_birth(&births)).slot;) {
         if (!weights[birth.site])
@@ -25,6 +25,8 @@ struct site_table site_table_read(const struct tape *tape)
         if (table.merged[*heaviest] != table.merged[site] || weights[site] > weights[*heaviest])
             *heaviest = site;
     }
+    g_free(first_bytes);
+    g_free(weights);
     return table;
 }
 

@@ -115,7 +115,7 @@ json_t *describe_sites(const struct tape *tape, size_t most)
     struct ranking ranking = {has_oracle(tape, ORACLE_LIVE), actual_oracle(tape)};
     g_autofree struct site *sites = survey_sites(tape, &table, &log);
     qsort_r(sites, table.names->len, sizeof *sites, highest_first, &ranking);
-    g_autofree uint64_t *savings = savings_of(sites, table.names->len, &log);
+    uint64_t *savings = savings_of(sites, table.names->len, &log);
 
     json_t *rows = json_array();
     for (size_t rank = 0; rank < MIN(table.names->len, most); rank++) {
@@ -127,6 +127,7 @@ json_t *describe_sites(const struct tape *tape, size_t most)
         put(row, "stack", describe_stack(heaviest_stack(&table, site->index)));
         json_array_append_new(rows, row);
     }
+    g_free(savings);
     site_table_free(&table);
     return rows;
 }

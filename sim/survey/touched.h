@@ -46,7 +46,7 @@ static inline void discard_range(struct touched *touched, uint64_t offset, uint6
 {
     uint64_t first = divide_up(offset, TOUCHED_PAGE);
     uint64_t end = (offset + bytes) / TOUCHED_PAGE;
-    if (first >= end)
+    if (first >= end || touched->size < TOUCHED_PAGE)
         return;
     if (!touched->pages) {
         *touched = nothing_touched(touched->size);
@@ -59,9 +59,11 @@ static inline void discard_range(struct touched *touched, uint64_t offset, uint6
 static inline void inherit_touched(struct touched *touched, const struct touched *old)
 {
     uint64_t copied = MIN(touched->size, old->size);
-    if (!old->pages)
+    if (!old->pages) {
         touch_range(touched, 0, copied);
-    uint64_t end = old->pages ? divide_up(copied, TOUCHED_PAGE) : 0;
+        return;
+    }
+    uint64_t end = divide_up(copied, TOUCHED_PAGE);
     for (uint64_t page = 0; (page = find_bit(old->pages, page, end, true)) < end; page++)
         touch_range(touched, page * TOUCHED_PAGE, 1);
 }

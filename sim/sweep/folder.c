@@ -21,11 +21,14 @@ static const char *const table_openings[MANIFEST] = {
     "trace,manager,oracle,kind,status,machine,", PAGING_HEADER, PAUSES_HEADER, UTILISATION_HEADER};
 
 static const struct page {
-    const char *name, *heading;
-    const char *before_link, *after_link;
+    const char *name, *before_checksum, *after_checksum;
+    const char *heading, *before_link, *after_link; /* of an unsealed one, if there ever was any */
 } pages[] = {
-    {"report.md", "# Time against memory\n\nSimulated by heapsim ", "](", ".png)"},
-    {"report.html", ">Time against memory</h1>\n<p>Simulated by heapsim ", "<a href=\"", ".png\">"},
+    {"answer.json", "  \"heapsim_sha256\": \"", "\"\n}\n"},
+    {"report.md", PAGE_SEAL, " -->\n", "# Time against memory\n\nSimulated by heapsim ", "](",
+     ".png)"},
+    {"report.html", PAGE_SEAL, " -->\n", ">Time against memory</h1>\n<p>Simulated by heapsim ",
+     "<a href=\"", ".png\">"},
 };
 
 /* Every figure that a report may have, as a PNG and as a PDF. */
@@ -37,6 +40,8 @@ static const char *const figure_stems[] = {"answer-native",
                                            "time-heap",
                                            "time-heap-programs",
                                            "cycles",
+                                           "causes",
+                                           "memory",
                                            "footprint",
                                            "pauses",
                                            "utilisation",
@@ -75,16 +80,23 @@ static enum author other_author(const char *folder, const char *name)
     return lstat(path, &status) == 0 ? STRANGER : NOBODY;
 }
 
+static bool is_unsealed_page(GBytes *content, const struct page *page)
+{
+    return page->heading && find_text(content, page->heading) >= 0 &&
+           find_text(content, page->before_checksum) < 0;
+}
+
 static enum author page_author(const char *folder, const struct page *page)
 {
     g_autoptr(GBytes) content = content_of(folder, page->name);
-    ptrdiff_t sealed = find_text(content, PAGE_SEAL);
+    ptrdiff_t sealed = find_text(content, page->before_checksum);
     if (sealed < 0)
-        return find_text(content, page->heading) >= 0 ? HEAPSIM : other_author(folder, page->name);
+        return is_unsealed_page(content, page) ? HEAPSIM : other_author(folder, page->name);
     gsize bytes;
     const guchar *start = g_bytes_get_data(content, &bytes);
     g_autofree char *checksum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, start, sealed);
-    g_autofree char *seal = g_strconcat(PAGE_SEAL, checksum, " -->\n", NULL);
+    g_autofree char *seal =
+        g_strconcat(page->before_checksum, checksum, page->after_checksum, NULL);
     return find_text(content, seal) == sealed && sealed + strlen(seal) == bytes ? HEAPSIM : EDITOR;
 }
 
@@ -93,8 +105,7 @@ static bool is_in_unsealed_report(const char *folder, const char *stem)
     for (const struct page *page = pages; page < pages + G_N_ELEMENTS(pages); page++) {
         g_autoptr(GBytes) content = content_of(folder, page->name);
         g_autofree char *link = g_strconcat(page->before_link, stem, page->after_link, NULL);
-        if (find_text(content, page->heading) >= 0 && find_text(content, PAGE_SEAL) < 0 &&
-            find_text(content, link) >= 0)
+        if (is_unsealed_page(content, page) && find_text(content, link) >= 0)
             return true;
     }
     return false;
@@ -163,6 +174,18 @@ static json_t *load_manifest(const char *folder)
     bool is_ours = json_unpack_ex(manifest, NULL, JSON_VALIDATE_ONLY, "{sisss{sF}s[]}", "format",
                                   "version", "machine", "clock_hz", "traces") == 0;
     return is_ours ? json_incref(manifest) : NULL;
+}
+
+void require_swept(const char *folder, const char *checksum, const char *name)
+{
+    json_auto_t *manifest = load_manifest(folder);
+    const json_t *traces = json_object_get(manifest, "traces");
+    for (size_t index = 0; index < json_array_size(traces); index++) {
+        const json_t *swept = json_object_get(json_array_get(traces, index), "checksum");
+        if (g_strcmp0(json_string_value(swept), checksum) == 0)
+            return;
+    }
+    fail_usage("%s holds no study or sweep of %s", folder, name);
 }
 
 /* `checksums` may be null: formats 1 and 2 have none, and a kill can leave no manifest. */

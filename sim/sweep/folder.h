@@ -29,6 +29,9 @@ void refuse_foreign_tables(const char *folder);
 /* Refuses likewise if a report would replace such a file. */
 void refuse_foreign_report(const char *folder);
 
+/* Refuses, as bad usage, a folder whose sweep lacks the trace with that checksum and name. */
+void require_swept(const char *folder, const char *checksum, const char *name);
+
 /* Waits until no sweep is replacing its tables there, and no report is being drawn. The folder is
  * held until the descriptor is closed, and exec leaves it open. */
 int lock_folder(const char *folder);

@@ -21,7 +21,7 @@ struct Table {
 int main()
 {
     std::vector<char> input(1 << 20, 'i'); // late
-    long sum = std::fwrite(input.data(), 1, 1, stdout);
+    size_t sum = std::fwrite(input.data(), 1, 1, stdout);
     std::vector<char> spare;
     spare.reserve(64 << 20); // untouched
     spare.push_back('s');

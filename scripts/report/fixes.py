@@ -1,0 +1,38 @@
+"""The change to the program itself that would save the most memory."""
+
+from .sweep import DRAG_KINDS, Trace
+from .wording import size
+
+# A smaller saving is not worth an edit: a share of the peak, and bytes.
+LEAST_SHARE, LEAST_BYTES = 0.02, 64 << 10
+REMEDIES = {
+    "late": "free the memory from {site} sooner, right after its last use",
+    "leaked": "free the memory from {site}, which leaks",
+    "unused": "let go of the memory from {site}, which stays reachable and is never used again",
+    "unread": "do without the memory from {site}, which is written and never read",
+}
+
+
+def known_kinds(trace: Trace) -> list[str]:
+    """The kinds of drag that the trace can tell."""
+    return [
+        kind
+        for kind in DRAG_KINDS
+        if all(kind in site.idle_bytes for site in trace.sites)
+        and not (kind == "leaked" and "leaked_bytes" in trace.withheld)
+    ]
+
+
+def top_fix(trace: Trace) -> str:
+    """Empty if the trace cannot tell."""
+    fixes = [(site, kind) for site in trace.sites for kind in known_kinds(trace)]
+    if not fixes:
+        return ""
+    site, kind = max(fixes, key=lambda fix: fix[0].saving_bytes[fix[1]])
+    saving = site.saving_bytes[kind]
+    if saving < max(LEAST_BYTES, LEAST_SHARE * max(trace.peak_bytes.values())):
+        return "In the program, freeing any one site's memory sooner would hardly lower the peak."
+    is_unread = kind != "leaked" and (site.unread_bytes or 0) >= 0.9 * site.allocated_bytes
+    remedy = REMEDIES["unread" if is_unread else kind].format(site=site.name or "(no site)")
+    text = f"Top fix in the program: {remedy}. That lowers the peak of its data by {size(saving)}."
+    return f"{text} {trace.how_to_name_sites}".strip()
