@@ -11,7 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 
 DATA = Path(__file__).parent / "data"
-TABLES = {"results.csv", "paging.csv", "pauses.csv", "utilisation.csv", "sweep.json"}
+TABLES = {"results.csv", "paging.csv", "pauses.csv", "utilisation.csv", "memory.csv", "sweep.json"}
 EARLIER_PAGES = {
     "report.md": "# Time against memory\n\nSimulated by heapsim 0.3.0\n\n![Paging](paging.png)\n",
     "report.html": '<h1 id="time-against-memory">Time against memory</h1>\n'

@@ -6,7 +6,14 @@ import re
 
 import pytest
 from test_report import markdown, page_of, panels
-from test_report_sweeps import MIB, assert_refused, on_one_trace, write_csv, write_sweep
+from test_report_sweeps import (
+    KEY_COLUMNS,
+    MIB,
+    assert_refused,
+    on_one_trace,
+    write_csv,
+    write_sweep,
+)
 
 # isort: split
 from report.webpage import render_webpage
@@ -46,6 +53,8 @@ def write_format_3(folder, runs=MALLOCS, outside=(12,), real=REAL, error=None, *
         extra, heap = outside[names.index(row[0])], int(row[header.index("footprint_bytes")])
         row += ["", ""] if extra is None else [heap + extra * MIB, extra * MIB]
     write_csv(folder / "results.csv", ",".join([*header, "resident_bytes,unmanaged_bytes"]), rows)
+    points = [[*row[:4], cycles, MIB, row[-2]] for row in rows for cycles in (0, 400)]
+    write_csv(folder / "memory.csv", f"{KEY_COLUMNS},cycles,footprint_bytes,resident_bytes", points)
     return folder
 
 
@@ -107,6 +116,12 @@ def test_a_mean_never_mixes_heaps_with_processes(tmp_path):
     assert re.findall(r"4 MiB less (\w+)", section(tmp_path)) == ["heap", "memory", "heap"]
 
 
+def test_memory_over_time_is_the_process_where_that_is_known_and_else_the_heap(tmp_path):
+    whole, heap = panels(write_format_3(tmp_path, BOTH, (12, None)), "memory")
+    assert whole.lines[0].get_xydata().tolist() == [[0, 20], [0.4, 20]]
+    assert heap.lines[0].get_xydata().tolist() == [[0, 1], [0.4, 1]]
+
+
 def test_every_caution_is_beside_its_answers_as_text(tmp_path):
     write_format_3(tmp_path, BOTH, (12, 12), cautions=["It has a <b> pool.", "It forked.\x1b"])
     _, mean, first, second = section(tmp_path).split("### ")
@@ -134,6 +149,7 @@ def test_a_kind_comes_from_the_manifest_and_never_from_the_name(tmp_path):
         ("sweep.json", '"kind": "allocator"', '"kind": "collector"', "has no allocator 'glibc'"),
         ("sweep.json", '"kind": "allocator"', '"kind": "pool"', "managers[0].kind is 'pool'"),
         ("sweep.json", '"cautions": []', '"cautions": [1]', "cautions[0] is not text"),
+        ("memory.csv", ",,0,", ",,401,", "memory.csv:3: cycles is less than"),
         ("results.csv", f",{20 * MIB},", f",{9 * MIB},", ":2: resident_bytes is less than"),
     ],
 )

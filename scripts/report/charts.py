@@ -227,6 +227,40 @@ class Charts:
         chart = replace(chart, figures={chart.name: panels}, figure_notes=notes)
         return self._of_managers(chart, taking_turns)
 
+    def memory(self) -> Chart:
+        """As in an answer, a heap is never set against a whole process."""
+        runs = {trace.name: trace.runs.values() for trace in self.sweep.traces}
+        heaps_alone = [name for name, own in runs.items() if not all(run.process for run in own)]
+
+        def marks(trace: Trace, run: Run) -> list[Mark]:
+            return [
+                Mark(
+                    cycles / self.sweep.clock_hz,
+                    (heap if trace.name in heaps_alone else resident) / MEBIBYTE,
+                )
+                for cycles, heap, resident in run.memory
+            ]
+
+        def in_steps(series: Series) -> Style:
+            """One marker, at the end, tells the curves apart and shows what stays."""
+            return {"drawstyle": "steps-post", "markevery": [-1], "markersize": 6}
+
+        scope = "It is that of the whole process."
+        if len(heaps_alone) == len(runs):
+            scope = "It is the heap's alone."
+        elif heaps_alone:
+            scope = f"It is the whole process's, but for {wording.listed(heaps_alone)} the heap's."
+        chart = self._chart(
+            "memory",
+            "Memory over time",
+            Scale("Time", "seconds"),
+            Scale("Resident memory", "MiB"),
+            self._run_views(marks),
+            f"Memory that is touched and not given back. {scope} Time in which the program waits "
+            "is left out. A marker is the end of a run.",
+        )
+        return self._of_managers(chart, in_steps)
+
     def held(self) -> Chart:
         def curves(trace: Trace) -> dict[str, list[Mark]]:
             return {

@@ -11,6 +11,7 @@ from .sweep import (
     FOOTPRINT_PARTS,
     ORACLES,
     TIME_CAUSES,
+    MemoryPoint,
     Pauses,
     ProcessPeak,
     Run,
@@ -40,6 +41,8 @@ def load_sweep(folder: Path) -> Sweep:
         _require_common_memory_sizes(trace, folder / "paging.csv")
     if sweep.format > 1:
         _add_pause_tables(folder, traces)
+    if sweep.format > 2:
+        _add_memory(folder / "memory.csv", traces)
     return sweep
 
 
@@ -106,6 +109,7 @@ def _read_run(row: Row, setting: Setting, is_detailed: bool, process: ProcessPea
         mutator_stall_cycles=row.count("mutator_stall_cycles"),
         manager_stall_cycles=row.count("manager_stall_cycles"),
         paged_cycles={},
+        memory=[],
         pauses=_read_pauses(row) if is_detailed else None,
         footprint_parts=_read_footprint_parts(row) if is_detailed else (),
         process=process,
@@ -201,3 +205,17 @@ def _add_pause_tables(folder: Path, traces: dict[str, Trace]) -> None:
                 )
             if run.pauses and not run.pauses.utilisation:
                 raise InputError(f"{folder / 'utilisation.csv'}: rows are missing for {subject}")
+
+
+def _add_memory(path: Path, traces: dict[str, Trace]) -> None:
+    for row in read_rows(path):
+        run = _run_of(row, _trace_of(row, traces))
+        resident = row.count("resident_bytes") if run.process else 0
+        point = MemoryPoint(row.count("cycles"), row.count("footprint_bytes"), resident)
+        if run.memory and point.cycles < run.memory[-1].cycles:
+            raise row.error("cycles is less than in the run's row before")
+        run.memory.append(point)
+    for trace in traces.values():
+        for setting, run in trace.runs.items():
+            if not run.memory:
+                raise InputError(f"{path}: rows are missing for {setting} on {trace.name!r}")

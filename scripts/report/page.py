@@ -21,6 +21,7 @@ def compose_page(comparisons: Comparisons) -> Page:
     has_causes = any(run.cycles_by_cause for run in runs)
     sections: dict[str, list[Block]] = {
         "The answer": _for_each(comparisons, lambda each: _answer(each, charts)),
+        "Memory over time": _if_drawn(charts.memory()),
         "Allocation sites": _sites(sweep),
         "Budgets and matches": _for_each(comparisons, explain),
         "Managers": _managers(comparisons, charts),
@@ -168,6 +169,7 @@ def _provenance(sweep: Sweep) -> list[Block]:
     settings = "; ".join(f"{key}: {value}" for key, value in sweep.machine_settings.items())
     rows.append(["Machine", settings])
     files = ["results.csv", "paging.csv", *["pauses.csv", "utilisation.csv"] * (sweep.format > 1)]
+    files += ["memory.csv"] * (sweep.format > 2)
     return [
         "Every figure is simulated, unless the answer says that real runs confirmed it.",
         Table(["Setting", "Value"], list(map(Row, rows)), text_columns=2),

@@ -97,6 +97,14 @@ class ProcessPeak(NamedTuple):
     unmanaged_bytes: int
 
 
+class MemoryPoint(NamedTuple):
+    """What is in memory at a moment. The whole process's is 0 unless the run has a `process`."""
+
+    cycles: int
+    footprint_bytes: int
+    resident_bytes: int
+
+
 class RealFigure(NamedTuple):
     """The median of real runs, and of their ratios to a baseline's, with an interval for that."""
 
@@ -129,7 +137,7 @@ class Run:
 
     `pauses` is None if it had none. Format 1 has neither them nor `footprint_parts`.
     `process` is None where the trace cannot tell, and in formats 1 and 2, which also have no
-    `cycles_by_cause`.
+    `cycles_by_cause` and no `memory` over time.
     """
 
     heap_bytes: int
@@ -145,6 +153,7 @@ class Run:
     footprint_parts: tuple[int, ...]
     process: ProcessPeak | None
     cycles_by_cause: tuple[int, ...]
+    memory: list[MemoryPoint]
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,8 @@ static int run(char **operands)
     json_t *described = replay(tape, &options, heap);
     if (log_path)
         output_commit(&log);
+    if (!as_json) /* too long a list to read */
+        json_object_del(described, "memory");
     print_object(described, as_json);
     tape_close(tape);
     return STATUS_DONE;

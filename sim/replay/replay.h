@@ -6,6 +6,7 @@
 #include "sim/machine/pace.h"
 #include "sim/replay/footprint.h"
 #include "sim/replay/pauses.h"
+#include "sim/replay/timeline.h"
 
 struct run_options {
     const struct manager_type *type;
@@ -58,6 +59,7 @@ struct run_result {
     uint64_t resident_bytes, unmanaged_bytes;
     uint64_t collections, full_collections;
     struct pause_summary pauses;
+    struct timeline timeline;
     uint64_t missed_deadlines, traced_bytes, grown_bytes;
     uint64_t faults_by_ram[RAM_STEPS];
     double seconds; /* of CPU time in the replay loop; measured only in a native build */

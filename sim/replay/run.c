@@ -125,6 +125,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     if (options->checks)
         run->checker = checker_start(run->manager, options->type, slots);
     start_collection_log(options->collection_log);
+    run_note_memory(run);
     return run;
 }
 
@@ -164,6 +165,14 @@ void run_resume_accounts(struct mutator *mutator)
         run->unmeasured_operations[operation] += run->arena.operations[operation];
 }
 
+void run_note_memory(struct run *run)
+{
+    if (SIMULATED && run->keeps_time && run->mutator.phase == MEASURING)
+        timeline_add(&run->result.timeline, &run->arena.machine, cycles_so_far(run));
+    else
+        run->result.timeline.quiet_pages = UINT64_MAX;
+}
+
 void run_make_starting_heap(struct run *run)
 {
     if (run->manager->begin)
@@ -176,6 +185,7 @@ void run_make_starting_heap(struct run *run)
         *run->options.statistics = (struct count_statistics){0};
     run->result.seconds = -native_seconds(); /* the block's end adds the time then */
     run->mutator.phase = MEASURING;
+    run_note_memory(run);
 }
 
 struct run_result run_finish(struct run *run)
@@ -184,6 +194,7 @@ struct run_result run_finish(struct run *run)
     if (!run->tape->summary->totals.events[EVENT_BEGIN]) /* else its exit is not measured */
         run->result.ledger.manager.kernel[KERNEL_RELEASE] += machine_frames(machine);
     run_ledger(run);
+    run_note_memory(run);
     struct run_result result = run->result;
     result.clock = clock_of(&run->mutator);
     memcpy(result.all_operations, run->arena.operations, sizeof result.all_operations);

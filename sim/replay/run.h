@@ -47,11 +47,21 @@ void run_resume_accounts(struct mutator *mutator);
  * them. */
 void run_make_starting_heap(struct run *run);
 
+/* Adds the present to the run's timeline, if it keeps one by now. */
+void run_note_memory(struct run *run);
+
+INLINE void run_follow_memory(struct run *run)
+{
+    if (SIMULATED && unlikely(timeline_wants_point(&run->result.timeline, &run->arena.machine)))
+        run_note_memory(run);
+}
+
 /* Comes before anything that may shrink the heap, so that a new peak gets its census. */
 INLINE void run_watch_footprint(struct run *run)
 {
     if (SIMULATED && unlikely(run->arena.machine.peak_pages >= run->footprint.next_pages))
         footprint_grew(&run->footprint);
+    run_follow_memory(run);
 }
 
 /* Only for a run whose manager is an allocator, or has a layout. */

@@ -138,6 +138,7 @@ void end_pause(struct run *run, const struct collection *collection)
     array_push(timing->pauses, (struct pause){timing->pause_start, now - timing->pause_start});
     if (SIMULATED)
         footprint_after_pause(&run->footprint);
+    run_follow_memory(run);
     if (collection && run->options.collection_log)
         log_collection(run, collection);
 }

@@ -100,6 +100,22 @@ static void put_pauses(json_t *run, const struct pause_summary *pauses)
                              "utilisation", floor(pauses->utilisation[index] * 1e4 + 1e-6) / 1e4));
 }
 
+static json_t *describe_memory(const struct run_result *result)
+{
+    struct memory_point points[TIMELINE_SPANS * POINTS_OF_A_SPAN];
+    unsigned count = result->fits ? timeline_points(&result->timeline, points) : 0;
+    json_t *list = json_array();
+    for (const struct memory_point *point = points; point < points + count; point++) {
+        json_t *row = json_pack("{so}", "cycles", json_count(point->cycles));
+        put_count(row, "footprint_bytes", point->heap_pages * PAGE_BYTES);
+        put(row, "resident_bytes",
+            result->has_resident_bytes ? json_count(point->resident_pages * PAGE_BYTES)
+                                       : json_null());
+        json_array_append_new(list, row);
+    }
+    return list;
+}
+
 json_t *describe_run(const struct run_options *options, struct heap_size heap, uint64_t minimum,
                      const struct run_result *result)
 {
@@ -117,6 +133,7 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
     put(run, "minimum_heap_bytes", minimum ? json_count(minimum) : json_null());
     put_figures(run, options, result);
     put_pauses(run, &result->pauses);
+    put(run, "memory", describe_memory(result));
     return run;
 }
 

@@ -14,11 +14,12 @@
 #define FIGURE_MARK "Drawn by heapsim report"
 #define PAGE_SEAL "<!-- heapsim report, SHA-256 "
 
-const char *const table_names[TABLES] = {"results.csv", "paging.csv", "pauses.csv",
-                                         "utilisation.csv", "sweep.json"};
+const char *const table_names[TABLES] = {"results.csv",     "paging.csv", "pauses.csv",
+                                         "utilisation.csv", "memory.csv", "sweep.json"};
 
-static const char *const table_openings[MANIFEST] = {
-    "trace,manager,oracle,kind,status,machine,", PAGING_HEADER, PAUSES_HEADER, UTILISATION_HEADER};
+static const char *const table_openings[MANIFEST] = {"trace,manager,oracle,kind,status,machine,",
+                                                     PAGING_HEADER, PAUSES_HEADER,
+                                                     UTILISATION_HEADER, MEMORY_HEADER};
 
 static const struct page {
     const char *name, *before_checksum, *after_checksum;

@@ -11,8 +11,9 @@
 #define PAGING_HEADER POINT_COLUMNS ",ram_bytes,page_faults,cycles\n"
 #define PAUSES_HEADER POINT_COLUMNS ",up_to_cycles,pauses\n"
 #define UTILISATION_HEADER POINT_COLUMNS ",window_cycles,utilisation\n"
+#define MEMORY_HEADER POINT_COLUMNS ",cycles,footprint_bytes,resident_bytes\n"
 
-enum table { RESULTS, PAGING, PAUSES, UTILISATION, MANIFEST, TABLES };
+enum table { RESULTS, PAGING, PAUSES, UTILISATION, MEMORY, MANIFEST, TABLES };
 
 extern const char *const table_names[TABLES];
 

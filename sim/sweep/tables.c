@@ -128,6 +128,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
     fputs(PAGING_HEADER, outputs[PAGING].stream);
     fputs(PAUSES_HEADER, outputs[PAUSES].stream);
     fputs(UTILISATION_HEADER, outputs[UTILISATION].stream);
+    fputs(MEMORY_HEADER, outputs[MEMORY].stream);
     for (guint index = 0; index < sweep->curves->len; index++) {
         const struct curve *curve = sweep->curves->pdata[index];
         struct ram_range range = range_of_trace(sweep, curve->trace);
@@ -144,6 +145,7 @@ static void write_rows(const struct sweep *sweep, const struct output outputs[TA
             write_paging(outputs[PAGING].stream, curve, point, range);
             write_list(outputs[PAUSES].stream, curve, point, "pause_lengths");
             write_list(outputs[UTILISATION].stream, curve, point, "utilisation");
+            write_list(outputs[MEMORY].stream, curve, point, "memory");
         }
     }
 }

@@ -34,6 +34,7 @@ function lookScales(chart, names, ink) {
     shape: (look) => SHAPES[look.marker] ?? (chart.y ? "stroke" : "square"),
     fill: (look) => FILLS[look.fillstyle] ?? 1,
     dash: (look) => DASHES[look.linestyle] ?? [],
+    course: (look) => (look.drawstyle ? "step-after" : "linear"),
     legendDash: (look) => (look.marker ? [] : (DASHES[look.linestyle] ?? [])),
     size: (look) => (look.marker ? 2.4 * (look.markersize ?? 4.5) ** 2 : 0),
     legendSize: (look) => (look.marker || !chart.y ? 90 : 400),
@@ -143,9 +144,10 @@ function curveSpec(chart, shown, axes, width, ink) {
   const mark = (name, type, data, update) => ({ name, type, from: { data }, encode: { update } });
   const looks = new Map(chart.looks);
   const placed = points.filter(({ x }) => x !== null);
-  const marked = placed.filter(({ series, index }) => {
+  // As in matplotlib, `markevery` is a start and a stride, or [-1] for the last point alone.
+  const marked = placed.filter(({ series, index }, at) => {
     const [turn, turns] = looks.get(shown.names[series]).markevery ?? [0, 1];
-    return index % turns === turn;
+    return turn < 0 ? placed[at + 1]?.series !== series : index % turns === turn;
   });
   return {
     height: Math.min(Math.max(0.5 * width, 240), 340),
@@ -177,7 +179,14 @@ function curveSpec(chart, shown, axes, width, ink) {
       {
         type: "group",
         from: { facet: { name: "curve", data: "points", groupby: "series" } },
-        marks: [mark("curves", "line", "curve", { ...place, ...stroke, strokeWidth: value(1.8) })],
+        marks: [
+          mark("curves", "line", "curve", {
+            ...place,
+            ...stroke,
+            interpolate: bySeries("course"),
+            strokeWidth: value(1.8),
+          }),
+        ],
       },
       mark("markers", "symbol", "marked", {
         ...place,
