@@ -9,46 +9,51 @@
 enum { PREFETCH_STREAMS = 32, STREAM_PAGE_SHIFT = 12 };
 
 struct prefetch_stream {
-    uint64_t last_line;
-    int64_t direction; /* 1, -1, or 0 if its last step was not a short one */
+    int64_t front; /* the furthest line that the program has asked for */
+    int32_t step;  /* that took it there, in lines; 0 if that was not within reach */
+    bool is_running;
 };
 
 struct prefetcher {
-    uint64_t reach; /* the longest step of a stream, in lines */
+    int64_t reach; /* the longest step of a stream, in lines */
     unsigned line_shift;
     struct prefetch_stream streams[PREFETCH_STREAMS];
 };
 
-static inline struct prefetch_stream *stream_at(struct prefetcher *prefetcher, uint64_t line)
+static inline struct prefetch_stream *stream_at(struct prefetcher *prefetcher, int64_t line)
 {
-    return &prefetcher->streams[(line >> (STREAM_PAGE_SHIFT - prefetcher->line_shift)) %
-                                PREFETCH_STREAMS];
+    uint64_t page = (uint64_t)line >> (STREAM_PAGE_SHIFT - prefetcher->line_shift);
+    return &prefetcher->streams[page % PREFETCH_STREAMS];
 }
 
-static inline bool is_within_reach(const struct prefetcher *prefetcher,
-                                   const struct prefetch_stream *stream, uint64_t line)
+/* For a line that is not within reach of its own page's stream. A stream goes on into the next page
+ * only by the step that it took last. */
+static inline bool enters_page(struct prefetcher *prefetcher, int64_t line)
 {
-    return line - stream->last_line + prefetcher->reach <= 2 * prefetcher->reach;
+    const struct prefetch_stream *below = stream_at(prefetcher, line - prefetcher->reach);
+    const struct prefetch_stream *stream = below->front + below->step == line
+                                               ? below
+                                               : stream_at(prefetcher, line + prefetcher->reach);
+    bool enters = stream->is_running && stream->front + stream->step == line;
+    *stream_at(prefetcher, line) =
+        (struct prefetch_stream){line, enters ? stream->step : 0, enters};
+    return enters;
 }
 
-/* Takes an L1 miss. Returns whether it is a stream's second short step, or a later one, in one
- * direction. A stream goes on from one page into the next. */
+/* Takes an L1 miss. A stream runs from its second step in one direction. It fetches every line on
+ * its way, so a short step back, as to an object's other half, finds one too. */
 static inline bool was_prefetched(struct prefetcher *prefetcher, uint64_t address)
 {
-    uint64_t line = address >> prefetcher->line_shift;
-    struct prefetch_stream *own = stream_at(prefetcher, line);
-    const struct prefetch_stream *stream = own;
-    if (!is_within_reach(prefetcher, stream, line))
-        stream = stream_at(prefetcher, line - prefetcher->reach);
-    if (!is_within_reach(prefetcher, stream, line))
-        stream = stream_at(prefetcher, line + prefetcher->reach);
-    if (line == stream->last_line)
-        return false;
-    int64_t step = line > stream->last_line ? 1 : -1;
-    int64_t direction = is_within_reach(prefetcher, stream, line) ? step : 0;
-    bool continues = direction && direction == stream->direction;
-    *own = (struct prefetch_stream){line, direction};
-    return continues;
+    int64_t line = (int64_t)(address >> prefetcher->line_shift);
+    struct prefetch_stream *stream = stream_at(prefetcher, line);
+    int64_t step = line - stream->front;
+    if (step < -prefetcher->reach || step > prefetcher->reach)
+        return enters_page(prefetcher, line);
+    if (!step || (step * stream->step < 0 &&
+                  (stream->is_running || step * step < (int64_t)stream->step * stream->step)))
+        return stream->is_running;
+    *stream = (struct prefetch_stream){line, (int32_t)step, step * stream->step > 0};
+    return stream->is_running;
 }
 
 #endif

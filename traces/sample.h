@@ -10,7 +10,7 @@
 enum {
     REFERENCE_WIDTH = 6,          /* slots a cycle */
     REFERENCE_REFILL_CYCLES = 15, /* from a mispredicted branch to the right instructions */
-    REFERENCE_L1_CYCLES = 4,
+    REFERENCE_L1_CYCLES = 5,
     REFERENCE_L2_CYCLES = 14,
     REFERENCE_NEAR_CYCLES = 50, /* two latencies for what misses L2 */
     REFERENCE_FAR_CYCLES = 400,

@@ -62,7 +62,7 @@ BC = "scale = 900\n4 * a(1)\nquit\n"
 class Program(NamedTuple):
     name: str
     command: Callable[..., list[object]]  # takes the words that go before it
-    is_unseen: bool = False  # it was first run when the model had been frozen
+    is_unseen: bool = False  # it was first simulated when the model had been frozen
 
 
 def plain(name: str, *words: object, is_unseen: bool = False) -> Program:

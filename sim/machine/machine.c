@@ -13,6 +13,8 @@ struct recent_page {
 
 enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
 
+#define PAGE_TABLE_START (UINT64_C(1) << 56) /* beyond all other addresses */
+
 enum { MOST_CODE_PAGES = 1 << 16 };
 
 static uint64_t all_pages(const struct machine *machine)
@@ -39,8 +41,8 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
     spec = ignores ? &ignoring : spec;
     *machine = (struct machine){.tlb = cache_create(spec->tlb),
                                 .is_measuring = true,
-                                .prefetcher.reach = (uint64_t)spec->prefetch_lines,
-                                .fills_fresh_pages = spec->kernel_ns[KERNEL_FIRST_TOUCH] > 0,
+                                .prefetcher.reach = (int64_t)spec->prefetch_lines,
+                                .is_flat = is_flat(spec),
                                 .page_count = ignores ? 0 : divide_up(address_space, PAGE_BYTES),
                                 .outside_count = ignores ? 0 : divide_up(outside_bytes, PAGE_BYTES),
                                 .pages_heap_only = paging.heap_only,
@@ -125,7 +127,14 @@ static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t
         machine->pages[victim].tlb_entry = 0;
     machine->tlb.lines[entry - 1] = number;
     machine->pages[number].tlb_entry = entry;
-    ++*(is_in_huge_page(&machine->huge, number) ? &machine->payer->huge_tlb : &machine->payer->tlb);
+    if (is_in_huge_page(&machine->huge, number)) {
+        machine->payer->huge_tlb++;
+        return;
+    }
+    machine->payer->tlb++;
+    if (!machine->is_flat)
+        descend(machine->caches, 1, PAGE_TABLE_START + number * sizeof(uint64_t),
+                machine->payer->caches);
 }
 
 static int oldest_first(const void *one, const void *other)
@@ -205,7 +214,7 @@ static void make_recent(struct machine *machine, uint64_t number)
 static void zero_pages(struct machine *machine, uint64_t first, uint64_t count)
 {
     uint64_t uncounted[CACHE_LEVELS] = {0};
-    if (!machine->fills_fresh_pages || !machine->caches[1].sets)
+    if (machine->is_flat)
         return;
     for (uint64_t offset = 0; offset < count * PAGE_BYTES;
          offset += UINT64_C(1) << machine->caches[1].line_shift)

@@ -56,15 +56,19 @@ static void add_flat_time(double cycles[], const struct machine_spec *spec, doub
                                spec->overlap;
 }
 
+/* Code that waits for its operands loses nothing by being issued more slowly than on the reference
+ * core. So the waits shrink by their share of that difference. */
 static void add_core_time(double cycles[], const struct machine_spec *spec,
                           const struct core_sample *sample, double instructions)
 {
     double scale = instructions / (double)sample->instructions;
     double slots = (double)sample->slots, mispredictions = (double)sample->mispredictions;
+    double least = slots / REFERENCE_WIDTH, issue = slots * spec->issue_cpi;
     double waits =
-        (double)sample->cycles - slots / REFERENCE_WIDTH - mispredictions * REFERENCE_REFILL_CYCLES;
-    cycles[TIME_ISSUE] += scale * slots * spec->issue_cpi;
-    cycles[TIME_DEPENDENCE] += scale * fmax(waits, 0);
+        fmax((double)sample->cycles - least - mispredictions * REFERENCE_REFILL_CYCLES, 0);
+    cycles[TIME_ISSUE] += scale * issue;
+    cycles[TIME_DEPENDENCE] +=
+        scale * waits * fmax(1 - (issue - least) / fmax(waits + least, 1), 0);
     cycles[TIME_BRANCHES] += scale * mispredictions * spec->misprediction_cycles;
     cycles[TIME_CODE] +=
         scale * ((double)sample->code_l1_misses * spec->code_miss_cycles +

@@ -11,21 +11,26 @@ static double time_cycle(void)
     return (trial_nanoseconds() - start) / (double)count;
 }
 
-/* A usual mix, in which nothing waits: of twelve slots, three load, one stores, and one compares
- * and does not branch. */
+/* Calls of 64 small functions, in which nothing waits for long. Each, with its caller, has 24
+ * slots: a quarter load, an eighth store, three branches are not taken, and three jumps are. */
 static double time_slot(void)
 {
-    uint64_t rounds = 20000, count = rounds * 40 * 12, words[8] = {0};
+    uint64_t rounds = 3000, count = rounds * 64 * 24, words[6] = {(uintptr_t)words};
     double start = trial_nanoseconds();
-    __asm__ volatile(
-        "1:\n .rept 40\n"
-        " mov (%1), %%rax\n lea 1(%1,%0), %%rcx\n mov 8(%1), %%rdx\n mov %1, %%r8\n"
-        " mov 16(%1), %%rsi\n xor %%edi, %%edi\n mov %0, 32(%1)\n add %%rcx, %%r8\n"
-        " mov $7, %%r9d\n and %%ecx, %%edx\n mov %%rax, %%r10\n cmp %1, %%rsi\n je 2f\n"
-        "2:\n .endr\n dec %0\n jnz 1b"
-        : "+r"(rounds)
-        : "r"(words)
-        : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "memory");
+    __asm__ volatile("sub $128, %%rsp\n" /* past the red zone */
+                     "1:\n .rept 64\n"
+                     " mov %1, %%rdi\n mov $3, %%esi\n lea 8(%1), %%rdx\n call 2f\n"
+                     " add %%rax, %%rcx\n mov %%rcx, 32(%1)\n mov 8(%1), %%r8\n"
+                     " test %%r8, %%r8\n jnz 4f\n and $255, %%ecx\n jmp 4f\n .balign 16\n"
+                     "2: push %%rbx\n mov (%%rdi), %%rbx\n mov 16(%%rbx), %%rax\n"
+                     " cmp %%rsi, %%rax\n je 3f\n lea 1(%%rax,%%rsi), %%r9\n mov %%r9, 40(%%rbx)\n"
+                     " mov (%%rdx), %%r10\n or %%r10, %%rax\n shl $2, %%r9\n cmp $1, %%r9\n je 3f\n"
+                     " add %%r9, %%rax\n xor %%r11d, %%r11d\n"
+                     "3: pop %%rbx\n ret\n"
+                     "4:\n .endr\n dec %0\n jnz 1b\n add $128, %%rsp"
+                     : "+r"(rounds)
+                     : "r"(words)
+                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "memory");
     return (trial_nanoseconds() - start) / (double)count;
 }
 

@@ -8,11 +8,12 @@
 
 enum {
     LINE = 64,
-    GROUND_BYTES = 256 << 20,
+    STREAMS_BYTES = 512 << 20,
+    HUGE_BYTES = 32 << 20,
     SCRATCH_BYTES = 128 << 20,
     STEPS = 20000,
-    FEW_PAGES = 256,   /* any TLB holds them */
-    MANY_PAGES = 16384 /* and none these */
+    FEW_PAGES = 256,  /* any TLB holds them */
+    MANY_PAGES = 8192 /* and none these */
 };
 
 /* Nodes that are far apart take turns among the lines between, so that they use all sets. */
@@ -49,11 +50,24 @@ static double time_steps(void ***place, uint64_t steps)
     return (trial_nanoseconds() - start) / (double)steps;
 }
 
-static double time_warm_cycle(struct grounds *grounds, uint64_t count, uint64_t spacing)
+static double time_warm_cycle(struct grounds *grounds, char *start, uint64_t count,
+                              uint64_t spacing)
 {
-    void **node = link_nodes(grounds, grounds->scratch, count, spacing);
+    void **node = link_nodes(grounds, start, count, spacing);
     time_steps(&node, count);
     return time_steps(&node, STEPS);
+}
+
+static double time_working_set(struct grounds *grounds, uint64_t bytes)
+{
+    return time_warm_cycle(grounds, grounds->scratch, bytes / LINE, LINE);
+}
+
+/* Of a line on each page, over as many lines side by side. */
+static double time_translation(struct grounds *grounds, char *start, uint64_t pages)
+{
+    return time_warm_cycle(grounds, start, pages, PAGE_BYTES) -
+           time_warm_cycle(grounds, start, pages, LINE);
 }
 
 static double time_cold_steps(void **first, uint64_t count)
@@ -84,22 +98,20 @@ static char *reserve(uint64_t bytes, int advice)
     return start;
 }
 
-struct grounds grounds_open(const struct machine_spec *spec)
+struct grounds grounds_open(void)
 {
-    struct grounds grounds = {.small_pages = reserve(GROUND_BYTES, MADV_NOHUGEPAGE),
-                              .huge_pages = reserve(GROUND_BYTES, MADV_HUGEPAGE),
+    struct grounds grounds = {.streams = reserve(STREAMS_BYTES, MADV_NOHUGEPAGE),
+                              .huge_pages = reserve(HUGE_BYTES, MADV_HUGEPAGE),
                               .scratch = reserve(SCRATCH_BYTES, MADV_NOHUGEPAGE),
                               .random = g_rand_new_with_seed(1)};
-    grounds.small_chain = link_nodes(&grounds, grounds.small_pages, GROUND_BYTES / LINE, LINE);
-    if (spec->huge_pages != HUGE_NEVER)
-        grounds.huge_chain = link_nodes(&grounds, grounds.huge_pages, GROUND_BYTES / LINE, LINE);
+    time_stream(grounds.streams, STREAMS_BYTES);
     return grounds;
 }
 
 void grounds_close(struct grounds *grounds)
 {
-    memory_release(grounds->small_pages, GROUND_BYTES);
-    memory_release(grounds->huge_pages, GROUND_BYTES);
+    memory_release(grounds->streams, STREAMS_BYTES);
+    memory_release(grounds->huge_pages, HUGE_BYTES);
     memory_release(grounds->scratch, SCRATCH_BYTES);
     g_rand_free(grounds->random);
 }
@@ -123,10 +135,8 @@ void try_memory(struct machine_spec *spec, struct grounds *grounds)
     enum { COLD_SPACING = 1024, COLD_LINES = FEW_PAGES * PAGE_BYTES / COLD_SPACING };
     enum { STREAM_BYTES = 32 << 20 };
     double ghz = spec->clock_ghz;
-    spec->cache_cycles[0] =
-        ghz * time_warm_cycle(grounds, bytes_of(spec->caches[0]) / 4 / LINE, LINE);
-    spec->cache_cycles[1] =
-        ghz * time_warm_cycle(grounds, bytes_of(spec->caches[1]) / 4 / LINE, LINE);
+    spec->cache_cycles[0] = ghz * time_working_set(grounds, bytes_of(spec->caches[0]) / 4);
+    spec->cache_cycles[1] = ghz * time_working_set(grounds, bytes_of(spec->caches[1]) / 4);
     void **cold = link_nodes(grounds, grounds->scratch, COLD_LINES, COLD_SPACING);
     crowd_second_level(spec, grounds);
     spec->cache_cycles[2] = ghz * time_steps(&cold, COLD_LINES);
@@ -134,13 +144,13 @@ void try_memory(struct machine_spec *spec, struct grounds *grounds)
     crowd_second_level(spec, grounds);
     spec->l3_stream_cycles = ghz * time_stream(grounds->scratch, FEW_PAGES * PAGE_BYTES);
     spec->memory_cycles = ghz * time_cold_steps(cold, COLD_LINES);
-    spec->tlb_miss_cycles = ghz * time_steps(&grounds->small_chain, STEPS) - spec->memory_cycles;
-    if (grounds->huge_chain)
+    spec->tlb_miss_cycles = ghz * time_translation(grounds, grounds->scratch, MANY_PAGES);
+    if (spec->huge_pages != HUGE_NEVER)
         spec->huge_tlb_miss_cycles =
-            ghz * time_steps(&grounds->huge_chain, STEPS) - spec->memory_cycles;
-    grounds->stream_offset = (grounds->stream_offset + STREAM_BYTES) % GROUND_BYTES;
+            ghz * time_translation(grounds, grounds->huge_pages, MANY_PAGES);
+    grounds->stream_offset = (grounds->stream_offset + STREAM_BYTES) % STREAMS_BYTES;
     spec->memory_stream_cycles =
-        ghz * time_stream(grounds->small_pages + grounds->stream_offset, STREAM_BYTES);
+        ghz * time_stream(grounds->streams + grounds->stream_offset, STREAM_BYTES);
 }
 
 /* Other tenants take most of a server's last level. What is left is the size at which half of the
@@ -151,7 +161,7 @@ uint64_t find_last_level_bytes(const struct machine_spec *spec, struct grounds *
     uint64_t stated = bytes_of(spec->caches[2]), bytes = bytes_of(spec->caches[1]);
     for (double last = spec->cache_cycles[1] / spec->clock_ghz;
          bytes < stated && bytes * 3 / 2 <= SCRATCH_BYTES; bytes = bytes * 3 / 2) {
-        double time = time_warm_cycle(grounds, bytes * 3 / 2 / LINE, LINE);
+        double time = time_working_set(grounds, bytes * 3 / 2);
         if (time > half_way)
             return MIN(stated,
                        bytes + (uint64_t)((double)bytes / 2 * (half_way - last) / (time - last)));
@@ -160,18 +170,14 @@ uint64_t find_last_level_bytes(const struct machine_spec *spec, struct grounds *
     return stated;
 }
 
-/* Of a line on each page, over as many lines side by side. */
-static double time_translation(struct grounds *grounds, uint64_t pages)
-{
-    return time_warm_cycle(grounds, pages, PAGE_BYTES) - time_warm_cycle(grounds, pages, LINE);
-}
-
 uint32_t find_tlb_entries(struct grounds *grounds)
 {
-    double half_way =
-        (time_translation(grounds, FEW_PAGES) + time_translation(grounds, MANY_PAGES)) / 2;
+    char *start = grounds->scratch;
+    double few = time_translation(grounds, start, FEW_PAGES);
+    double third_of_the_way = few + (time_translation(grounds, start, MANY_PAGES) - few) / 3;
     uint32_t pages = FEW_PAGES;
-    while (pages < MANY_PAGES / 2 && time_translation(grounds, pages * 5 / 4) < half_way)
+    while (pages < MANY_PAGES / 2 &&
+           time_translation(grounds, start, pages * 5 / 4) < third_of_the_way)
         pages = pages * 5 / 4;
     return pages;
 }

@@ -1,12 +1,12 @@
 /* A shared computer's speed changes from one moment to the next. So all trials are run in each of
- * many rounds, and a figure is the mean of its middle half. */
+ * many rounds, and a figure is their mean, less the highest and lowest eighths. */
 #include "sim/machine/trials/trials.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 64, ROUNDS_A_SEARCH = 4, TLB_WAYS = 8, MOST_WAYS = 16 };
+enum { ROUNDS = 96, ROUNDS_A_SEARCH = 12, TLB_WAYS = 8, MOST_WAYS = 16 };
 
 double trial_nanoseconds(void)
 {
@@ -25,7 +25,7 @@ static double middle(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, smallest_first);
     double sum = 0;
-    size_t dropped = count / 4;
+    size_t dropped = count / 8;
     for (size_t index = dropped; index < count - dropped; index++)
         sum += values[index];
     return fmax(sum / (double)(count - 2 * dropped), 0);
@@ -54,7 +54,7 @@ static void order_latencies(struct machine_spec *spec)
 void run_trials(struct machine_spec *spec)
 {
     enum { SEARCHES = ROUNDS / ROUNDS_A_SEARCH };
-    struct grounds grounds = grounds_open(spec);
+    struct grounds grounds = grounds_open();
     struct machine_spec rounds[ROUNDS];
     double last_level[SEARCHES], tlb[SEARCHES], prefetch[SEARCHES];
     for (size_t round = 0; round < ROUNDS; round++) {

@@ -14,14 +14,13 @@ double trial_nanoseconds(void);
 
 /* The memory that the trials run in. */
 struct grounds {
-    char *small_pages, *huge_pages;
-    void **small_chain, **huge_chain; /* places on a random cycle through all of each */
+    char *scratch, *huge_pages;
+    char *streams; /* larger than any cache */
     uint64_t stream_offset;
-    char *scratch;
     GRand *random;
 };
 
-struct grounds grounds_open(const struct machine_spec *spec);
+struct grounds grounds_open(void);
 void grounds_close(struct grounds *grounds);
 
 /* Each is one round of some trials, and sets their figures. The first sets the clock. */

@@ -28,8 +28,11 @@ struct operation {
     uint16_t value;
     uint16_t sources[MOST_SOURCES];
     union {
-        uint32_t code;        /* the low half of the instruction's address */
-        uint32_t flow_offset; /* of an access: from the head, in words */
+        uint32_t code; /* the low half of the instruction's address */
+        struct {
+            uint16_t flow_offset; /* of an access: from the head, in words */
+            uint16_t bytes;
+        };
     };
 };
 

@@ -18,7 +18,8 @@ enum {
     FORWARDED_WORDS = 1024,
     ARRIVING_LINES = 256,
     LINE_SHIFT = 6,
-    PREFETCH_REACH = 4,
+    PREFETCH_REACH = 6,
+    FAILED_FORWARDING_CYCLES = 19,
     REBASE_CYCLES = 1 << 17 /* well within the range where a float still counts slots */
 };
 
@@ -42,13 +43,20 @@ struct arrival {
     uint64_t key;
 };
 
+/* The latest store to some word. */
+struct stored {
+    moment ready;
+    Addr start, end;
+};
+
 static struct pipeline {
     moment issue, retired, stored;
     moment values[MOST_VALUES];
     QUEUE(WINDOW_INSTRUCTIONS) window;
     QUEUE(QUEUED_STORES) stores;
     QUEUE(OUTSTANDING_MISSES) misses;
-    struct arrival forwarded[FORWARDED_WORDS], arriving[ARRIVING_LINES];
+    struct stored forwarded[FORWARDED_WORDS];
+    struct arrival arriving[ARRIVING_LINES];
 } core;
 
 static struct core_sample counts;
@@ -102,20 +110,26 @@ ALWAYS_INLINE moment line_ready(Addr address, moment start)
     return arrival->key == line ? later(start, arrival->ready) : start;
 }
 
+/* A store in the queue hands its data on, unless it holds only a part of what is loaded. */
 ALWAYS_INLINE moment load(const struct operation *operation, Addr address, moment start)
 {
-    const struct arrival *store = &core.forwarded[address / 8 % FORWARDED_WORDS];
-    if (store->key == address / 8 &&
-        store->ready[HEAP_HITS_L1] + QUEUED_STORES > start[HEAP_HITS_L1])
-        return later(start, store->ready) + (float)operation->latency;
-    return line_ready(address, start);
+    const struct stored *store = &core.forwarded[address / 8 % FORWARDED_WORDS];
+    Addr end = address + operation->bytes;
+    if (address >= store->end || end <= store->start ||
+        store->ready[HEAP_HITS_L1] + QUEUED_STORES < start[HEAP_HITS_L1])
+        return line_ready(address, start);
+    if (UNLIKELY(address < store->start || end > store->end))
+        return later(line_ready(address, start), store->ready + FAILED_FORWARDING_CYCLES);
+    return later(start, store->ready) + (float)operation->latency;
 }
 
 /* A store retires without its line, but leaves the queue only with it, and in order. Returns when
  * the queue had room. */
-ALWAYS_INLINE moment store(Addr address, moment start, moment data)
+ALWAYS_INLINE moment store(Addr address, SizeT bytes, moment start, moment data)
 {
-    core.forwarded[address / 8 % FORWARDED_WORDS] = (struct arrival){data, address / 8};
+    for (SizeT offset = 0; offset < bytes; offset += 8)
+        core.forwarded[(address + offset) / 8 % FORWARDED_WORDS] =
+            (struct stored){data, address, address + bytes};
     moment *place = take_place(core.stores);
     moment admitted = *place;
     *place = core.stored =
@@ -177,7 +191,7 @@ static void run_path(const struct path *path, const uint64_t *words)
                 load(operation, words[operation->flow_offset], ready);
             break;
         case OPERATION_STORE:
-            issue = later(issue, store(words[operation->flow_offset], ready,
+            issue = later(issue, store(words[operation->flow_offset], operation->bytes, ready,
                                        later(ready, core.values[operation->value])));
             break;
         case OPERATION_FETCH:

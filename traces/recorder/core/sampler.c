@@ -5,9 +5,9 @@
 /* All in instructions. */
 enum {
     FIRST_SAMPLE = 1000,
-    LONGEST_SAMPLE = 400000,
-    WARMING = 600000,
-    LONGEST_GAP = 40000000,
+    LONGEST_SAMPLE = 250000,
+    WARMING = 350000,
+    LONGEST_GAP = 30000000,
     SAMPLES_TO_DOUBLE = 8 /* until the gaps reach their longest */
 };
 

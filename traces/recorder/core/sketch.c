@@ -15,7 +15,7 @@
 enum {
     VECTOR_BYTES = 32,
     STACK_FORWARDING = 1, /* the core renames a stack slot as it does a register */
-    FORWARDING = 4,
+    FORWARDING = REFERENCE_L1_CYCLES,
     HELPER_LATENCY = 3,
     LOCKED_SLOTS = 48 /* an atomic instruction holds the core up for eight cycles */
 };
@@ -159,25 +159,28 @@ static void write_register(UInt target, IRExpr *data)
 }
 
 static void add_access(struct rewriter *rewriter, enum operation_kind kind, IRExpr *address,
-                       UInt value)
+                       IRType type, UInt value)
 {
     struct pending from = look_up(address);
     from.latency = is_on_stack(rewriter, address) ? STACK_FORWARDING : FORWARDING;
-    add_operation(kind, from, value)->flow_offset = sketch.words;
+    struct operation *access = add_operation(kind, from, value);
+    access->flow_offset = sketch.words;
+    access->bytes = sizeofIRType(type);
     IRExpr *word = operate(rewriter, Iop_Add64, sketch.head, constant(8 * sketch.words++));
     addStmtToIRSB(rewriter->out, IRStmt_Store(Iend_LE, word, address));
 }
 
-static struct pending sketch_load(struct rewriter *rewriter, IRExpr *address)
+static struct pending sketch_load(struct rewriter *rewriter, IRExpr *address, IRType type)
 {
     UInt value = new_value();
-    add_access(rewriter, OPERATION_LOAD, address, value);
+    add_access(rewriter, OPERATION_LOAD, address, type, value);
     return as_value(value);
 }
 
 static void sketch_store(struct rewriter *rewriter, IRExpr *address, IRExpr *data)
 {
-    add_access(rewriter, OPERATION_STORE, address, complete(look_up(data)).sources[0]);
+    add_access(rewriter, OPERATION_STORE, address, typeOfIRExpr(rewriter->out->tyenv, data),
+               complete(look_up(data)).sources[0]);
 }
 
 static struct pending sketch_expression(struct rewriter *rewriter, IRExpr *expression)
@@ -187,7 +190,7 @@ static struct pending sketch_expression(struct rewriter *rewriter, IRExpr *expre
     case Iex_Get:
         return as_value(register_at(expression->Iex.Get.offset));
     case Iex_Load:
-        return sketch_load(rewriter, expression->Iex.Load.addr);
+        return sketch_load(rewriter, expression->Iex.Load.addr, type);
     case Iex_Unop:
         return COMBINE(latency_of(expression->Iex.Unop.op, type), expression->Iex.Unop.arg);
     case Iex_Binop:
@@ -295,7 +298,8 @@ void sketch_statement(struct rewriter *rewriter, const IRStmt *statement)
         break;
     case Ist_CAS: {
         const IRCAS *swap = statement->Ist.CAS.details;
-        sketch.temporaries[swap->oldLo] = sketch_load(rewriter, swap->addr);
+        sketch.temporaries[swap->oldLo] =
+            sketch_load(rewriter, swap->addr, typeOfIRExpr(rewriter->out->tyenv, swap->dataLo));
         sketch.slots += LOCKED_SLOTS;
         sketch_store(rewriter, swap->addr, swap->dataLo);
         break;
