@@ -18,6 +18,7 @@ struct input {
     bool ends_inside_line;
     bool salvages; /* damage then ends the input, and not the program */
     char *damage;  /* what did so */
+    struct reading_progress *progress; /* null unless a binary trace's reader is to tell of it */
 };
 
 /* "-" is standard input. */

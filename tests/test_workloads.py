@@ -100,7 +100,8 @@ def prepare_with(awk, name, folder):
     return {path.relative_to(inputs): path.read_bytes() for path in files}
 
 
-@pytest.mark.parametrize("name", [path.stem for path in sorted(WORKLOADS.glob("*/*.workload"))])
+# The large ones have the same generators.
+@pytest.mark.parametrize("name", [path.stem for path in sorted(WORKLOADS.glob("[!l]*/*.workload"))])
 def test_inputs_do_not_depend_on_the_awk(name, tmp_path):
     assert prepare_with("gawk", name, tmp_path / "g") == prepare_with("mawk", name, tmp_path / "m")
 

@@ -1,6 +1,7 @@
 #include "traces/binary_reader.h"
 
 #include "support/fail.h"
+#include "support/progress.h"
 #include "traces/binary_format.h"
 #include "traces/planes.h"
 
@@ -25,6 +26,8 @@ struct binary_reader binary_reader_open(struct input *input)
         fail("%s: has format version %u and this heapsim reads up to %d: the file is newer, or "
              "damaged at byte 8",
              input->name, preamble.version, TRACE_VERSION);
+    if (input->progress)
+        start_pass(input->progress);
     return (struct binary_reader){.input = input,
                                   .version = preamble.version,
                                   .next_position = sizeof preamble,
@@ -79,6 +82,8 @@ bool binary_reader_next_block(struct binary_reader *reader)
 {
     reader->block_number++;
     reader->block_position = reader->next_position;
+    if (reader->input->progress)
+        tell_reading(reader->input->progress, reader->input->name, reader->block_position);
 
     struct frame_header header;
     const char *damage = read_frame(reader, &header);

@@ -40,6 +40,7 @@ struct sweep {
     GArray *heaps;
     unsigned oracles; /* a bit each; 0 for all that the trace supports */
     bool pages_heap_only;
+    bool answers_early; /* see sim/sweep/early_answer.h */
     int jobs;
     unsigned grain; /* of the tapes; open_traces chooses it if it is 0 */
     GPtrArray *traces, *curves;

@@ -4,6 +4,7 @@
 #include "support/cache_folder.h"
 #include "support/fail.h"
 #include "support/fingerprints.h"
+#include "support/progress.h"
 #include "traces/notes.h"
 
 #include <fcntl.h>
@@ -12,6 +13,13 @@
 
 /* A tape that is shorter than this, and quicker to make, would only litter the cache. */
 enum { FEWEST_CACHED_EVENTS = 200000, LEAST_CACHED_MICROSECONDS = 5000 };
+
+static bool tells_progress;
+
+void tell_progress_of_tapes(void)
+{
+    tells_progress = true;
+}
 
 static _Noreturn void discard_damaged(const struct tape *tape)
 {
@@ -81,6 +89,9 @@ static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grai
 {
     gint64 start = g_get_monotonic_time();
     struct input input = trace_file_as_binary(trace);
+    struct stat status;
+    struct reading_progress progress = {fstat(trace->descriptor, &status) ? 0 : status.st_size};
+    input.progress = tells_progress ? &progress : NULL;
     struct history history = history_read(&input);
     if (total_events(&history.totals) < FEWEST_CACHED_EVENTS &&
         g_get_monotonic_time() - start < LEAST_CACHED_MICROSECONDS)

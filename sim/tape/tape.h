@@ -25,6 +25,9 @@ struct tape {
     uint64_t site_names_position; /* in the file; they are read only on request */
 };
 
+/* From now on, a tape that is slow to make has its progress told on stderr. */
+void tell_progress_of_tapes(void);
+
 struct tape *tape_open(const char *trace_path, unsigned grain);
 void tape_close(struct tape *tape);
 
