@@ -45,6 +45,15 @@ static void release(struct manager *manager, address object)
         cell_free(&heap->cells, object);
 }
 
+static address resize(struct manager *manager, address object, uint64_t bytes)
+{
+    struct msexplicit *heap = (struct msexplicit *)manager;
+    bytes = align_up(bytes, WORD_BYTES);
+    bool stays = large_holds(&heap->large, object) && bytes > heap->most_small_bytes &&
+                 large_resize(&heap->large, object, bytes, bytes, false) == RESIZED;
+    return stays ? object : 0;
+}
+
 static bool take_census(const struct manager *manager, struct census *census)
 {
     const struct msexplicit *heap = (const struct msexplicit *)manager;
@@ -67,6 +76,7 @@ static struct manager *create(const struct manager_setup *setup)
                                      .mutator = setup->mutator,
                                      .allocate = allocate,
                                      .free = release,
+                                     .resize = resize,
                                      .take_census = take_census,
                                      .destroy = destroy};
     /* With no heap size to bound them, idle pages are bounded as Lea bounds its top chunk. */

@@ -42,6 +42,14 @@ static uint64_t least_room(struct manager *manager, const struct shape *shape)
     return least;
 }
 
+static bool reshape(struct manager *manager, address object, const struct shape *old,
+                    const struct shape *shape, uint64_t identity)
+{
+    struct collector *collector = (struct collector *)manager;
+    struct space *space = collector->spaces[collector->plan->large];
+    return space->kind->reshape && space->kind->reshape(space, object, old, shape, identity);
+}
+
 void collector_destroy(struct manager *manager)
 {
     pool_free(&((struct collector *)manager)->pool);
@@ -82,6 +90,7 @@ static struct manager usual_manager(const struct manager_setup *setup, const str
                             .payload_offset = setup->mutator->objects_have_header ? 0 : WORD_BYTES,
                             .layout = plan->layout,
                             .allocate = plan->allocate,
+                            .reshape = plan->layout ? NULL : reshape,
                             .least_room = least_room,
                             .never_fragments = plan->never_fragments,
                             .take_census = collector_census,

@@ -67,6 +67,8 @@ void counter_start(struct counter *counter, const struct manager_setup *setup, e
     if (rules.born != BORN_DEAD)
         manager->allocate = counter->variant.allocate;
     manager->play_writes = counter->variant.play_writes;
+    if (timing == IMMEDIATE || setup->statistics) /* these must see every allocation */
+        manager->reshape = NULL;
     manager->count_of = count_of;
     manager->destroy = destroy;
     tally_start(&counter->tally, setup->statistics, setup->arena);

@@ -63,7 +63,7 @@ INLINE void move_object(struct tracer tracer, address object, uint64_t header, a
     copy_words(tracer.arena, copy, object, object_bytes(collector, shape));
     store64(tracer.arena, object, copy + FORWARDED);
     payload_moved(collector->manager.mutator, header_slot(header), object + payload, copy + payload,
-                  shape->bytes);
+                  shape);
 }
 
 /* Copies the object to room that `take` finds in the space, unless it has been copied already. */

@@ -1,9 +1,10 @@
-/* The pointer fields of every object of a trace. An object's fields are a radix tree over its
+/* The pointer fields of the objects of a trace. An object's fields are a radix tree over its
  * pointer-sized words, so memory follows the links made and not the objects' sizes. Most objects
  * fit one leaf. */
 #ifndef ORACLE_FIELDS_H
 #define ORACLE_FIELDS_H
 
+#include "oracle/oracle.h"
 #include "support/memory.h"
 
 #include <stdbool.h>
@@ -16,6 +17,8 @@ enum { FANOUT_BITS = 5, FANOUT = 1 << FANOUT_BITS, NODE_UNIT = 4 };
 struct field_pool {
     ARRAY(uint32_t) cells; /* a node is named by its first cell / NODE_UNIT; 0 is no node */
     unsigned pointer_shift;
+    uint32_t
+        unused[FANOUT / NODE_UNIT + 1]; /* lists of nodes by their units, through first cells */
 };
 
 struct field_tree {
@@ -31,6 +34,14 @@ static inline bool is_target(uint32_t field)
 /* Makes the field if need be. The result lasts until the next call. */
 uint32_t *field_at(struct field_pool *pool, struct field_tree *tree, uint64_t object_bytes,
                    uint64_t offset);
+
+void fields_free(struct field_pool *pool, struct field_tree tree, uint64_t object_bytes);
+
+/* Makes the tree of a large object serve one of another size. */
+void fields_resize(struct field_pool *pool, struct field_tree *tree, uint64_t object_bytes);
+
+/* The offset just past the last field that ever got a link and starts below `bytes`, or 0. */
+uint64_t end_of_fields(const struct field_pool *pool, struct field_tree tree, uint64_t bytes);
 
 /* Visits the fields that ever got a link and overlap a range of bytes. */
 struct field_cursor {
@@ -73,5 +84,29 @@ static inline __attribute__((always_inline)) uint32_t *next_field(const struct f
     }
     return NULL;
 }
+
+/* The same as field_at, but quick for most objects. */
+static inline uint32_t *make_field(struct field_pool *pool, struct field_tree *tree,
+                                   uint64_t object_bytes, uint64_t offset)
+{
+    if (tree->root && !tree->root_shift)
+        return field_cell(pool, tree->root, offset >> pool->pointer_shift);
+    return field_at(pool, tree, object_bytes, offset);
+}
+
+/* The fields of a realloc's old object that fit the new one. */
+static inline struct field_cursor copied_fields(const struct field_pool *pool,
+                                                struct field_tree tree, uint64_t old_bytes,
+                                                uint64_t bytes)
+{
+    return fields_in(pool, tree, 0,
+                     (bytes < old_bytes ? bytes : old_bytes) >> pool->pointer_shift
+                                                                    << pool->pointer_shift);
+}
+
+/* Whether a realloc is a resize that loses no pointer, so that the new object can take over the old
+ * one's tree. */
+bool can_hand_over(const struct field_pool *pool, struct field_tree tree, uint64_t old_bytes,
+                   uint64_t bytes);
 
 #endif

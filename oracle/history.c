@@ -6,114 +6,257 @@
  * happen only at allocations, so only holds that span one are kept. */
 #include "oracle/history.h"
 
+#include "oracle/last_mentions.h"
 #include "oracle/merlin.h"
 #include "support/fail.h"
 #include "traces/binary_scan.h"
 #include "traces/source.h"
 
+enum { FEWEST_TO_SETTLE = 1 << 15, CREEPING_SHARE = 8 };
+
+struct overwritten {
+    uint64_t offset;
+    uint32_t field;
+};
+
+/* A resize hands the old object's fields to its heir, where a copy would take time for each. That
+ * is right unless a pointer still leads to the old one at the next allocation. It then gets them
+ * back, as they were. */
+struct bequest {
+    uint32_t old, heir; /* 0 if there is none */
+    ARRAY(struct overwritten) changes;
+};
+
 struct pass {
-    struct history history;
-    struct number_map roots; /* slot to target, or NULL_LINK */
-    struct turns turns;
+    struct graph graph;
     uint32_t clock;
+    uint32_t retired; /* since deaths were last settled */
+    struct bequest bequest;
+    struct history history;
+    struct trace_rules rules;
+    struct last_mentions mentions;
+    struct number_map roots; /* slot to target, or NULL_LINK */
+    ARRAY(bool) names_array; /* by site */
+    shape_finder *find_shape;
+    void *context;
 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-static void add_hold(struct history *history, uint32_t object)
+static void add_hold(struct pass *pass, uint32_t object, const struct node *node, bool is_last)
 {
-    const struct object_state *state = &history->states.items[object];
-    uint32_t *first = &history->records.items[state->held_since].first_hold;
-    if (history->holds.count == UINT32_MAX)
-        fail("%s: exceeds the limit of 2^32 pointers held across allocations", history->trace_name);
-    array_push(history->holds, (struct hold){object, needed_until(state), *first});
-    *first = history->holds.count - 1;
+    file_hold(&pass->history.fates,
+              (struct hold){object, node->held_since, needed_until(node), is_last}, pass->clock);
 }
 
 INLINE void load_pointer(struct pass *pass, uint32_t target)
 {
-    struct object_state *state = &pass->history.states.items[target];
-    uint32_t until = needed_until(state);
-    if (state->root_count || until == pass->clock)
+    struct node *node = node_of(&pass->graph, target);
+    uint32_t until = needed_until(node);
+    if (node->root_count || until == pass->clock)
         return; /* the hold that it is in goes on */
-    if (until > state->held_since)
-        add_hold(&pass->history, target);
-    state->held_since = pass->clock;
+    if (until > node->held_since)
+        add_hold(pass, target, node, false);
+    node->held_since = pass->clock;
 }
 
-INLINE struct object_state *use(struct pass *pass, uint32_t object)
+INLINE struct node *use(struct pass *pass, uint32_t object)
 {
-    pass->history.states.items[object].last_use = pass->clock;
-    return &pass->history.states.items[object];
+    struct node *node = node_of(&pass->graph, object);
+    node->last_use = pass->clock;
+    return node;
 }
 
-INLINE void overwrite(struct pass *pass, uint32_t *field, uint32_t target)
+INLINE void set_field(struct pass *pass, uint32_t object, uint64_t offset, uint32_t *field,
+                      uint32_t target)
 {
-    if (is_target(*field))
-        pass->history.states.items[*field].lost_pointer = pass->clock;
+    if (G_UNLIKELY(object == pass->bequest.heir))
+        array_push(pass->bequest.changes, (struct overwritten){offset, *field});
     *field = target ? target : NULL_LINK;
 }
 
-INLINE void follow_access(struct pass *pass, const struct event *event)
+INLINE void lose_pointer(struct pass *pass, uint32_t field)
 {
-    struct field_pool *pool = &pass->history.pool;
-    struct field_cursor cursor =
-        fields_in(pool, use(pass, event->object)->fields, event->offset, event->bytes);
-    for (uint32_t *field; (field = next_field(pool, &cursor));) {
-        if (event->kind == EVENT_STORE)
-            overwrite(pass, field, 0);
-        else if (*field != NULL_LINK)
-            load_pointer(pass, *field);
+    if (is_target(field)) {
+        struct node *target = node_of(&pass->graph, field);
+        target->reached = pass->clock;
+        target->incoming--;
     }
+}
+
+INLINE void follow_access(struct pass *pass, struct node *node, const struct event *event)
+{
+    struct field_pool *pool = &pass->graph.pool;
+    pass->history.totals.events[event->kind]++;
+    node->last_use = pass->clock;
+    node->accesses++;
+    struct field_cursor cursor = fields_in(pool, node->fields, event->offset, event->bytes);
+    for (uint32_t *field; (field = next_field(pool, &cursor));) {
+        if (*field == NULL_LINK)
+            continue;
+        if (event->kind == EVENT_LOAD) {
+            load_pointer(pass, *field);
+        } else {
+            lose_pointer(pass, *field);
+            set_field(pass, event->object, cursor.offset, field, 0);
+        }
+    }
+}
+
+static void follow_link(struct pass *pass, const struct event *event)
+{
+    struct node *node = use(pass, event->object);
+    node->accesses++;
+    use(pass, event->target)->incoming++;
+    uint32_t *field = make_field(&pass->graph.pool, &node->fields, node->bytes, event->offset);
+    lose_pointer(pass, *field);
+    set_field(pass, event->object, event->offset, field, event->target);
 }
 
 static void follow_root(struct pass *pass, uint64_t slot, uint32_t target)
 {
-    uint32_t old = number_map_get(&pass->roots, slot);
+    uint32_t old = number_map_set(&pass->roots, slot, target ? target : NULL_LINK);
     if (is_target(old)) {
-        pass->history.states.items[old].root_count--;
-        pass->history.states.items[old].left_root = pass->clock;
+        node_of(&pass->graph, old)->root_count--;
+        node_of(&pass->graph, old)->left_root = pass->clock;
     }
     if (target)
         use(pass, target)->root_count++;
-    number_map_set(&pass->roots, slot, target ? target : NULL_LINK);
 }
 
 static void follow_forget(struct pass *pass, uint32_t source, uint64_t offset)
 {
-    struct history *history = &pass->history;
-    struct field_cursor cursor =
-        fields_in(&history->pool, history->states.items[source].fields, offset, 1);
-    uint32_t *field = next_field(&history->pool, &cursor);
-    if (field && is_target(*field)) {
-        array_push(history->forgotten, (struct forgotten){pass->clock, source, *field, offset});
-        *field = NULL_LINK;
+    struct graph *graph = &pass->graph;
+    const struct node *node = node_of(graph, source);
+    struct field_cursor cursor = fields_in(&graph->pool, node->fields, offset, 1);
+    uint32_t *field = next_field(&graph->pool, &cursor);
+    if (!field || !is_target(*field))
+        return;
+    if (node->root_count || stamp_of(node) == pass->clock) {
+        lose_pointer(pass, *field);
+    } else {
+        array_push(graph->forgotten, (struct forgotten){pass->clock, source, *field, offset});
+        node_of(graph, *field)->incoming--;
     }
+    set_field(pass, source, offset, field, 0);
 }
 
-static void copy_pointers(struct history *history, uint32_t object, uint32_t old)
+static void retire(void *context, uint32_t object)
 {
-    struct field_cursor cursor = copied_fields(history, object, old);
-    for (uint32_t *field; (field = next_field(&history->pool, &cursor));) {
-        uint32_t target = *field;
-        if (is_target(target))
-            *history_field(history, object, cursor.offset) = target;
+    struct pass *pass = context;
+    node_of(&pass->graph, object)->is_retired = true;
+    trace_rules_retire(&pass->rules, object);
+    pass->retired++;
+}
+
+static void follow_free(struct pass *pass, uint32_t object)
+{
+    node_of(&pass->graph, object)->program = pass->clock;
+    retire(pass, object);
+}
+
+static void fix_shape(struct pass *pass, uint32_t object, struct node *node, bool creeps)
+{
+    if (node->has_shape)
+        return;
+    const GPtrArray *classes = pass->history.classes;
+    struct outline outline = {object,
+                              node->accesses,
+                              node->bytes,
+                              node->class_number ? classes->pdata[node->class_number - 1] : NULL,
+                              &pass->graph.pool,
+                              node->fields,
+                              node->is_named_array,
+                              creeps};
+    node->shape = pass->find_shape(pass->context, &outline);
+    node->has_shape = true;
+}
+
+static void add_pointer(struct graph *graph, struct node *node, uint64_t offset, uint32_t field)
+{
+    *make_field(&graph->pool, &node->fields, node->bytes, offset) = field;
+    if (is_target(field))
+        node_of(graph, field)->incoming++;
+}
+
+static void copy_pointers(struct graph *graph, struct node *to, const struct node *from)
+{
+    struct field_cursor cursor = copied_fields(&graph->pool, from->fields, from->bytes, to->bytes);
+    for (const uint32_t *field; (field = next_field(&graph->pool, &cursor));)
+        if (is_target(*field))
+            add_pointer(graph, to, cursor.offset, *field);
+}
+
+static void close_bequest(struct pass *pass)
+{
+    struct bequest *bequest = &pass->bequest;
+    struct node *old = node_of(&pass->graph, bequest->old);
+    if (old->incoming || old->root_count) {
+        copy_pointers(&pass->graph, old, node_of(&pass->graph, bequest->heir));
+        while (bequest->changes.count) {
+            struct overwritten change = bequest->changes.items[--bequest->changes.count];
+            if (change.offset + pass->history.totals.pointer_bytes <= old->bytes)
+                add_pointer(&pass->graph, old, change.offset, change.field);
+        }
+    }
+    bequest->changes.count = bequest->old = bequest->heir = 0;
+}
+
+static void follow_realloc(struct pass *pass, uint32_t object, struct node *heir)
+{
+    struct node *old = use(pass, object);
+    follow_free(pass, object);
+    if (!can_hand_over(&pass->graph.pool, old->fields, old->bytes, heir->bytes)) {
+        copy_pointers(&pass->graph, heir, old);
+        return;
+    }
+    uint64_t change = MAX(old->bytes, heir->bytes) - MIN(old->bytes, heir->bytes);
+    fix_shape(pass, object, old, change < old->bytes / CREEPING_SHARE);
+    heir->fields = old->fields;
+    old->fields = (struct field_tree){0};
+    fields_resize(&pass->graph.pool, &heir->fields, heir->bytes);
+    pass->bequest.old = object;
+    pass->bequest.heir = pass->clock;
+}
+
+static void file_object(void *context, uint32_t object, struct node *node)
+{
+    struct pass *pass = context;
+    if (needed_until(node) > node->held_since)
+        add_hold(pass, object, node, true);
+    fix_shape(pass, object, node, false);
+    file_fate(
+        &pass->history.fates, object,
+        (struct object_fate){{needed_until(node), node->reached, node->program}, node->shape});
+}
+
+/* To settle deaths takes time for every object in the graph, so it waits for enough to retire. */
+static void end_clock(struct pass *pass)
+{
+    if (G_UNLIKELY(pass->bequest.old))
+        close_bequest(pass);
+    if (pass->mentions.are_known && (pass->clock + 1) % SPAN_CLOCKS == 0)
+        visit_last_mentions(&pass->mentions, pass->clock / SPAN_CLOCKS, retire, pass);
+    if (pass->retired >= FEWEST_TO_SETTLE && pass->retired >= pass->graph.nodes.count / 3) {
+        settle_deaths(&pass->graph, file_object, pass);
+        pass->retired = 0;
     }
 }
 
 static void follow_allocation(struct pass *pass, const struct event *event)
 {
-    struct history *history = &pass->history;
+    end_clock(pass);
     uint32_t clock = ++pass->clock;
-    array_push(history->states, (struct object_state){.last_use = clock, .held_since = clock});
-    array_push(history->records, (struct object_record){
-                                     .bytes = event->bytes, .program = NEVER, .site = event->site});
-    history->totals.allocated_bytes += event->bytes;
-    if (event->kind == EVENT_REALLOC) {
-        use(pass, event->target);
-        history->records.items[event->target].program = clock;
-        copy_pointers(history, clock, event->target);
-    }
+    struct node *node = birth_table_add(&pass->graph.nodes, sizeof *node);
+    *node = (struct node){.bytes = event->bytes,
+                          .is_named_array = pass->names_array.items[event->site],
+                          .last_use = clock,
+                          .held_since = clock,
+                          .program = NEVER,
+                          .class_number = event->class_number};
+    pass->history.totals.allocated_bytes += event->bytes;
+    if (event->kind == EVENT_REALLOC)
+        follow_realloc(pass, event->target, node);
 }
 
 static void note_pointer_offset(struct trace_totals *totals, uint64_t offset)
@@ -121,12 +264,13 @@ static void note_pointer_offset(struct trace_totals *totals, uint64_t offset)
     totals->lowest_pointer_offset = MIN(totals->lowest_pointer_offset, offset);
 }
 
-static void follow_declaration(struct history *history, const struct event *event)
+static void follow_declaration(struct pass *pass, const struct event *event)
 {
+    struct history *history = &pass->history;
     if (event->kind == EVENT_LAYOUT) {
         history->totals.header_bytes = event->offset;
         history->totals.pointer_bytes = event->bytes;
-        history->pool.pointer_shift = __builtin_ctzll(event->bytes);
+        pass->graph.pool.pointer_shift = __builtin_ctzll(event->bytes);
     } else if (event->kind == EVENT_CLASS) {
         const struct object_class *class = event->data;
         g_ptr_array_add(history->classes, g_memdup2(class, event->bytes));
@@ -134,6 +278,7 @@ static void follow_declaration(struct history *history, const struct event *even
                                                                    : class->pointer_array);
     } else if (event->kind == EVENT_SITE) {
         g_ptr_array_add(history->sites, g_strndup(event->data, event->bytes));
+        array_push(pass->names_array, *(const char *)event->data == '[');
     } else if (event->kind == EVENT_NOTE) {
         g_string_append_len(history->notes, event->data, (gssize)event->bytes);
         g_string_append_c(history->notes, '\n');
@@ -150,14 +295,17 @@ static void follow_thread(struct history *history, uint64_t thread)
         history->totals.events[EVENT_THREAD] + 1;
 }
 
-static void follow_other(struct pass *pass, const struct event *event)
+static void follow_other(void *context, const struct event *event)
 {
+    struct pass *pass = context;
     struct history *history = &pass->history;
     switch (event->kind) {
+    case EVENT_LOAD:
+    case EVENT_STORE:
+        follow_access(pass, node_of(&pass->graph, event->object), event);
+        return;
     case EVENT_LINK:
-        use(pass, event->object);
-        use(pass, event->target);
-        overwrite(pass, history_field(history, event->object, event->offset), event->target);
+        follow_link(pass, event);
         note_pointer_offset(&history->totals, event->offset);
         break;
     case EVENT_ROOT:
@@ -173,8 +321,7 @@ static void follow_other(struct pass *pass, const struct event *event)
         follow_forget(pass, event->object, event->offset);
         break;
     case EVENT_FREE:
-        history->records.items[event->object].program = pass->clock;
-        follow_free(&history->teardowns, pass->turns.count, pass->clock);
+        follow_free(pass, event->object);
         break;
     case EVENT_NEW:
     case EVENT_REALLOC:
@@ -194,34 +341,38 @@ static void follow_other(struct pass *pass, const struct event *event)
     case EVENT_FORK:
         history->totals.objects_before_begin = pass->clock;
         history->totals.instructions_before_begin = history->totals.instructions;
+        history->totals.bytes_before_begin = history->totals.allocated_bytes;
         break;
     default:
-        follow_declaration(history, event);
+        follow_declaration(pass, event);
     }
     history->totals.events[event->kind] += !is_declaration(event->kind);
 }
 
-INLINE void follow(void *context, const struct event *event)
+/* The node has what the rules would look up, so this checks a short access itself. */
+INLINE bool follow_if_sound(void *context, const struct event *access)
 {
     struct pass *pass = context;
-    if (event->kind > EVENT_STORE) {
-        follow_other(pass, event);
-        return;
-    }
-    pass->history.totals.events[event->kind]++;
-    count_turn(&pass->turns, event->object);
-    follow_access(pass, event);
+    if (!birth_table_has(&pass->graph.nodes, access->object))
+        return false;
+    struct node *node = node_of(&pass->graph, access->object);
+    if (node->is_retired || access->offset + access->bytes > node->bytes)
+        return false;
+    follow_access(pass, node, access);
+    return true;
 }
 
-static void close_holds(struct history *history)
+static void settle_all(struct pass *pass)
 {
-    for (uint32_t object = 1; object <= history->totals.objects; object++) {
-        struct object_state *state = &history->states.items[object];
-        if (state->root_count)
-            state->left_root = NEVER;
-        if (needed_until(state) > state->held_since)
-            add_hold(history, object);
+    if (pass->bequest.old)
+        close_bequest(pass);
+    for (uint32_t index = 1; index < pass->graph.nodes.count; index++) {
+        struct node *node = node_at(&pass->graph, index);
+        node->left_root = node->root_count ? NEVER : node->left_root;
+        node->root_count = 0;
+        node->is_retired = true;
     }
+    settle_deaths(&pass->graph, file_object, pass);
 }
 
 /* A program that calls malloc and never frees has leaked; it has not left that to a collector. */
@@ -233,38 +384,42 @@ static bool frees_for_itself(const struct history *history)
            (calls_malloc && !notes_lack(notes, "frees"));
 }
 
-struct history history_read(struct input *input)
+struct history history_read(struct input *input, shape_finder *find_shape, void *context)
 {
     struct pass pass = {
+        .graph.pool.pointer_shift = 3,
         .history = {.trace_name = input->name,
-                    .pool.pointer_shift = 3,
                     .totals = {.pointer_bytes = 8, .lowest_pointer_offset = UINT64_MAX},
                     .classes = g_ptr_array_new_with_free_func(g_free),
                     .sites = g_ptr_array_new_with_free_func(g_free),
-                    .notes = g_string_new("")}};
-    array_push(pass.history.states, (struct object_state){0});
-    array_push(pass.history.records, (struct object_record){0});
-    array_push(pass.history.holds, (struct hold){0});
+                    .notes = g_string_new("")},
+        .rules = trace_rules_start(),
+        .mentions = find_last_mentions(input),
+        .find_shape = find_shape,
+        .context = context};
+    *(struct node *)birth_table_add(&pass.graph.nodes, sizeof(struct node)) = (struct node){0};
+    array_push(pass.names_array, false);
 
-    read_binary_trace(input, follow, &pass);
+    scan_binary_trace_quickly(input, &pass.rules, follow_if_sound, follow_other, &pass);
+    trace_rules_free(&pass.rules);
+    settle_all(&pass);
     pass.history.totals.objects = pass.clock;
     pass.history.totals.threads = MAX(pass.history.last_turns.count, 1);
     pass.history.totals.has_frees = frees_for_itself(&pass.history);
+
+    birth_table_free(&pass.graph.nodes);
+    array_free(pass.graph.pool.cells);
+    array_free(pass.graph.forgotten);
+    array_free(pass.bequest.changes);
+    last_mentions_free(&pass.mentions);
     number_map_free(&pass.roots);
-    close_teardown(&pass.history.teardowns);
-    close_holds(&pass.history);
-    find_reach_times(&pass.history);
+    array_free(pass.names_array);
     return pass.history;
 }
 
 void history_free(struct history *history)
 {
-    array_free(history->states);
-    array_free(history->records);
-    array_free(history->holds);
-    array_free(history->forgotten);
-    array_free(history->teardowns.found);
-    array_free(history->pool.cells);
+    fates_free(&history->fates);
     number_map_free(&history->threads);
     array_free(history->last_turns);
     g_ptr_array_unref(history->classes);

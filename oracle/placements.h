@@ -23,16 +23,39 @@ struct placements {
     struct placement by_oracle[ORACLE_COUNT];
 };
 
-/* Time as bytes allocated. */
-struct byte_clock {
-    const struct history *history;
-    uint64_t *allocated; /* by clock: the bytes of the objects born by then */
-    uint64_t *freed;     /* by clock: room for the bytes that die then; zero to start with */
+typedef unsigned __int128 wide_count;
+
+/* Measures the placements as a pass goes through the births and deaths. */
+struct placement_meter {
+    const struct trace_totals *totals;
+    struct placements *placements;
+    uint64_t allocated; /* so far */
+    uint32_t clock;
+    uint64_t slice_bytes;
+    size_t slice;
+    uint64_t held[ORACLE_COUNT];
+    wide_count drag[ORACLE_COUNT], integral[ORACLE_COUNT];
 };
 
-struct byte_clock byte_clock_start(const struct history *history);
-void byte_clock_free(struct byte_clock *timeline);
+struct placement_meter meter_start(const struct trace_totals *totals,
+                                   struct placements *placements);
 
-void measure_placements(const struct byte_clock *timeline, struct placements *placements);
+/* Comes after the last death of each clock, the trace's last included. */
+void meter_end_of_clock(struct placement_meter *meter);
+
+/* `replaced` has by oracle the bytes of a resized object that it frees now, which do not count
+ * beside the new one's. That object's death is measured later, as any is. */
+void meter_birth(struct placement_meter *meter, uint64_t bytes,
+                 const uint64_t replaced[ORACLE_COUNT]);
+
+/* `used_at` is what `allocated` was at the object's last use. */
+void meter_death(struct placement_meter *meter, enum oracle oracle, uint64_t bytes,
+                 uint64_t used_at);
+
+/* For an object that the oracle never frees, at any time after its last use. */
+void meter_survivor(struct placement_meter *meter, enum oracle oracle, uint64_t bytes,
+                    uint64_t used_at, bool is_leaked);
+
+void meter_finish(struct placement_meter *meter);
 
 #endif

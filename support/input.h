@@ -16,8 +16,8 @@ struct input {
     uint64_t line_number;
     char *buffer, *next, *end; /* lines read ahead */
     bool ends_inside_line;
-    bool salvages; /* damage then ends the input, and not the program */
-    char *damage;  /* what did so */
+    bool salvages;                     /* damage then ends the input, and not the program */
+    char *damage;                      /* what did so */
     struct reading_progress *progress; /* null unless a binary trace's reader is to tell of it */
 };
 

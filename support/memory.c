@@ -59,6 +59,12 @@ void memory_release(void *memory, size_t bytes)
         munmap(memory, MAX(bytes, 1));
 }
 
+void memory_give_back(void *memory, size_t bytes)
+{
+    if (!IS_FUZZED)
+        madvise(memory, bytes, MADV_DONTNEED);
+}
+
 static void *enlarge(void *memory, size_t old_bytes, size_t bytes)
 {
     if (!IS_FUZZED)

@@ -8,8 +8,13 @@
 /* Fails, saying that so many bytes cannot be had, and under what caps. */
 _Noreturn void fail_for_memory(size_t bytes);
 
+enum { HOST_PAGE_BYTES = 4096 };
+
 void *memory_reserve(size_t bytes);
 void memory_release(void *memory, size_t bytes);
+
+/* Lets the system have back whole pages that are all zero, or that will not be read again. */
+void memory_give_back(void *memory, size_t bytes);
 
 /* For memory that is used densely: fewer faults and host TLB misses. */
 void memory_prefer_huge_pages(void *memory, size_t bytes);

@@ -31,6 +31,8 @@ void tell_reading(struct reading_progress *progress, const char *name, uint64_t 
     if (now - progress->last_told < PATIENT_SECONDS * G_USEC_PER_SEC || position > progress->bytes)
         return;
     progress->last_told = now;
-    fprintf(stderr, "[pass %u, %lu%%] %s%s\n", progress->pass, 100 * position / progress->bytes, name,
-            describe_wait(progress->pass_start, (double)position, (double)(progress->bytes - position)).text);
+    fprintf(
+        stderr, "[pass %u, %lu%%] %s%s\n", progress->pass, 100 * position / progress->bytes, name,
+        describe_wait(progress->pass_start, (double)position, (double)(progress->bytes - position))
+            .text);
 }

@@ -88,9 +88,8 @@ static void parse(void *context)
         rewind(trial->binary->stream);
         input_close(&input);
         input = input_attach(dup(fileno(trial->binary->stream)), "the conversion");
-        struct history history = history_read(&input);
-        write_tape(&history, &input, trial->bytes % 3 ? 64 : WORD_BYTES, trial->tape);
-        history_free(&history);
+        struct tape_draft draft = draft_tape(&input);
+        write_tape(&draft, &input, trial->bytes % 3 ? 64 : WORD_BYTES, trial->tape);
     }
     input_close(&input);
 }

@@ -96,6 +96,7 @@ RARE_KINDS = ["root", "root", "use", "free", "free", "realloc", "forget", "work"
 PROCESS_KINDS = ["discard", "discard", "touch", "release", "wait", "trim", "mallopt", "exit"]
 SMALL_SIZES = [0, 8, 16, 16, 24, 40, 64, 300]
 ALL_SIZES = SMALL_SIZES * 12 + [1000, 3000] * 4 + [8180, 9000, 40_000]
+RESIZED_SIZES = [16, 40, 12_000, 12_000, 12_400, 13_000, 20_000, 300_000]
 
 
 def random_trace(seed, steps, pool=8, sizes=SMALL_SIZES, begin=False):
@@ -109,6 +110,19 @@ def random_trace(seed, steps, pool=8, sizes=SMALL_SIZES, begin=False):
             generator.events.append(("fork" if forks else "begin",))
         generator.step()
         generator.step_process()
+    return generator.events
+
+
+def resizing_trace(seed, steps):
+    """Large objects, with pointers, that often change size: some by a little, some by much."""
+    generator = Generator(seed, 6, RESIZED_SIZES)
+    for _ in range(steps):
+        generator.step()
+        generator.step_process()
+        if generator.random.random() < 0.2:
+            generator.allocate(
+                max(generator.recent or [0], key=lambda name: generator.size_of.get(name))
+            )
     return generator.events
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+from random_traces import as_text, shuffling_trace
 
 MB, GB = 2**20, 2**30
 LITTLE_MEMORY = 100 * MB  # with room for AddressSanitizer's own
@@ -166,11 +167,28 @@ def test_a_huge_object_that_is_zeroed_is_in_the_footprint_but_not_in_memory(chea
 
 
 @pytest.mark.parametrize("command", TRACE_COMMANDS)
-def test_too_many_live_objects_are_refused_at_the_first(cheaply, tmp_path, command):
+def test_thousands_of_large_blocks_cost_little(cheaply, tmp_path, command):
     (tmp_path / "t").write_text(
-        "".join(f"new {n} {64 * MB}\nroot {n} {n}\n" for n in range(1, 600))
+        "".join(f"new {n} {64 * MB}\nroot {n} {n}\nstore {n} {n * 999} 8\n" for n in range(1, 1200))
     )
-    assert "t: allocation 512 exceeds the limit of 2^26 live objects" in cheaply(command, status=1)
+    assert cheaply(command)
+
+
+@pytest.mark.parametrize("manager", ["semispace", "genms", "rcimmix", "markcompact"])
+def test_compressed_references_reach_a_heap_of_any_size(heapsim, manager):
+    events = shuffling_trace(0, 1500)
+    assert events[0] == ("layout", 12, 4)
+    events[1:1] = [("new", 10**6, 24 * GB), ("root", 9, 10**6)]
+    events.insert(len(events) * 3 // 4, ("begin",))  # which collects
+    run = ("run", "-", "--manager", manager, "--heap", "30G", "--check")
+    assert heapsim.json(*run, input=as_text(events))["heap_bytes"] == 30 * GB
+
+
+@pytest.mark.parametrize("free", ["", "free 2\n"])
+def test_the_oracles_memory_follows_the_live_heap(cheaply, tmp_path, free):
+    turn = f"new 2 24\nlink 1 0 2\nlink 1 0 0\n{free}"
+    (tmp_path / "t").write_text("new 1 8\nroot 0 1\n" + turn * 1_500_000)
+    assert json.loads(cheaply("info t --json"))["peak_bytes"]["reach"] == 32
 
 
 @pytest.mark.parametrize(

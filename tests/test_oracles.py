@@ -1,6 +1,16 @@
+import random
+
 import pytest
 from brute_force import death_times, held_after_each_allocation
-from random_traces import ALL_SIZES, SMALL_SIZES, as_text, random_trace, start_of_measurement
+from random_traces import (
+    ALL_SIZES,
+    RESIZED_SIZES,
+    SMALL_SIZES,
+    as_text,
+    random_trace,
+    resizing_trace,
+    start_of_measurement,
+)
 
 EXAMPLE = "new 1 32\nroot 0 1\nnew 2 16\nlink 1 8 2\nnew 3 24\nlink 1 8 0\nnew 4 8\nfree 3\n"
 
@@ -89,3 +99,45 @@ def test_a_long_list_needs_no_recursion(heapsim):
     links = "".join(f"new {each} 16\nlink {each} 0 {each - 1}\n" for each in range(1, 300_001))
     peaks = heapsim.json("info", "-", input=links + "root 0 300000\n")["peak_bytes"]
     assert (peaks["live"], peaks["reach"]) == (32, 16 * 300_000)
+
+
+def without_frees(events):
+    return [
+        ("new", *event[1:3]) if event[0] == "realloc" else event
+        for event in events
+        if event[0] != "free"
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_deaths_are_the_same_when_they_are_settled_along_the_way(heapsim, seed):
+    """Garbage between the allocations makes the pass drop objects, and spill, many times over."""
+    events = random_trace(seed, 400, 4 + seed, RESIZED_SIZES if seed % 4 == 2 else ALL_SIZES)
+    events = without_frees(events) if seed % 2 else events
+    garbage = "new 7 17\n" if seed % 2 else "new 7 17\nfree 7\n"
+    chance, text, clocks = random.Random(seed), [], [0]
+    for before, event in zip([("",), *events], events, strict=False):
+        if event[0] in ("new", "realloc"):
+            count = 0 if before[0] == "as" else chance.choice([0] * 7 + [33_000])
+            text.append(garbage * count)
+            clocks.append(clocks[-1] + count + 1)
+        text.append(as_text([event]))
+    lines = heapsim("oracle", "-", "--csv", input="".join(text)).stdout.splitlines()
+    for born, size, *deaths in death_times(events):
+        cells = [clocks[born], size, *(clocks[death] if death else "" for death in deaths)]
+        assert lines[clocks[born]] == ",".join(map(str, cells))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_resized_object_keeps_its_pointers_while_it_is_reachable(heapsim, seed):
+    events = resizing_trace(seed, 300)
+    assert oracle_rows(heapsim, as_text(events)) == death_times(events)
+
+
+def test_a_resize_counts_once_in_the_peak_and_a_small_realloc_twice(heapsim):
+    def peaks(old, new):
+        text = f"new 1 {old}\nrealloc 2 {new} 1\nroot 0 2\n"
+        return set(heapsim.json("info", "-", input=text)["peak_bytes"].values())
+
+    assert peaks(100_000, 150_000) == {150_000}
+    assert peaks(1000, 1500) == {2500}

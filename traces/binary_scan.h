@@ -7,11 +7,13 @@
 #include "traces/read.h"
 #include "traces/rules.h"
 
-/* With `rules` null, the trace must have passed them before. */
-static inline __attribute__((always_inline)) void scan_binary_trace(struct input *input,
-                                                                    struct trace_rules *rules,
-                                                                    event_consumer *consume,
-                                                                    void *context)
+/* Checks a short access and consumes it, or returns false and leaves it to the general path. */
+typedef bool access_taker(void *context, const struct event *access);
+
+/* With `rules` null, the trace must have passed them before. `take` may be null. */
+static inline __attribute__((always_inline)) void
+scan_binary_trace_quickly(struct input *input, struct trace_rules *rules, access_taker *take,
+                          event_consumer *consume, void *context)
 {
     struct binary_reader reader = binary_reader_open(input);
     uint32_t clock = 0;
@@ -21,8 +23,9 @@ static inline __attribute__((always_inline)) void scan_binary_trace(struct input
             /* The general path passes its event by address. This one stays in registers. */
             struct event access = {0};
             if (decode_short_access(*at, clock, &access) &&
-                (!rules || is_sound_access(rules, &access))) {
-                consume(context, &access);
+                (take ? take(context, &access) : !rules || is_sound_access(rules, &access))) {
+                if (!take)
+                    consume(context, &access);
                 at++;
                 continue;
             }
@@ -38,6 +41,14 @@ static inline __attribute__((always_inline)) void scan_binary_trace(struct input
         }
     }
     binary_reader_close(&reader);
+}
+
+static inline __attribute__((always_inline)) void scan_binary_trace(struct input *input,
+                                                                    struct trace_rules *rules,
+                                                                    event_consumer *consume,
+                                                                    void *context)
+{
+    scan_binary_trace_quickly(input, rules, NULL, consume, context);
 }
 
 static inline __attribute__((always_inline)) void

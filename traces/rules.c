@@ -5,27 +5,49 @@
 /* Far above any real trace, and low enough that no sum of costs overflows. */
 #define MAX_TOTAL (UINT64_C(1) << 56)
 
-enum { GONE = -1 };
+enum { GONE = -1, FEWEST_TO_DROP = 1 << 12 };
+
+static void add_size(struct trace_rules *rules, int64_t bytes)
+{
+    *(int64_t *)birth_table_add(&rules->sizes, sizeof bytes) = bytes;
+}
 
 struct trace_rules trace_rules_start(void)
 {
     struct trace_rules rules = {.pointer_bytes = 8};
-    array_push(rules.sizes, GONE);
+    add_size(&rules, GONE);
     array_push(rules.class_reaches, 0);
     return rules;
 }
 
 void trace_rules_free(struct trace_rules *rules)
 {
-    array_free(rules->sizes);
+    birth_table_free(&rules->sizes);
     array_free(rules->class_reaches);
+}
+
+static bool is_present(void *context, void *size, uint32_t object, uint32_t index)
+{
+    (void)context, (void)object, (void)index;
+    return *(int64_t *)size != GONE;
+}
+
+void trace_rules_retire(struct trace_rules *rules, uint32_t object)
+{
+    if (size_of_object(rules, object) == GONE)
+        return;
+    ((int64_t *)rules->sizes.items.items)[birth_table_index(&rules->sizes, object)] = GONE;
+    if (++rules->gone >= FEWEST_TO_DROP && rules->gone >= rules->sizes.count / 2) {
+        birth_table_filter(&rules->sizes, sizeof(int64_t), is_present, NULL);
+        rules->gone = 0;
+    }
 }
 
 static char *check_object(const struct trace_rules *rules, uint32_t object)
 {
     if (!object || object > rules->clock)
         return g_strdup("names an object that was never allocated");
-    if (rules->sizes.items[object] == GONE)
+    if (size_of_object(rules, object) == GONE)
         return g_strdup_printf("names the object of allocation %u after its free", object);
     return NULL;
 }
@@ -36,7 +58,7 @@ static char *check_access(const struct trace_rules *rules, const struct event *e
     char *broken = check_object(rules, event->object);
     if (broken)
         return broken;
-    uint64_t size = rules->sizes.items[event->object];
+    uint64_t size = size_of_object(rules, event->object);
     if (event->offset > size || bytes > size - event->offset)
         return g_strdup_printf("%lu bytes at offset %lu lie outside the object, of %lu bytes",
                                bytes, event->offset, size);
@@ -54,7 +76,7 @@ static char *check_field(const struct trace_rules *rules, const struct event *ev
 static char *check_target(const struct trace_rules *rules, const struct event *event)
 {
     char *broken = event->target ? check_object(rules, event->target) : NULL;
-    if (!broken && event->interior && event->interior > rules->sizes.items[event->target])
+    if (!broken && event->interior && event->interior > size_of_object(rules, event->target))
         return g_strdup_printf("the interior offset %u lies outside the target", event->interior);
     return broken;
 }
@@ -71,7 +93,7 @@ static char *apply_free(struct trace_rules *rules, uint32_t object)
 {
     char *broken = check_object(rules, object);
     if (!broken)
-        rules->sizes.items[object] = GONE;
+        trace_rules_retire(rules, object);
     return broken;
 }
 
@@ -97,7 +119,7 @@ static char *apply_new(struct trace_rules *rules, const struct event *event)
         return g_strdup("names a site or class that was never declared");
     if (event->bytes < rules->class_reaches.items[event->class_number])
         return g_strdup_printf("its class has a pointer field outside its %lu bytes", event->bytes);
-    array_push(rules->sizes, (int64_t)event->bytes);
+    add_size(rules, (int64_t)event->bytes);
     rules->clock++;
     return add_to_total(&rules->allocated_bytes, event->bytes, "allocated bytes");
 }

@@ -25,6 +25,7 @@ struct scribe {
     uint32_t highest_number;
     ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
     ARRAY(uint32_t) shapes;        /* by slot, for a collector */
+    GHashTable *large_objects; /* by slot, for a collector: their targets by offset, to be copied */
     int socket;
     size_t count;
     struct call calls[BUFFERED_CALLS];
@@ -204,6 +205,10 @@ static address allocate_collected(struct manager *manager, const struct shape *s
     call.amount += widens(scribe) ? widening(scribe, shape, shape->bytes) : 0;
     call.scanned = shape->run_count || scribe->scans_all;
     scribe->shapes.items[call.object] = header_shape(identity);
+    g_hash_table_remove(scribe->large_objects, GUINT_TO_POINTER(call.object));
+    if (shape->bytes > LARGEST_COPIED_BYTES && scribe->tape->summary->totals.events[EVENT_REALLOC])
+        g_hash_table_insert(scribe->large_objects, GUINT_TO_POINTER(call.object),
+                            g_hash_table_new(NULL, NULL));
     return call_library(scribe, call);
 }
 
@@ -213,6 +218,11 @@ static void add_link(struct scribe *scribe, struct write write)
                         .object = write.object / WORD_BYTES,
                         .amount = write.field - write.object,
                         .other = write.target / WORD_BYTES};
+    GHashTable *pointers =
+        g_hash_table_lookup(scribe->large_objects, GUINT_TO_POINTER(call.object));
+    if (pointers)
+        g_hash_table_insert(pointers, GSIZE_TO_POINTER(call.amount),
+                            GSIZE_TO_POINTER(write.target));
     if (widens(scribe))
         call.amount = 2 * widening(scribe, &scribe->tape->shapes[scribe->shapes.items[call.object]],
                                    call.amount);
@@ -228,15 +238,28 @@ static const probe *play_writes(struct manager *manager, const struct pointer_wr
     return played;
 }
 
+static void copy_pointers(struct manager *manager, uint32_t to, uint32_t from)
+{
+    struct scribe *scribe = (struct scribe *)manager;
+    address object = reference_to(manager, to);
+    GHashTableIter pointers;
+    g_hash_table_iter_init(&pointers,
+                           g_hash_table_lookup(scribe->large_objects, GUINT_TO_POINTER(from)));
+    for (void *offset, *target; g_hash_table_iter_next(&pointers, &offset, &target);)
+        if (target)
+            add_link(scribe, (struct write){object, object + GPOINTER_TO_SIZE(offset),
+                                            GPOINTER_TO_SIZE(target)});
+}
+
 static void collect(struct manager *manager)
 {
     update_roots((struct scribe *)manager);
     add_call((struct scribe *)manager, (struct call){.kind = CALL_COLLECT});
 }
 
-static void keep(struct manager *manager)
+static void forget_pointers(struct manager *manager)
 {
-    (void)manager;
+    g_clear_pointer(&((struct scribe *)manager)->large_objects, g_hash_table_unref);
 }
 
 static struct manager *create(const struct manager_setup *setup)
@@ -247,13 +270,17 @@ static struct manager *create(const struct manager_setup *setup)
         scribe->manager = (struct manager){
             .allocate = allocate, .free = release, .resize = resize, .notice = take_notice};
     } else {
-        scribe->manager = (struct manager){
-            .allocate = allocate_collected, .play_writes = play_writes, .begin = collect};
+        scribe->manager = (struct manager){.allocate = allocate_collected,
+                                           .play_writes = play_writes,
+                                           .copy_pointers = copy_pointers,
+                                           .begin = collect};
         array_reserve(scribe->shapes, summary->slots);
+        scribe->large_objects =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     }
     scribe->manager.arena = setup->arena;
     scribe->manager.mutator = setup->mutator;
-    scribe->manager.destroy = keep;
+    scribe->manager.destroy = forget_pointers;
 
     /* The replay writes pointers into the objects, which overlap here to no harm. */
     const struct placement *reach = &summary->placements.by_oracle[ORACLE_REACH];

@@ -248,7 +248,7 @@ static void move(struct metronome *metronome, address object, struct size_class 
     store64(manager->arena, copy + FORWARD, copy);
     store64(manager->arena, object + FORWARD, copy);
     payload_moved(manager->mutator, header_slot(header), object + manager->payload_offset,
-                  copy + manager->payload_offset, shape->bytes);
+                  copy + manager->payload_offset, shape);
     cells_in(collector)->taken_bytes -= SIMULATED ? class->cell_bytes : 0;
     metronome->has_moved = true;
 }

@@ -23,6 +23,7 @@ const char *large_conflict(struct choices choices);
 struct large_heap {
     address first; /* the newest object */
     struct region region;
+    uint64_t wanted_room; /* pages to set aside after the next object, which is a growing one */
 };
 
 void large_start(struct large_heap *heap, struct page_pool *pool);
@@ -33,6 +34,21 @@ uint64_t large_pages(uint64_t bytes);
 /* Returns a new unmarked object, or 0 if the budget has no room for it. */
 address large_allocate(struct large_heap *heap, uint64_t bytes, bool zeroed);
 void large_free(struct large_heap *heap, address object);
+
+enum resizing { RESIZED, OVER_BUDGET, MUST_MOVE };
+
+/* Resizes the object where it is, by adding pages after it. If it must move to grow, the next
+ * object is taken to be its copy, and gets room to grow on; so the copying is linear in all. */
+enum resizing large_resize(struct large_heap *heap, address object, uint64_t old_bytes,
+                           uint64_t bytes, bool zeroed);
+
+static inline bool large_holds(const struct large_heap *heap, address object)
+{
+    return object - heap->region.base < heap->region.page_count * PAGE_BYTES;
+}
+
+/* At no charge. */
+bool large_is_marked(const struct large_heap *heap, address object);
 
 /* Marks the object, and returns whether it was unmarked. */
 bool large_mark(struct large_heap *heap, address object);

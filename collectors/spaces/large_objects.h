@@ -11,6 +11,8 @@ struct large_space {
 
 void large_space_start(struct space *space, struct choices choices);
 address large_space_allocate(struct space *space, const struct shape *shape, uint64_t identity);
+bool large_space_reshape(struct space *space, address object, const struct shape *old,
+                         const struct shape *shape, uint64_t identity);
 void large_space_prepare(struct space *space, bool is_full);
 void large_space_release(struct space *space);
 uint64_t large_space_room(struct space *space, uint64_t bytes);
@@ -42,6 +44,7 @@ INLINE void large_space_discard(struct arena *arena, struct space *space, addres
 static const struct space_kind large_kind = {.conflict = large_conflict,
                                              .start = large_space_start,
                                              .allocate_slowly = large_space_allocate,
+                                             .reshape = large_space_reshape,
                                              .prepare = large_space_prepare,
                                              .trace = large_space_trace,
                                              .release = large_space_release,

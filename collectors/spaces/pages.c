@@ -95,7 +95,7 @@ static void take(struct region *region, uint64_t first, uint64_t count)
     account(region, (int64_t)count);
 }
 
-address pages_acquire(struct region *region, uint64_t count, uint64_t alignment)
+INLINE uint64_t find_free_run(struct region *region, uint64_t count, uint64_t alignment)
 {
     uint64_t first = region->hints[MIN(count, HINTED_RUN_PAGES)];
     for (;;) {
@@ -110,8 +110,46 @@ address pages_acquire(struct region *region, uint64_t count, uint64_t alignment)
     }
     if (count <= HINTED_RUN_PAGES)
         region->hints[count] = first + count;
+    return first;
+}
+
+address pages_acquire(struct region *region, uint64_t count, uint64_t alignment)
+{
+    uint64_t first = find_free_run(region, count, alignment);
     take(region, first, count);
     return region->base + first * PAGE_BYTES;
+}
+
+/* The room counts as used in the bitmap alone. */
+address pages_acquire_with_room(struct region *region, uint64_t count, uint64_t room)
+{
+    uint64_t first = find_free_run(region, count + room, 1);
+    if (room && first + count + room > region->page_count)
+        arena_exhausted(region->pool->arena);
+    if (room) {
+        fill_bits(region->used, first + count, room, true);
+        take_idle(region, first + count, room);
+        arena_give_back(region->pool->arena, region->base + (first + count) * PAGE_BYTES,
+                        room * PAGE_BYTES);
+        region->used_top = MAX(region->used_top, first + count + room);
+    }
+    take(region, first, count);
+    return region->base + first * PAGE_BYTES;
+}
+
+INLINE void make_free(struct region *region, uint64_t first, uint64_t count)
+{
+    fill_bits(region->used, first, count, false);
+    region->used_top =
+        lower_top(region->used, first + count < region->used_top ? region->used_top : first);
+    uint64_t lowest_fit = first - MIN(first, HINTED_RUN_PAGES);
+    for (unsigned length = 1; length <= HINTED_RUN_PAGES; length++)
+        region->hints[length] = MIN(region->hints[length], lowest_fit);
+}
+
+void pages_drop_room(struct region *region, address start, uint64_t count)
+{
+    make_free(region, (start - region->base) / PAGE_BYTES, count);
 }
 
 bool pages_extend(struct region *region, address start, uint64_t count)
@@ -133,16 +171,11 @@ void pages_release(struct region *region, address start, uint64_t count)
     if (pool->arena->poisons && region->use >= REGION_OBJECTS)
         memset(pool->arena->memory + start, POISON,
                (region->use == REGION_LARGE ? 1 : count) * PAGE_BYTES);
-    fill_bits(region->used, first, count, false);
+    make_free(region, first, count);
     fill_bits(region->idle, first, count, true);
     region->idle_pages += count;
     pool->idle += count;
     region->idle_top = MAX(region->idle_top, first + count);
-    region->used_top =
-        lower_top(region->used, first + count < region->used_top ? region->used_top : first);
-    uint64_t lowest_fit = first - MIN(first, HINTED_RUN_PAGES);
-    for (unsigned length = 1; length <= HINTED_RUN_PAGES; length++)
-        region->hints[length] = MIN(region->hints[length], lowest_fit);
     account(region, -(int64_t)count);
 }
 

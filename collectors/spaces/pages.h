@@ -63,6 +63,12 @@ static inline int64_t pool_room(const struct page_pool *pool)
  * of two, in pages, and must be the same whenever a region is asked for this count. */
 address pages_acquire(struct region *region, uint64_t count, uint64_t alignment);
 
+/* The same with no alignment, and sets aside so many addresses after them, which cost no budget. */
+address pages_acquire_with_room(struct region *region, uint64_t count, uint64_t room);
+
+/* Frees addresses that were set aside. */
+void pages_drop_room(struct region *region, address start, uint64_t count);
+
 /* Acquires the pages from `start` on, if all are free. */
 bool pages_extend(struct region *region, address start, uint64_t count);
 void pages_release(struct region *region, address start, uint64_t count);

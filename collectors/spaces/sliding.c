@@ -199,7 +199,7 @@ static OUT_OF_LINE void move_objects(struct sliding_space *slider, const struct 
         copy_words(tracer.arena, copy, at, next - at);
         store64(tracer.arena, copy, without_flags(header));
         payload_moved(collector->manager.mutator, header_slot(header), at + payload, copy + payload,
-                      shape_in(collector, header)->bytes);
+                      shape_in(collector, header));
     }
 }
 

@@ -55,6 +55,10 @@ struct space_kind {
     /* Then: draws on the budget and returns an initialised object, or 0 if there is no room. */
     address (*allocate_slowly)(struct space *space, const struct shape *shape, uint64_t identity);
 
+    /* For a plan's `large` space: as the manager's `reshape`. */
+    bool (*reshape)(struct space *space, address object, const struct shape *old,
+                    const struct shape *shape, uint64_t identity);
+
     /* Before every collection. If the space `is_traced`, it condemns its regions here. */
     void (*prepare)(struct space *space, bool is_full);
 

@@ -1,5 +1,7 @@
 #include "sim/interface/arena.h"
 
+#include "support/fail.h"
+
 #include <glib.h>
 #include <sys/mman.h>
 
@@ -16,6 +18,7 @@ void arena_plan(struct arena *arena, uint64_t capacity)
     while (capacity >> arena->granule_shift >= MOST_GRANULES_A_CAPACITY)
         arena->granule_shift++;
     arena->bytes = UINT64_C(1) << arena->granule_shift; /* null is in no space */
+    arena->is_wide = arena->pointer_bytes == 4 && capacity > MOST_NARROW_CAPACITY;
     arena->capacity = align_up(capacity, arena->bytes);
 }
 
@@ -34,6 +37,10 @@ void arena_open(struct arena *arena)
     if (!arena->maps_as_it_goes)
         huge_pages_map(&arena->machine.huge, 0, arena->bytes);
     arena->memory = memory_reserve(arena->bytes);
+    if (arena->is_wide && !SIMULATED)
+        fail("with 4-byte pointers the limit for a heap in real memory is %lu GB",
+             MOST_NARROW_CAPACITY >> 30);
+    arena->reaches = arena->is_wide ? memory_reserve(arena->bytes / sizeof(raw32)) : NULL;
 }
 
 /* Huge pages on the host, unless the run is so small that zeroing one would be most of its time. */
@@ -46,6 +53,7 @@ void arena_expect_dense(struct arena *arena, address start, uint64_t bytes)
 void arena_close(struct arena *arena)
 {
     memory_release(arena->memory, arena->bytes);
+    memory_release(arena->reaches, arena->bytes / sizeof(raw32));
     machine_free(&arena->machine);
 }
 
@@ -70,12 +78,31 @@ uint64_t arena_resident_bytes(const struct arena *arena, address start, address 
     return bytes;
 }
 
+/* Only null has four bytes of zero, so zeroing need not clear the fifth. */
+address peek_wide_reference(const struct arena *arena, address at)
+{
+    uint64_t near = *(raw32 *)(arena->memory + at);
+    uint64_t far = near ? arena->reaches[at / sizeof(raw32)] : 0;
+    return (far * UINT32_MAX + near) << COMPRESSION_SHIFT;
+}
+
+void poke_wide_reference(struct arena *arena, address at, address value)
+{
+    uint64_t words = value >> COMPRESSION_SHIFT;
+    uint64_t far = words ? (words - 1) / UINT32_MAX : 0;
+    *(raw32 *)(arena->memory + at) = words - far * UINT32_MAX;
+    arena->reaches[at / sizeof(raw32)] = far;
+}
+
 void arena_write_sparsely(struct arena *arena, address to, address from, uint64_t bytes)
 {
     static const char zeroes[PAGE_BYTES];
     for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
         const char *source = from ? arena->memory + from + offset : zeroes;
         size_t count = MIN(PAGE_BYTES, bytes - offset);
+        if (from && arena->reaches && memcmp(zeroes, source, count) != 0)
+            memmove(arena->reaches + (to + offset) / sizeof(raw32),
+                    arena->reaches + (from + offset) / sizeof(raw32), count / sizeof(raw32));
         if (memcmp(arena->memory + to + offset, source, count) != 0)
             memmove(arena->memory + to + offset, source, count);
     }

@@ -24,6 +24,9 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* With this capacity, every space of objects is within the reach of 4-byte references. */
+#define MOST_NARROW_CAPACITY (UINT64_C(3) << 30)
+
 /* An offset into the arena. 0 is null. */
 typedef uint64_t address;
 
@@ -35,6 +38,7 @@ enum {
 
 struct arena {
     char *memory;
+    uint8_t *reaches; /* null unless it `is_wide`; see peek_wide_reference */
     unsigned pointer_bytes;
     struct machine machine;
     uint64_t operations[OPERATION_COUNT];
@@ -48,6 +52,7 @@ struct arena {
     struct miss_counts *payer, *program_payer;
     bool maps_as_it_goes; /* else the whole arena is one mapping from the start */
     bool poisons;         /* released pages are overwritten, so that a lost object shows at once */
+    bool is_wide;         /* its objects may lie beyond the reach of its 4-byte references */
     jmp_buf exhausted;
 };
 
@@ -171,20 +176,34 @@ DEFINE_ACCESS(8, uint8_t)
 DEFINE_ACCESS(32, raw32)
 DEFINE_ACCESS(64, raw64)
 
+/* The arena's spaces lie much further apart than a real heap's. So where four bytes cannot reach
+ * them all, each reference has a fifth in `reaches`, which the model does not see. */
+address peek_wide_reference(const struct arena *arena, address at);
+void poke_wide_reference(struct arena *arena, address at, address value);
+
+INLINE bool has_wide_references(const struct arena *arena)
+{
+    return SIMULATED && unlikely(arena->reaches);
+}
+
 /* References have the trace's pointer size. Peeks and pokes are not charged. */
 INLINE address peek_reference(const struct arena *arena, address at)
 {
-    if (pointer_bytes(arena) == 4)
-        return (address) * (raw32 *)(arena->memory + at) << COMPRESSION_SHIFT;
-    return *(raw64 *)(arena->memory + at);
+    if (pointer_bytes(arena) == 8)
+        return *(raw64 *)(arena->memory + at);
+    if (has_wide_references(arena))
+        return peek_wide_reference(arena, at);
+    return (address) * (raw32 *)(arena->memory + at) << COMPRESSION_SHIFT;
 }
 
 INLINE void poke_reference(struct arena *arena, address at, address value)
 {
-    if (pointer_bytes(arena) == 4)
-        *(raw32 *)(arena->memory + at) = value >> COMPRESSION_SHIFT;
-    else
+    if (pointer_bytes(arena) == 8)
         *(raw64 *)(arena->memory + at) = value;
+    else if (has_wide_references(arena))
+        poke_wide_reference(arena, at, value);
+    else
+        *(raw32 *)(arena->memory + at) = value >> COMPRESSION_SHIFT;
 }
 
 INLINE address load_reference(struct arena *arena, address at)
@@ -227,7 +246,7 @@ INLINE void copy_words(struct arena *arena, address to, address from, uint64_t b
     count_many(arena, COPY_WORD, bytes / WORD_BYTES);
     touch_range(arena, from, bytes);
     touch_range(arena, to, bytes);
-    if (SIMULATED && unlikely(bytes >= FRESH_PAGES_BYTES)) {
+    if (SIMULATED && unlikely(bytes >= FRESH_PAGES_BYTES || arena->reaches)) {
         arena_write_sparsely(arena, to, from, bytes);
         return;
     }

@@ -61,6 +61,15 @@ struct manager {
     void (*free)(struct manager *manager, address object);
     address (*resize)(struct manager *manager, address object, uint64_t bytes);
 
+    /* Collectors only, and may be null. Makes a large object of the `old` shape into the new one,
+     * where it is and with its pointers; or returns false. It may collect first. */
+    bool (*reshape)(struct manager *manager, address object, const struct shape *old,
+                    const struct shape *shape, uint64_t identity);
+
+    /* Null unless the collector keeps its pointers elsewhere than in the arena. Gives one slot's
+     * object the pointers of another's. */
+    void (*copy_pointers)(struct manager *manager, uint32_t to, uint32_t from);
+
     /* Allocators only, and may be null. It is called in order with the allocations and frees. */
     void (*notice)(struct manager *manager, enum notice notice, uint64_t value);
     bool heeds_only_tuning; /* it acts on trim and mallopt alone, so most replays skip `notice` */

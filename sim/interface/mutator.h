@@ -111,20 +111,20 @@ BOOKKEEPING address payload_of(const struct mutator *mutator, uint32_t slot)
 }
 
 BOOKKEEPING void place_payload(struct mutator *mutator, uint32_t slot, address payload,
-                               uint64_t bytes)
+                               const struct shape *shape)
 {
     uint64_t window = payload - (uint64_t)slot * WINDOW_BYTES;
     mutator->windows[slot] = window;
-    for (uint32_t index = 1, count = window_count(bytes); index < count; index++)
+    for (uint32_t index = 1, count = windows_of(shape); index < count; index++)
         mutator->windows[slot + index] = window;
 }
 
 /* Collectors also move dead objects, whose slots may be another object's by now. */
 BOOKKEEPING void payload_moved(struct mutator *mutator, uint32_t slot, address from, address to,
-                               uint64_t bytes)
+                               const struct shape *shape)
 {
     if (likely(payload_of(mutator, slot) == from))
-        place_payload(mutator, slot, to, bytes);
+        place_payload(mutator, slot, to, shape);
 }
 
 #endif

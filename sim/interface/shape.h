@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Every object starts on a word, and takes a whole number of them. */
-enum { WORD_BYTES = 8, SHAPE_BITS = 24, SLOT_BITS = 26 };
+enum { WORD_BYTES = 8, SHAPE_BITS = 23, SLOT_BITS = 27 };
 
 /* Adjacent pointer fields, as offsets in bytes. */
 struct pointer_run {
@@ -18,7 +18,8 @@ struct shape {
     uint32_t first_run, run_count;
     uint32_t alignment; /* 0 if a word's will do */
     uint16_t zeroed;
-    uint16_t is_array; /* it is indexed at run time; for a native object, a guess from its size */
+    uint8_t has_one_window; /* though it is large; see sim/interface/windows.h */
+    uint8_t is_array; /* it is indexed at run time; for a native object, a guess from its size */
 };
 
 #endif

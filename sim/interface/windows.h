@@ -3,7 +3,9 @@
  * for each window of WINDOW_WORDS, up to MAX_WINDOWS.
  *
  * A probe is one touch of one word: slot x WINDOW_WORDS + the word in that window. Loads and stores
- * are alike to the caches. */
+ * are alike to the caches. What no probe can name goes on the tape as a range: an object past the
+ * PROBED_SLOTS, and a large one that gets no further windows, since it is seldom accessed or slots
+ * are scarce. */
 #ifndef SIM_INTERFACE_WINDOWS_H
 #define SIM_INTERFACE_WINDOWS_H
 
@@ -13,7 +15,8 @@
 typedef uint32_t probe;
 
 enum {
-    WINDOW_BITS = 32 - SLOT_BITS,
+    WINDOW_BITS = 6,
+    PROBED_SLOTS = 1 << (32 - WINDOW_BITS),
     WINDOW_WORDS = 1 << WINDOW_BITS,
     WINDOW_BYTES = WINDOW_WORDS * WORD_BYTES,
     MAX_WINDOWS = 1 << 17
@@ -32,6 +35,11 @@ static inline uint32_t window_count(uint64_t bytes)
     if (bytes <= WINDOW_BYTES)
         return 1;
     return bytes < MAX_WINDOWS * WINDOW_BYTES ? divide_up(bytes, WINDOW_BYTES) : MAX_WINDOWS;
+}
+
+static inline uint32_t windows_of(const struct shape *shape)
+{
+    return shape->bytes <= WINDOW_BYTES || shape->has_one_window ? 1 : window_count(shape->bytes);
 }
 
 #endif

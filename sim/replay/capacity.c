@@ -2,15 +2,7 @@
 
 #include "support/fail.h"
 
-/* Keeps every space of objects within the reach of 4-byte references. */
-#define MAX_COMPRESSED_CAPACITY (UINT64_C(3) << 30)
-
 enum { SPARE_CAPACITY = 8 << 20, BYTES_AROUND_OBJECT = 32 };
-
-uint64_t most_heap_bytes(const struct tape *tape)
-{
-    return tape->summary->totals.pointer_bytes == 8 ? UINT64_MAX : MAX_COMPRESSED_CAPACITY;
-}
 
 uint64_t choose_capacity(const struct tape *tape, const struct run_options *options)
 {
@@ -33,8 +25,10 @@ uint64_t choose_capacity(const struct tape *tape, const struct run_options *opti
     wanted = MIN(wanted, all) + SPARE_CAPACITY;
     if (summary->totals.pointer_bytes == 8)
         return wanted;
-    if (MIN(needed, all) > MAX_COMPRESSED_CAPACITY)
-        fail("%s: with 4-byte pointers the limit for a heap is %lu GB", tape->name,
-             MAX_COMPRESSED_CAPACITY >> 30);
-    return MIN(wanted, MAX_COMPRESSED_CAPACITY);
+    if (MIN(needed, all) <= MOST_NARROW_CAPACITY)
+        return MIN(wanted, MOST_NARROW_CAPACITY);
+    if (options->type->class->kind == ALLOCATOR)
+        fail("%s: with 4-byte pointers the limit for an allocator's heap is %lu GB", tape->name,
+             MOST_NARROW_CAPACITY >> 30);
+    return wanted;
 }

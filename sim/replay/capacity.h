@@ -4,10 +4,7 @@
 
 #include "sim/replay/replay.h"
 
-/* The largest heap that the trace's pointers can reach all of. */
-uint64_t most_heap_bytes(const struct tape *tape);
-
-/* Refuses a heap that the trace's pointers could not reach all of. */
+/* Refuses an allocator's heap that the trace's pointers could not reach all of. */
 uint64_t choose_capacity(const struct tape *tape, const struct run_options *options);
 
 #endif

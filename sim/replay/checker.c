@@ -13,6 +13,10 @@ struct checked_object {
     uint64_t *expected; /* by pointer field, from the first write on: see expectation_for */
 };
 
+struct bequeathed {
+    uint64_t offset, expected;
+};
+
 struct checker {
     struct manager *manager;
     const struct mutator *mutator;
@@ -24,6 +28,7 @@ struct checker {
 
     /* By run: the fields in the earlier runs of its shape, plus one. */
     ARRAY(uint64_t) fields_before;
+    ARRAY(struct bequeathed) bequest;
 };
 
 static _Noreturn void refute(const struct checker *checker, uint32_t slot, const char *fault)
@@ -165,13 +170,46 @@ static uint64_t field_index(struct checker *checker, const struct shape *shape, 
     return before[low] - 1 + (MIN(offset, runs[low].end) - runs[low].start) / pointer;
 }
 
-void check_write(struct checker *checker, uint32_t slot, uint64_t offset, uint32_t target)
+static void expect(struct checker *checker, uint32_t slot, uint64_t offset, uint64_t expected)
 {
     struct checked_object *object = &checker->objects[slot];
     const struct shape *shape = shape_of(checker, slot);
     if (!object->expected)
         object->expected = g_new0(uint64_t, field_index(checker, shape, shape->bytes));
-    object->expected[field_index(checker, shape, offset)] = expectation_for(checker, target);
+    object->expected[field_index(checker, shape, offset)] = expected;
+}
+
+void check_write(struct checker *checker, uint32_t slot, uint64_t offset, uint32_t target)
+{
+    expect(checker, slot, offset, expectation_for(checker, target));
+}
+
+void check_bequest(struct checker *checker, uint32_t slot)
+{
+    const struct shape *shape = shape_of(checker, slot);
+    const uint64_t *expected = checker->objects[slot].expected;
+    for (uint32_t index = 0; expected && index < shape->run_count; index++) {
+        const struct pointer_run *run = &checker->mutator->runs[shape->first_run + index];
+        for (uint64_t offset = run->start; offset < run->end;
+             offset += pointer_bytes(checker->manager->arena), expected++)
+            if (*expected > expectation_for(checker, 0))
+                array_push(checker->bequest, (struct bequeathed){offset, *expected});
+    }
+}
+
+/* An allocator is only charged for a copy, so the pointers are copied here. */
+void check_inheritance(struct checker *checker, uint32_t slot)
+{
+    while (checker->bequest.count) {
+        struct bequeathed pointer = checker->bequest.items[--checker->bequest.count];
+        if (pointer.offset + pointer_bytes(checker->manager->arena) >
+            shape_of(checker, slot)->bytes)
+            continue; /* forgotten, which an allocator's check does not follow */
+        expect(checker, slot, pointer.offset, pointer.expected);
+        if (checker->type->class->kind == ALLOCATOR)
+            poke_reference(checker->manager->arena, address_of(checker, slot, pointer.offset),
+                           pointer.expected - 1);
+    }
 }
 
 static void check_pointers(const struct checker *checker, uint32_t slot)
@@ -212,6 +250,8 @@ void check_vacated(struct checker *checker, uint32_t slot)
 {
     struct checked_object *object = &checker->objects[slot];
     claim(checker, slot, false);
+    if (checker->manager->reshape && canary(checker, slot))
+        *canary(checker, slot) = 0; /* it may be a pointer field of the next shape's */
     g_free(object->expected);
     *object = (struct checked_object){0};
     checker->live_objects--;
@@ -275,6 +315,7 @@ void checker_finish(struct checker *checker, bool completed)
         g_free(checker->objects[slot].expected);
     occupancy_free(&checker->occupancy);
     array_free(checker->fields_before);
+    array_free(checker->bequest);
     g_free(checker->objects);
     g_free(checker);
 }

@@ -21,6 +21,10 @@ void check_collection(struct checker *checker, bool full, uint64_t live_objects)
 void check_counts(struct checker *checker, const uint32_t *roots, size_t root_count,
                   uint64_t live_objects);
 
+/* Before and after a realloc whose new object has the old one's pointers with no writes. */
+void check_bequest(struct checker *checker, uint32_t slot);
+void check_inheritance(struct checker *checker, uint32_t slot);
+
 /* The two halves of a death: the object was intact, and its memory may be used again. */
 void check_contents(struct checker *checker, uint32_t slot);
 void check_vacated(struct checker *checker, uint32_t slot);

@@ -113,6 +113,42 @@ void play_copy(struct run *run, uint32_t to, uint32_t from, uint64_t bytes)
     }
 }
 
+/* A write names its target by a slot, so null's is lent to it. */
+static void write_address(struct run *run, uint32_t slot, uint64_t offset, address target)
+{
+    struct manager *manager = run->manager;
+    if (!manager->play_writes) {
+        poke_reference(&run->arena, find_piece(run, slot, offset, false).start, target);
+        return;
+    }
+    if (manager->layout && manager->layout->forwards)
+        target = peek64(&run->arena, target + WORD_BYTES);
+    struct pointer_write write = {.slot = slot, .offset = offset};
+    run->mutator.windows[0] += target;
+    manager->play_writes(manager, &write, &write + 1, run->mutator.probes);
+    run->mutator.windows[0] -= target;
+}
+
+void copy_pointers(struct run *run, uint32_t to, uint32_t from, const struct shape *shape)
+{
+    if (run->manager->copy_pointers) {
+        run->manager->copy_pointers(run->manager, to, from);
+        return;
+    }
+    if (is_real(run->options.type) && !run->checker)
+        return; /* its objects are in another process, and only the checker looks here */
+    const struct pointer_run *fields = run->mutator.runs + shape->first_run;
+    for (const struct pointer_run *end = fields + shape->run_count; fields < end; fields++) {
+        for (uint64_t offset = fields->start; offset < fields->end;
+             offset += pointer_bytes(&run->arena)) {
+            address target =
+                peek_reference(&run->arena, find_piece(run, from, offset, false).start);
+            if (target)
+                write_address(run, to, offset, target);
+        }
+    }
+}
+
 void count_as_written(struct run *run, uint32_t slot, uint64_t offset, uint64_t end)
 {
     struct machine *machine = &run->arena.machine;

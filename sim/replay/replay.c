@@ -131,7 +131,7 @@ INLINE void note_owner(struct run *run, const union step *step, address object)
     uint64_t bytes = run->manager->layout->locate(run->manager, object, shape, 0).bytes;
     uint64_t end = (uint64_t)step->slot * WINDOW_WORDS + divide_up(bytes, WORD_BYTES);
     struct owner owner = {step->slot, step->shape, MIN(end, UINT32_MAX)};
-    for (uint32_t window = 0, count = window_count(shape->bytes); window < count; window++)
+    for (uint32_t window = 0, count = windows_of(shape); window < count; window++)
         run->mutator.owners[step->slot + window] = owner;
 }
 
@@ -139,8 +139,9 @@ INLINE void note_owner(struct run *run, const union step *step, address object)
 INLINE void note_birth(struct run *run, const union step *step, address object, uint64_t kept_bytes,
                        struct mode mode)
 {
-    uint64_t bytes = run->mutator.shapes[step->shape].bytes;
-    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, bytes);
+    const struct shape *shape = &run->mutator.shapes[step->shape];
+    uint64_t bytes = shape->bytes;
+    place_payload(&run->mutator, step->slot, object + run->manager->payload_offset, shape);
     if (mode.walks)
         note_owner(run, step, object);
     else if (SIMULATED && mode.frees)
@@ -160,29 +161,47 @@ INLINE void play_new(struct run *run, const union step *step, struct mode mode)
     note_birth(run, step, object, 0, mode);
 }
 
-/* The pointers that it copies follow on the tape as writes. */
-static void play_realloc(struct run *run, const union step *step, struct mode mode)
+/* Returns the object's address, or 0 if it has to be copied. */
+static address try_to_resize(struct run *run, const union step *step)
 {
     struct manager *manager = run->manager;
+    const struct shape *shapes = run->mutator.shapes;
+    struct reallocation old = step[1].reallocation;
+    address object = reference_to(manager, old.slot);
+    if (manager->resize)
+        return manager->resize(manager, object, shapes[step->shape].bytes);
+    bool stays = old.hands_over && manager->reshape &&
+                 manager->reshape(manager, object, &shapes[old.shape], &shapes[step->shape],
+                                  make_identity(step->slot, step->shape));
+    return stays ? object : 0;
+}
+
+/* Unless the old object `hands_over` its pointers, they follow on the tape as writes. */
+static void play_realloc(struct run *run, const union step *step, struct mode mode)
+{
     const struct shape *shape = &run->mutator.shapes[step->shape];
     struct reallocation old = step[1].reallocation;
     bool old_dies = old.dies_under >> run_oracle(&run->options) & 1;
-    if (old_dies && manager->resize && !run->delay_bytes && !shape->zeroed && !shape->alignment) {
+    bool may_resize = old_dies && !run->delay_bytes && !shape->zeroed && !shape->alignment;
+    if (mode.checks && may_resize)
+        check_contents(run->checker, old.slot);
+    address object = may_resize ? try_to_resize(run, step) : 0;
+    if (mode.checks && old.hands_over)
+        check_bequest(run->checker, old.slot);
+    if (object) {
         if (mode.checks)
-            check_contents(run->checker, old.slot);
-        address object =
-            manager->resize(manager, payload_of(&run->mutator, old.slot), shape->bytes);
-        if (object) {
-            if (mode.checks)
-                check_vacated(run->checker, old.slot);
-            note_reclaimed(&run->mutator, old.bytes);
-            note_birth(run, step, object, old.bytes, mode);
-            return;
-        }
+            check_vacated(run->checker, old.slot);
+        note_reclaimed(&run->mutator, old.bytes);
+        note_birth(run, step, object, old.bytes, mode);
+    } else {
+        play_new(run, step, mode);
+        play_copy(run, step->slot, old.slot, MIN(shape->bytes, old.bytes));
+        if (old.hands_over && !mode.frees)
+            copy_pointers(run, step->slot, old.slot, &run->mutator.shapes[old.shape]);
     }
-    play_new(run, step, mode);
-    play_copy(run, step->slot, old.slot, MIN(shape->bytes, old.bytes));
-    if (old_dies)
+    if (mode.checks && old.hands_over)
+        check_inheritance(run->checker, step->slot);
+    if (!object && old_dies)
         object_dies(run, old.slot, mode);
 }
 

@@ -7,7 +7,6 @@
 #include "sim/runs/heap_estimate.h"
 
 #include "sim/interface/heap_trial.h"
-#include "sim/replay/capacity.h"
 #include "support/fail.h"
 
 enum {
@@ -56,7 +55,7 @@ uint64_t estimate_minimum(const struct tape *tape, struct run_options options, s
                                    .most_effort = budget};
         struct run_result result;
         options.prepared = &trial;
-        options.heap_bytes = MIN(MOST_GROWTH * heap, MAX(most_heap_bytes(tape), heap));
+        options.heap_bytes = MOST_GROWTH * heap;
         replay_runs(tape, &options, &result, 1);
         budget -= MIN(collecting_effort(result.all_operations), budget);
         bool has_grown = trial.pages > heap / PAGE_BYTES;

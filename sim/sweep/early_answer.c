@@ -7,10 +7,12 @@ static void print_row(const struct curve *curve, const json_t *run)
 {
     bool is_whole = json_is_integer(json_object_get(run, "resident_bytes"));
     uint64_t bytes = get_count(run, is_whole ? "resident_bytes" : "footprint_bytes");
-    printf("  %-10s %10s %s", curve->type->name, format_size(bytes).text, is_whole ? "resident" : "of heap");
+    printf("  %-10s %10s %s", curve->type->name, format_size(bytes).text,
+           is_whole ? "resident" : "of heap");
     const struct tape *tape = curve->trace->tape;
     if (tape->summary->totals.instructions && !notes_lack(tape->notes, "accesses"))
-        printf(", %.2g s", (double)get_count(run, "cycles") / json_number_value(json_object_get(run, "clock_hz")));
+        printf(", %.2g s", (double)get_count(run, "cycles") /
+                               json_number_value(json_object_get(run, "clock_hz")));
     putchar('\n');
 }
 

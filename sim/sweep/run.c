@@ -1,6 +1,7 @@
 /* Runs a sweep on this computer's threads. A free thread starts an early point if one is left,
- * or else a search, because points wait for it. Otherwise it takes its share of the remaining work from the costliest curve
- * that is ready. Batches are thus few, which saves unpacking, and shrink so as to end together. */
+ * or else a search, because points wait for it. Otherwise it takes its share of the remaining work
+ * from the costliest curve that is ready. Batches are thus few, which saves unpacking, and shrink
+ * so as to end together. */
 #include "sim/sweep/batches.h"
 #include "sim/sweep/early_answer.h"
 #include "sim/sweep/memory_limit.h"
@@ -94,11 +95,13 @@ static bool start_batch(struct schedule *schedule, struct worker *worker, struct
     return true;
 }
 
-static void report(const struct schedule *schedule, struct progress *progress, int more, const struct curve *curve, const char *what)
+static void report(const struct schedule *schedule, struct progress *progress, int more,
+                   const struct curve *curve, const char *what)
 {
     progress->done += more;
-    fprintf(stderr, "[%d/%d %s] %s %s%s\n", progress->done, progress->total, what, curve->trace->name,
-            curve->type->name, describe_wait(schedule->start_time, schedule->done_cost, schedule->undone_cost).text);
+    fprintf(stderr, "[%d/%d %s] %s %s%s\n", progress->done, progress->total, what,
+            curve->trace->name, curve->type->name,
+            describe_wait(schedule->start_time, schedule->done_cost, schedule->undone_cost).text);
 }
 
 static void end_batch(struct schedule *schedule, struct worker *worker, const struct batch *batch)
@@ -115,7 +118,8 @@ static void end_batch(struct schedule *schedule, struct worker *worker, const st
         g_cond_broadcast(&schedule->search_ended);
         report(schedule, &schedule->searches, 1, batch->curve, "minimum heaps");
     }
-    if (batch->count && is_early(schedule->sweep, batch->points[0]) && !--schedule->unfinished_early)
+    if (batch->count && is_early(schedule->sweep, batch->points[0]) &&
+        !--schedule->unfinished_early)
         print_early_answer(schedule->sweep);
     worker->cost = 0;
     schedule->running_bytes -= batch->host_bytes;
@@ -138,7 +142,8 @@ static bool is_capped(int resource)
 
 static void add_curve(struct schedule *schedule, struct curve *curve)
 {
-    schedule->undone_cost += cost_of_pending(curve) + (needs_search(curve) ? search_batch(curve).cost : 0);
+    schedule->undone_cost +=
+        cost_of_pending(curve) + (needs_search(curve) ? search_batch(curve).cost : 0);
     for (GList *link = curve->pending.head; link; link = link->next) {
         if (!is_early(schedule->sweep, link->data))
             continue;
@@ -156,7 +161,10 @@ static void add_curve(struct schedule *schedule, struct curve *curve)
 void run_sweep(struct sweep *sweep)
 {
     g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func(g_free);
-    struct schedule schedule = {.sweep = sweep, .start_time = g_get_monotonic_time(), .workers = workers, .points = start_progress(sweep)};
+    struct schedule schedule = {.sweep = sweep,
+                                .start_time = g_get_monotonic_time(),
+                                .workers = workers,
+                                .points = start_progress(sweep)};
     for (guint index = 0; index < sweep->curves->len; index++)
         add_curve(&schedule, sweep->curves->pdata[index]);
     schedule.searches.total = (int)schedule.unsearched.length;

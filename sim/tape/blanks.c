@@ -10,13 +10,18 @@ static uint64_t windows_in(uint64_t offset, uint64_t bytes)
     return divide_up(offset + bytes, WINDOW_BYTES) - offset / WINDOW_BYTES;
 }
 
+static struct blank_map *map_for(struct blanks *blanks, uint32_t slot)
+{
+    array_reserve(blanks->maps, (size_t)slot + 1);
+    blanks->maps.count = MAX(blanks->maps.count, (size_t)slot + 1);
+    return &blanks->maps.items[slot];
+}
+
 void blanks_add(struct blanks *blanks, uint32_t slot, uint64_t object_bytes, uint64_t offset,
                 uint64_t bytes)
 {
     assert(bytes && offset + bytes <= object_bytes);
-    array_reserve(blanks->maps, (size_t)slot + 1);
-    blanks->maps.count = MAX(blanks->maps.count, (size_t)slot + 1);
-    struct blank_map *map = &blanks->maps.items[slot];
+    struct blank_map *map = map_for(blanks, slot);
     if (!map->written) {
         uint64_t windows = windows_in(0, object_bytes);
         *map = (struct blank_map){g_new0(uint64_t, divide_up(windows, 64)), windows};
@@ -31,14 +36,8 @@ void blanks_add(struct blanks *blanks, uint32_t slot, uint64_t object_bytes, uin
 
 void blanks_remove(struct blanks *blanks, uint32_t slot)
 {
-    g_clear_pointer(&blanks->maps.items[slot].written, g_free);
-}
-
-static bool keep_if_blank(struct blanks *blanks, uint32_t slot)
-{
-    if (!blanks->maps.items[slot].blank_windows)
-        blanks_remove(blanks, slot);
-    return blanks->maps.items[slot].written;
+    if (slot < blanks->maps.count)
+        g_clear_pointer(&blanks->maps.items[slot].written, g_free);
 }
 
 bool blanks_overlap(const struct blanks *blanks, uint32_t slot, uint64_t offset, uint64_t bytes)
@@ -54,7 +53,7 @@ bool blanks_write(struct blanks *blanks, uint32_t slot, uint64_t offset, uint64_
     struct blank_map *map = &blanks->maps.items[slot];
     uint64_t windows = windows_in(offset, bytes);
     map->blank_windows -= windows - fill_bits(map->written, offset / WINDOW_BYTES, windows, true);
-    return keep_if_blank(blanks, slot);
+    return map->blank_windows;
 }
 
 bool blanks_inherit(struct blanks *blanks, uint32_t slot, uint32_t old_slot, uint64_t bytes)
@@ -71,7 +70,25 @@ bool blanks_inherit(struct blanks *blanks, uint32_t slot, uint32_t old_slot, uin
             map->blank_windows -= __builtin_popcountll(bits);
         }
     }
-    return keep_if_blank(blanks, slot);
+    return map->blank_windows;
+}
+
+bool blanks_hand_over(struct blanks *blanks, uint32_t slot, uint64_t bytes, uint32_t old_slot,
+                      uint64_t old_bytes)
+{
+    struct blank_map *map = map_for(blanks, slot);
+    *map = blanks->maps.items[old_slot];
+    blanks->maps.items[old_slot].written = NULL;
+    uint64_t windows = windows_in(0, bytes), old_windows = windows_in(0, old_bytes);
+    if (windows < old_windows) {
+        uint64_t cut = old_windows - windows;
+        map->blank_windows -= cut - fill_bits(map->written, windows, cut, false);
+        return map->blank_windows;
+    }
+    uint64_t words = divide_up(windows, 64), old_words = divide_up(old_windows, 64);
+    map->written = g_renew(uint64_t, map->written, words);
+    memset(map->written + old_words, 0, (words - old_words) * sizeof(uint64_t));
+    return (map->blank_windows += windows - old_windows);
 }
 
 void blanks_free(struct blanks *blanks)

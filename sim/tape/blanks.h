@@ -12,7 +12,7 @@
 enum { SMALLEST_BLANK_OBJECT = 4096 };
 
 struct blank_map {
-    uint64_t *written; /* a bit a window; null if no window is blank */
+    uint64_t *written; /* a bit a window */
     uint64_t blank_windows;
 };
 
@@ -31,10 +31,15 @@ bool blanks_write(struct blanks *blanks, uint32_t slot, uint64_t offset, uint64_
 /* Notes that a new, blank object starts with a copy of `bytes` of another. Returns the same. */
 bool blanks_inherit(struct blanks *blanks, uint32_t slot, uint32_t old_slot, uint64_t bytes);
 
+/* The same for an object that is resized, and hands its map over. It takes time only for the
+ * change of size. */
+bool blanks_hand_over(struct blanks *blanks, uint32_t slot, uint64_t bytes, uint32_t old_slot,
+                      uint64_t old_bytes);
+
 /* Whether a range overlaps a blank window, in an object that has some. */
 bool blanks_overlap(const struct blanks *blanks, uint32_t slot, uint64_t offset, uint64_t bytes);
 
-/* Forgets an object that has blank windows. */
+/* Forgets an object. */
 void blanks_remove(struct blanks *blanks, uint32_t slot);
 void blanks_free(struct blanks *blanks);
 

@@ -2,7 +2,7 @@
  * read only by the build that wrote it, so this format may change freely.
  *
  * The file is blocks of STREAM_COUNT frames, then the frames of the summary, shapes, runs,
- * notes, ranked sites and sites' names, then the position of the summary's frame. A replay unpacks
+ * notes and sites' names, then the position of the summary's frame. A replay unpacks
  * only the streams it needs. */
 #ifndef SIM_TAPE_FORMAT_H
 #define SIM_TAPE_FORMAT_H
@@ -53,7 +53,9 @@ enum { STEP_PROBE_BITS = 18, STEP_WRITE_BITS = 14 };
 /* Of a realloc's old object. */
 struct reallocation {
     uint32_t slot;
-    uint32_t dies_under; /* a bit for each oracle that frees it now */
+    uint32_t shape : SHAPE_BITS;
+    uint32_t dies_under : ORACLE_COUNT; /* a bit for each oracle that frees it now */
+    uint32_t hands_over : 1; /* the new object has its pointers, and no writes follow for them */
     uint64_t bytes;
 };
 
@@ -61,7 +63,7 @@ struct reallocation {
 union step {
     struct {
         uint32_t slot;
-        uint32_t shape : SHAPE_BITS, kind : 32 - SHAPE_BITS;
+        uint32_t shape : 24, kind : 8;
         uint32_t probes : STEP_PROBE_BITS, writes : STEP_WRITE_BITS;
         uint32_t work;
     };

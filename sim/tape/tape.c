@@ -72,7 +72,6 @@ static void read_summary(struct tape *tape)
     tape->shapes = read_frame(&cursor);
     tape->runs = read_frame(&cursor);
     tape->notes = read_frame(&cursor);
-    tape->sites = read_frame(&cursor);
     tape->site_names_position = cursor.position;
     frame_cursor_free(&cursor);
 }
@@ -92,8 +91,8 @@ static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grai
     struct stat status;
     struct reading_progress progress = {fstat(trace->descriptor, &status) ? 0 : status.st_size};
     input.progress = tells_progress ? &progress : NULL;
-    struct history history = history_read(&input);
-    if (total_events(&history.totals) < FEWEST_CACHED_EVENTS &&
+    struct tape_draft draft = draft_tape(&input);
+    if (total_events(&draft.history.totals) < FEWEST_CACHED_EVENTS &&
         g_get_monotonic_time() - start < LEAST_CACHED_MICROSECONDS)
         g_clear_pointer(&tape->cache_path, g_free);
     if (tape->cache_path)
@@ -101,10 +100,9 @@ static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grai
 
     struct output output =
         tape->cache_path ? output_open_optional(tape->cache_path) : output_open_scratch();
-    write_tape(&history, &input, grain, &output);
+    write_tape(&draft, &input, grain, &output);
     tape->descriptor = dup(fileno(output.stream));
     output_commit(&output);
-    history_free(&history);
     input_close(&input);
 }
 
@@ -141,6 +139,5 @@ void tape_close(struct tape *tape)
     g_free(tape->shapes);
     g_free(tape->runs);
     g_free(tape->notes);
-    g_free(tape->sites);
     g_free(tape);
 }

@@ -21,7 +21,6 @@ struct tape {
     struct shape *shapes;
     struct pointer_run *runs;
     char *notes;                  /* a line each */
-    char *sites;                  /* as rank_sites gives them, in JSON */
     uint64_t site_names_position; /* in the file; they are read only on request */
 };
 

@@ -1,13 +1,22 @@
 #ifndef SIM_TAPE_WRITER_H
 #define SIM_TAPE_WRITER_H
 
-#include "oracle/history.h"
+#include "sim/tape/shape_table.h"
 #include "support/files.h"
 
-/* Reads the trace a second time and writes its tape. The
- * tape gives exact results on any machine whose cache lines have at least `grain` bytes. With a
- * grain of one word, every word of every access is on it. */
-void write_tape(const struct history *history, struct input *trace, unsigned grain,
+/* What the first pass over a trace has found. */
+struct tape_draft {
+    struct history history;
+    struct shape_table shapes;
+};
+
+/* `trace` is a binary one, at its start. */
+struct tape_draft draft_tape(struct input *trace);
+
+/* Reads the trace again, writes its tape, and frees the draft. The tape gives exact results on any
+ * machine whose cache lines have at least `grain` bytes. With a grain of one word, every word of
+ * every access is on it. */
+void write_tape(struct tape_draft *draft, struct input *trace, unsigned grain,
                 struct output *output);
 
 #endif

@@ -151,7 +151,7 @@ static void tick(struct elephant_tracks *reader)
 /* Returns its number, or 0 if the object is full. */
 static uint32_t add_pointer(struct elephant_tracks *reader, struct living_object *source)
 {
-    uint64_t bytes = reader->importer.line.builder.rules.sizes.items[source->object];
+    uint64_t bytes = size_of_object(&reader->importer.line.builder.rules, source->object);
     uint64_t count = source->pointer_count;
     if (JAVA_HEADER_BYTES + (count + 1) * JAVA_POINTER_BYTES > bytes) {
         count_irregular(&reader->importer, NO_ROOM_FOR_POINTER);

@@ -98,7 +98,7 @@ static uint64_t end_of_data(uint64_t bytes, uint64_t slots)
 
 static uint64_t first_slot(const struct garcosim *reader, uint32_t object)
 {
-    return end_of_data(reader->importer.line.builder.rules.sizes.items[object],
+    return end_of_data(size_of_object(&reader->importer.line.builder.rules, object),
                        reader->slot_counts.items[object]);
 }
 

@@ -159,10 +159,25 @@ UWord serve_free(struct call *call)
     return 0;
 }
 
-/* The block always moves, so that the program rewrites each pointer to it where the trace sees.
- * Returns 0 if there is no room. */
+static Addr grow_block(const struct call *call, struct block *block, SizeT bytes)
+{
+    if (is_measuring())
+        suspend_pointers_to(block);
+    heap_grow(block, bytes);
+    announce(call, block, 0, block->object);
+    if (is_measuring())
+        restore_pointers_to(block);
+    return block->start;
+}
+
+/* The block moves, so that the program rewrites each pointer to it where the trace sees; but not a
+ * large one that grows by a little, whose copying would be quadratic. Returns 0 if there is no
+ * room.
+ */
 static Addr move_block(const struct call *call, struct block *old, SizeT bytes, SizeT alignment)
 {
+    if (heap_can_grow(old, bytes, alignment))
+        return grow_block(call, old, bytes);
     struct block *block = take_block(bytes, alignment);
     if (!block)
         return 0;
@@ -214,7 +229,7 @@ UWord serve_rallocx(struct call *call)
     return old ? move_block(call, old, call->second, flagged_alignment(call->third)) : 0;
 }
 
-/* A block has exactly the size that was asked for, and never grows in place. */
+/* A block has exactly the size that was asked for. */
 UWord serve_usable_size(struct call *call)
 {
     const struct block *block = block_at(call->first);

@@ -7,6 +7,7 @@ enum {
     STEPS_A_DOUBLING = 4,
     SIZE_CLASSES = 160,
     LARGEST_SMALL_BYTES = CHUNK_BYTES / 2,
+    LARGEST_MOVED_BYTES = 8 << 10,   /* by every realloc */
     LARGEST_CLEARED_BYTES = 1 << 20, /* a larger block is zeroed by giving its pages back */
     /* String routines read up to four vectors before or past even a short string. A gap after
      * each block keeps them from seeming to use a neighbour. */
@@ -102,6 +103,22 @@ struct block *heap_allocate(SizeT bytes, SizeT alignment)
     block->birth = births++;
     allocated_blocks++;
     return block;
+}
+
+bool heap_can_grow(const struct block *block, SizeT bytes, SizeT alignment)
+{
+    return block->bytes > LARGEST_MOVED_BYTES && bytes >= block->bytes &&
+           bytes <= spacing_of(block->size_class) - GAP_BYTES &&
+           alignment <= alignment_of(block->size_class);
+}
+
+void heap_grow(struct block *block, SizeT bytes)
+{
+    SizeT cleared = VG_ROUNDUP(block->bytes, GRAIN);
+    if (bytes > cleared && spacing_of(block->size_class) <= LARGEST_CLEARED_BYTES)
+        clear(block->start + cleared, bytes - cleared);
+    block->bytes = bytes;
+    block->birth = births++;
 }
 
 void visit_blocks(void (*visit)(struct block *block))

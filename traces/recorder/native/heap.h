@@ -42,6 +42,10 @@ void heap_open(void);
 
 /* Returns null if there is no room. `alignment` is a power of two. */
 struct block *heap_allocate(SizeT bytes, SizeT alignment);
+/* Makes a large block into a larger one where it is, if its class has the room. */
+bool heap_can_grow(const struct block *block, SizeT bytes, SizeT alignment);
+void heap_grow(struct block *block, SizeT bytes);
+
 void heap_free(struct block *block);
 
 void visit_blocks(void (*visit)(struct block *block));

@@ -218,6 +218,37 @@ void forget_pointers_to(struct block *block)
     }
 }
 
+static void erase_in_trace(uint32_t index)
+{
+    const struct block *holder = block_at(pointers[index].place);
+    if (holder)
+        EMIT(EVENT_FORGET, .object = holder->object,
+             .offset = pointers[index].place - holder->start);
+    else
+        EMIT(EVENT_ROOT, .number = pointers[index].root_slot);
+}
+
+void suspend_pointers_to(const struct block *block)
+{
+    for (uint32_t index = block->incoming; index; index = pointers[index].next)
+        erase_in_trace(index);
+}
+
+void restore_pointers_to(const struct block *block)
+{
+    for (uint32_t index = block->incoming; index; index = pointers[index].next) {
+        const struct pointer *pointer = &pointers[index];
+        const struct block *holder = block_at(pointer->place);
+        uint32_t interior = interior_offset(block, pointer->value);
+        if (holder)
+            EMIT(EVENT_LINK, .object = holder->object, .offset = pointer->place - holder->start,
+                 .target = block->object, .interior = interior);
+        else
+            EMIT(EVENT_ROOT, .number = pointer->root_slot, .target = block->object,
+                 .interior = interior);
+    }
+}
+
 void forget_pointers_in(struct block *block, Addr start, SizeT bytes)
 {
     for (Addr place = start; block->outgoing && place < start + bytes; place += WORD_BYTES)

@@ -40,6 +40,11 @@ void settle_pointers(void);
 /* Erases the pointers to a block that is about to be freed. */
 void forget_pointers_to(struct block *block);
 
+/* Before and after a block becomes another object where it is. Its pointers stay good, and the
+ * program may never write them again, so the trace is told of each anew. */
+void suspend_pointers_to(const struct block *block);
+void restore_pointers_to(const struct block *block);
+
 /* Erases the pointers in a part of a block. */
 void forget_pointers_in(struct block *block, Addr start, SizeT bytes);
 

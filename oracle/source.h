@@ -1,1 +1,0 @@
-#include "traces/source.h"

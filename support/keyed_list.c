@@ -1,0 +1,48 @@
+#include "support/keyed_list.h"
+
+#include <glib.h>
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+static void sort_by_digit(const struct keyed *from, struct keyed *to, size_t count, uint32_t least,
+                          unsigned shift)
+{
+    size_t places[DIGITS + 1] = {0};
+    for (size_t index = 0; index < count; index++)
+        places[((from[index].key - least) >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (size_t index = 0; index < count; index++)
+        to[places[((from[index].key - least) >> shift) % DIGITS]++] = from[index];
+}
+
+void keyed_list_sort(struct keyed_list *list)
+{
+    size_t count = list->pairs.count;
+    uint32_t least = UINT32_MAX, most = 0;
+    size_t ordered = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t key = list->pairs.items[index].key;
+        ordered += key >= most;
+        least = MIN(least, key);
+        most = MAX(most, key);
+    }
+    if (ordered == count)
+        return;
+    array_reserve(list->spare, count);
+    struct keyed *from = list->pairs.items, *to = list->spare.items;
+    for (unsigned shift = 0; (uint64_t)(most - least) >> shift; shift += DIGIT_BITS) {
+        sort_by_digit(from, to, count, least, shift);
+        struct keyed *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from != list->pairs.items)
+        memcpy(list->pairs.items, from, count * sizeof *from);
+}
+
+void keyed_list_free(struct keyed_list *list)
+{
+    array_free(list->pairs);
+    array_free(list->spare);
+}
