@@ -79,7 +79,7 @@ static void JNICALL see_allocation(jvmtiEnv *environment, JNIEnv *jni, jthread t
     if (is_recorded)
         pace(jni, bytes);
     else
-        measure_probe(jni);
+        measure_probe(jni, bytes);
 }
 
 static void JNICALL start(jvmtiEnv *environment, JNIEnv *jni, jthread thread)
@@ -111,10 +111,14 @@ static long take_option(char **text, const char *name)
 static void read_options(char *text)
 {
     options.warmup_runs = take_option(&text, "warmup=");
-    options.probe_bytes = take_option(&text, "probe=");
+    for (long gap = take_option(&text, "probe="); gap; gap = take_option(&text, "+")) {
+        if (gap < 0 || options.probe_gap_count == MOST_PROBE_GAPS)
+            give_up("the agent's probe takes up to 64 positive numbers of bytes");
+        options.probe_gaps[options.probe_gap_count++] = gap;
+    }
     options.collects = take_option(&text, "collect=");
     options.has_window = take_option(&text, "window=");
-    if (*text || options.warmup_runs < 0 || options.probe_bytes < 0)
+    if (*text || options.warmup_runs < 0)
         give_up("the agent's options are warmup=RUNS,probe=BYTES,collect=1");
 }
 

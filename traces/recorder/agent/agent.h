@@ -17,9 +17,13 @@ extern const struct vm_field *vm_fields;
 extern const struct vm_type *vm_types;
 extern bool is_recorded;
 
+enum { MOST_PROBE_GAPS = 64 };
+
 struct agent_options {
     long warmup_runs;
-    long probe_bytes; /* collect that often, and print what is left */
+    /* The bytes between the collections whose results it prints. The last gap is repeated. */
+    long probe_gaps[MOST_PROBE_GAPS];
+    int probe_gap_count;
     bool collects;    /* fully, after each warm-up run and before the measured one */
     bool has_window;
 };
@@ -53,7 +57,7 @@ void measure_after_warmup_run(void);
 void measure_begin(JNIEnv *jni);
 void JNICALL measure_end(jvmtiEnv *environment, JNIEnv *jni);
 void JNICALL measure_thread_end(jvmtiEnv *environment, JNIEnv *jni, jthread thread);
-void measure_probe(JNIEnv *jni);
+void measure_probe(JNIEnv *jni, long object_bytes);
 
 /* pacer.c: has the recorded VM collect as it would in a tight heap, where that shows something. */
 enum pace {

@@ -1,6 +1,7 @@
 #include "traces/recorder/agent/agent.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -20,7 +21,7 @@ static uintptr_t retired_offset, buffer_start_offset, buffer_top_offset;
 
 void measure_open(JNIEnv *jni)
 {
-    next_probe = options.probe_bytes;
+    next_probe = options.probe_gaps[0];
     native_thread =
         (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"), "eetop", "J");
     uintptr_t buffer = offset_of("Thread", "_tlab");
@@ -70,7 +71,7 @@ static double cpu_seconds(void)
 void measure_after_warmup_run(void)
 {
     set_pace(PACE_NOT);
-    if (is_recorded || options.probe_bytes || options.collects)
+    if (is_recorded || options.probe_gap_count || options.collects)
         check((*jvmti)->ForceGarbageCollection(jvmti));
 }
 
@@ -102,7 +103,7 @@ void measure_begin(JNIEnv *jni)
         has_begun = true;
         bytes_at_begin = bytes_allocated(jni);
         seconds_at_begin = cpu_seconds();
-        if (options.probe_bytes)
+        if (options.probe_gap_count)
             sample_allocation(SAMPLE_BYTES);
     }
     pthread_mutex_unlock(&turn);
@@ -146,14 +147,16 @@ static long bytes_in_use(void)
     return total() - unused();
 }
 
-void measure_probe(JNIEnv *jni)
+void measure_probe(JNIEnv *jni, long object_bytes)
 {
+    static int probes;
     long allocated = bytes_allocated(jni);
     long due = next_probe;
-    long next = (allocated / options.probe_bytes + 1) * options.probe_bytes;
-    if (allocated < due || !atomic_compare_exchange_strong(&next_probe, &due, next))
+    if (allocated < due || !atomic_compare_exchange_strong(&next_probe, &due, LONG_MAX))
         return;
     check((*jvmti)->ForceGarbageCollection(jvmti));
-    fprintf(stderr, "heapsim: probe allocated_bytes=%ld live_bytes=%ld\n", allocated,
-            bytes_in_use());
+    fprintf(stderr, "heapsim: probe allocated_bytes=%ld live_bytes=%ld object_bytes=%ld\n",
+            allocated, bytes_in_use(), object_bytes);
+    probes += probes + 1 < options.probe_gap_count;
+    next_probe = due + options.probe_gaps[probes];
 }

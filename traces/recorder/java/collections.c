@@ -15,7 +15,6 @@ struct collections collections;
 static bool is_full;
 static Addr first_survivor_space;
 static uint64_t first_progress;
-static ULong dead_bytes;
 
 static Addr survivor_space(void)
 {
@@ -65,7 +64,6 @@ static void settle(struct object *object, bool survives)
     if (!old_space)
         old_space = read_vm_space(&vm.spaces, OLD_SPACE).bottom;
     if (!survives && (is_full || object->start < old_space)) {
-        dead_bytes += object->bytes;
         remove_object(object);
         return;
     }
@@ -105,6 +103,5 @@ void finish_collection(uint64_t progress)
     if (collections.is_under_way)
         see_cleared_references();
     first_survivor_space = survivor_space();
-    collections.surviving_bytes = allocated_bytes - dead_bytes;
     collections.is_under_way = false;
 }

@@ -13,7 +13,6 @@ struct collections {
     bool is_under_way;
     ULong young, full;        /* that have ended */
     ULong young_instructions; /* of the last young one */
-    SizeT surviving_bytes;    /* after the last one of either kind */
 };
 
 extern struct collections collections;

@@ -1,0 +1,98 @@
+"""Runs a Java program under the real Serial collector. Nothing here reads a trace."""
+
+import bisect
+import itertools
+import re
+import sys
+import tempfile
+from typing import NamedTuple
+
+from report.sweep import MEBIBYTE
+
+from .java_programs import Program
+from .tools import BUILD
+
+GRAIN = 2 * MEBIBYTE  # the VM rounds -Xmx up to this
+TRIES = 3
+SERIAL = ["-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"]
+OUT_OF_MEMORY = "OutOfMemoryError|GC triggered before VM initialization|Too small maximum heap"
+
+# As in a trace, the same code is compiled each time, only allocation starts a collection, and a
+# soft reference is cleared only as a last resort.
+AS_RECORDED = ["-Xbatch", "-XX:MetaspaceSize=1g", "-XX:+DisableExplicitGC", "-Xnoclassgc"]
+AS_RECORDED += ["-XX:SoftRefLRUPolicyMSPerMB=1000000000"]
+
+# Every collection compacts fully, so that the bytes in use after it are the reachable bytes.
+# Small buffers keep the ones that other threads take at once from counting.
+EXACT = ["-XX:MarkSweepDeadRatio=0", "-XX:TLABSize=8k", "-XX:-ResizeTLAB"]
+
+
+class Collections(NamedTuple):
+    young: int
+    full: int
+
+
+def fits(program: Program, heap: int, attempt: int = 0) -> bool:
+    """With no flag but the collector's and the heap's."""
+
+    def run() -> bool:
+        result = program.run([*SERIAL, f"-Xmx{heap}"])
+        failed = re.search(OUT_OF_MEMORY, result.stdout + result.stderr)
+        if result.returncode and not failed:
+            sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stderr}")
+        return not failed
+
+    return program.remembered(f"fits {heap} {attempt}", run)
+
+
+def successes(program: Program, heap: int) -> int:
+    return sum(fits(program, heap, attempt) for attempt in range(TRIES))
+
+
+def least_heap(program: Program, guess: int) -> int:
+    """The least in which every try succeeds, taking it that none under a failure does."""
+
+    def always_fits(heap: int) -> bool:
+        return all(fits(program, heap, attempt) for attempt in range(TRIES))
+
+    high = next(heap for heap in itertools.count(guess, GRAIN) if fits(program, heap))
+    stride = GRAIN
+    while high > stride and fits(program, high - stride):
+        high, stride = high - stride, 2 * stride
+    heaps = range(max(high - stride, 0) + GRAIN, high + 1, GRAIN)
+    once = heaps[bisect.bisect_left(heaps, True, key=lambda heap: fits(program, heap))]
+    return next(heap for heap in itertools.count(once, GRAIN) if always_fits(heap))
+
+
+def count_collections(log: str) -> Collections:
+    """The VM also logs a young collection that it decides not to make, but gives that no ages."""
+    young = log.count("Desired survivor size") + log.count("Promotion failed")
+    return Collections(young, len(re.findall(r"Pause Full .*ms", log)))
+
+
+def collections_in(program: Program, heap: int) -> Collections:
+    def run() -> Collections:
+        with tempfile.NamedTemporaryFile("r") as log:
+            logging = f"-Xlog:gc,gc+age=debug,gc+promotion:file={log.name}::filecount=0"
+            result = program.run([*SERIAL, *AS_RECORDED, f"-Xms{heap}", f"-Xmx{heap}", logging])
+            if result.returncode:
+                sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
+            return count_collections(log.read())
+
+    return Collections(*program.remembered(f"collections {heap}", run))
+
+
+def live_bytes(program: Program, points: list[int]) -> list[int]:
+    """What a full collection leaves once each of those amounts has been allocated. A run may end
+    before the last."""
+    gaps = "+".join(str(high - low) for low, high in itertools.pairwise([0, *points]))
+    agent = f"-agentpath:{BUILD}/recorder/agent.so=warmup=0,probe={gaps}"
+    log = program.remembered(
+        f"live {gaps}", lambda: program.run([*SERIAL, *AS_RECORDED, *EXACT, agent]).stderr
+    )
+    probes = re.findall(r"allocated_bytes=(\d+) live_bytes=(\d+) object_bytes=(\d+)", log)
+    # A probe comes just after an allocation, which may be a large one that follows the point.
+    return [
+        int(live) - (int(last) if int(allocated) - point > int(last) / 2 else 0)
+        for point, (allocated, live, last) in zip(points, probes, strict=False)
+    ]
