@@ -3,7 +3,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 LIBRARIES = glib-2.0 jansson libzstd liblz4 zlib libxxhash
-PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pthread \
+PROJECT_FLAGS := -std=c23 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pthread \
     -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
@@ -48,9 +48,11 @@ $(BUILD)/native-$1.o: $(BUILD)/native-$1/priced.o $(NATIVE_REPLAY:%.c=$(BUILD)/n
 endef
 $(foreach bytes,4 8,$(eval $(call native_copy,$(bytes))))
 
-# Without this, a missing library would be a page of errors about its header.
+# Without this, an old compiler or a missing library would be a page of errors.
 $(OBJECTS) $(NATIVE_OBJECTS): | libraries
 libraries:
+	@printf '#if __GNUC__ < 16 && __clang_major__ < 22\n#error\n#endif\n' | $(CC) -E - >/dev/null 2>&1 || \
+	    { echo "heapsim needs GCC 16 or later, and '$(CC)' is not that; name it with CC=" >&2; exit 1; }
 	@pkg-config --exists $(LIBRARIES) valgrind || { echo "heapsim needs these Debian packages," \
 	    "which 'make packages' installs: $(BUILD_PACKAGES)" >&2; exit 1; }
 

@@ -33,7 +33,7 @@ enum birth_state {
 
 enum cycle_collection { BY_TRACING, BY_TRIAL };
 
-_Static_assert(MOST_COUNT_BITS == 7, "the choices of `bits` are indexed by their number");
+static_assert(MOST_COUNT_BITS == 7, "the choices of `bits` are indexed by their number");
 
 #define COUNT_OPTIONS(X, bits)                                                                     \
     X(bits, "bits", {"word", "1", "2", "3", "4", "5", "6", "7"})                                   \

@@ -64,7 +64,7 @@ INLINE struct kept keep_in(unsigned index, struct tracer tracer, address object)
  * meets most, come first. */
 INLINE struct kept keep(struct tracer tracer, address object)
 {
-    _Static_assert(MAX_SPACES == 8, "each space has a test below");
+    static_assert(MAX_SPACES == 8, "each space has a test below");
     if (!condemner_of(tracer, object))
         return (struct kept){object};
     return is_condemned_in(7, tracer, object)   ? keep_in(7, tracer, object)

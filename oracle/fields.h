@@ -7,8 +7,6 @@
 #include "oracle/oracle.h"
 #include "support/memory.h"
 
-#include <stdbool.h>
-
 /* A field holds 0 if it never got a link, this if it did and is null now, or else its target. */
 #define NULL_LINK UINT32_MAX
 

@@ -313,7 +313,7 @@ static void follow_other(void *context, const struct event *event)
         break;
     case EVENT_REFER:
         use(pass, event->target);
-        /* fall through */
+        [[fallthrough]];
     case EVENT_USE:
         use(pass, event->object);
         break;

@@ -74,6 +74,7 @@ static void go_backwards(struct pass *pass, struct buckets *by_span)
 {
     uint64_t *named_later = pass->named.items;
     for (size_t span = pass->clock / SPAN_CLOCKS + 1; span--;) {
+        /* NOLINTNEXTLINE(*NullPointerArithm): there is a word for every clock */
         uint64_t *own = named_later + span * SPAN_WORDS;
         buckets_choose(by_span, span);
         for (size_t word = 0; word < SPAN_WORDS; word++)

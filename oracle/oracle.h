@@ -2,7 +2,6 @@
 #ifndef ORACLE_ORACLE_H
 #define ORACLE_ORACLE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum oracle { ORACLE_LIVE, ORACLE_REACH, ORACLE_PROGRAM, ORACLE_COUNT };

@@ -49,6 +49,7 @@ static bool is_runtime(const char *frame)
 
 bool has_own_line(const char *frame)
 {
+    /* NOLINTNEXTLINE(*NonNullParamChecker): a site has at least one frame */
     const char *colon = strrchr(frame, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     return digits && g_str_equal(colon + 1 + digits, ")");

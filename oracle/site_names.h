@@ -3,7 +3,6 @@
 #define ORACLE_SITE_NAMES_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define FRAME_SEPARATOR " < "

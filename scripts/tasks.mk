@@ -13,12 +13,12 @@ NATIVE_TRACES = $(NATIVE_WORKLOADS:%=$(BUILD)/traces/%.hst)
 JAVA_TRACES = $(JAVA_WORKLOADS:%=$(BUILD)/traces/%.hst)
 WARM_UP_RUNS = 2
 
-BUILD_PACKAGES = gcc binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
+BUILD_PACKAGES = binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev llvm python3-matplotlib libjs-vega
-TEST_PACKAGES = python3-pytest python3-pytest-xdist g++ clang time gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest python3-pytest-xdist clang time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium poppler-utils rustc
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
-LINT_PACKAGES = clang-format clang-tidy mypy python3-scipy
+LINT_PACKAGES = clang-format-22 clang-tidy-22 mypy python3-scipy
 REAL_PACKAGES = libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libgc1
 TEST_PACKAGES += python3-scipy heaptrack libc-devtools zstd $(REAL_PACKAGES)
 
@@ -79,7 +79,7 @@ $(NEWER)/prefix/lib/pkgconfig/valgrind.pc:
 	micromamba create --quiet --yes --prefix $(abspath $(NEWER))/prefix --channel conda-forge valgrind
 
 test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
-	$(call set_up,the tests,python3-pytest g++ $(REAL_PACKAGES))
+	$(call set_up,the tests,python3-pytest $(REAL_PACKAGES))
 	+@PKG_CONFIG_PATH=$(abspath $(<D)) $(AGAIN) -s BUILD=$(NEWER) $(NEWER_PROGRAMS)
 	cp $(HEAPSIM) $(NEWER)/heapsim
 	HEAPSIM=$(NEWER)/heapsim $(PYTEST) $(NEWER_TESTS)
@@ -90,8 +90,8 @@ FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.
     $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
 
 fuzz:
-	$(call set_up,fuzzing,clang libclang-rt-14-dev python3-pytest)
-	+@$(AGAIN) -s $(FUZZED)/fuzz_target BUILD=$(FUZZED) FUZZED=$(FUZZED) CC=clang \
+	$(call set_up,fuzzing,clang-22 libclang-rt-22-dev python3-pytest)
+	+@$(AGAIN) -s $(FUZZED)/fuzz_target BUILD=$(FUZZED) FUZZED=$(FUZZED) CC=clang-22 \
 	    CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -DIS_FUZZED=1'
 	$(PYTHON) -B tests/fuzz.py $(FUZZED) $(FUZZ_SECONDS) $(PARSERS)
 
@@ -106,17 +106,17 @@ TIDY_SOURCES = $(SOURCES) traces/recording/launcher/main.c $(WRITER_SOURCES) $(R
     $(CONFIRM_PROGRAM_SOURCES) $(PACER_SOURCE) \
     $(wildcard sim/native/*.c scripts/*/*.c tests/*.c tests/programs/*.c* traces/workloads/*/*.c)
 tidy/%: TIDY_FLAGS = $(PROJECT_FLAGS)
-tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++17
+tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++23
 tidy/sim/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
 $(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 $(RECORDER_AGENT_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_AGENT_FLAGS)
 tidy/%:
-	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
 
 # ruff is not in Debian 12: take it from conda-forge or PyPI.
 lint:
 	@scripts/require-packages "the linters" $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
-	@clang-format --dry-run --Werror $$(git ls-files '*.[ch]' '*.cc' '*.cpp')
+	@clang-format-22 --dry-run --Werror $$(git ls-files '*.[ch]' '*.cc' '*.cpp')
 	ruff check --no-cache .
 	ruff format --no-cache --check .
 	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy scripts
@@ -181,7 +181,7 @@ validate-libraries:
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/real/resident_replay
 	$(MEASURE).validate_libraries $(or $(WORKLOADS),gawk sqlite)
 
-SUBJECT_PACKAGES = time g++ clang git redis-server memcached nginx-light perl lua5.4 jq
+SUBJECT_PACKAGES = time clang git redis-server memcached nginx-light perl lua5.4 jq
 validate-memory:
 	$(call set_up,validation,$(REAL_PACKAGES) $(SUBJECT_PACKAGES),$(NATIVE_WORKLOADS))
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done

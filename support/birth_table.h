@@ -7,8 +7,6 @@
 
 #include "support/memory.h"
 
-#include <stdbool.h>
-
 enum { GROUP_BIRTHS = 32 };
 
 struct birth_group {

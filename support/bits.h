@@ -2,7 +2,6 @@
 #ifndef SUPPORT_BITS_H
 #define SUPPORT_BITS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 static inline bool is_set(const uint64_t *bits, uint64_t index)

@@ -1,6 +1,5 @@
 #include "support/cache_folder.h"
 
-#include <stdbool.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -7,10 +7,10 @@
 
 enum { LINE_BYTES = 1 << 14 }; /* room for a few paths */
 
-static _Thread_local struct attempt {
+static thread_local struct attempt {
     jmp_buf escape;
     char *error;
-} * innermost;
+} *innermost;
 
 /* A message may quote input, and must stay one line of UTF-8. */
 static void print_line(const char *text)

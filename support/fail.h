@@ -3,8 +3,6 @@
 #ifndef SUPPORT_FAIL_H
 #define SUPPORT_FAIL_H
 
-#include <stdbool.h>
-
 enum exit_status {
     STATUS_DONE,
     STATUS_FAILURE,
@@ -16,7 +14,7 @@ enum exit_status {
 enum { ERROR_BYTES = 1024 };
 
 /* It allocates nothing, so it can report a lack of memory. */
-_Noreturn void fail_with(enum exit_status status, const char *format, ...)
+[[noreturn]] void fail_with(enum exit_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
 #define fail(...) fail_with(STATUS_FAILURE, __VA_ARGS__)

@@ -19,7 +19,7 @@ static void remove_staged(const struct output *output)
     errno = cause;
 }
 
-static _Noreturn void fail_to_write(const struct output *output)
+[[noreturn]] static void fail_to_write(const struct output *output)
 {
     remove_staged(output);
     fail("cannot write %s: %s", output->path, g_strerror(errno));

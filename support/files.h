@@ -2,7 +2,6 @@
 #ifndef SUPPORT_FILES_H
 #define SUPPORT_FILES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 

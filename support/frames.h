@@ -6,8 +6,6 @@
 #include "support/files.h"
 #include "support/memory.h"
 
-#include <stdbool.h>
-
 enum codec {
     CODEC_SMALL, /* zstd, for what people store */
     CODEC_FAST   /* LZ4, for what is read hundreds of times and then thrown away */

@@ -2,7 +2,6 @@
 #ifndef SUPPORT_INPUT_H
 #define SUPPORT_INPUT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <zlib.h>
@@ -47,7 +46,7 @@ char **input_preview(struct input *input);
 /* Takes over `cause`. Returns only if the input is being salvaged. */
 void input_report_damage(struct input *input, char *cause);
 
-_Noreturn void input_fail_at_line(const struct input *input, const char *format, ...)
+[[noreturn]] void input_fail_at_line(const struct input *input, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
 #endif

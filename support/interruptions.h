@@ -2,7 +2,6 @@
 #ifndef SUPPORT_INTERRUPTIONS_H
 #define SUPPORT_INTERRUPTIONS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* `child`, unless it is 0, gets each signal too. Signals that were ignored stay so. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static inline _Noreturn void invariant_broken(const char *file, int line, const char *condition)
+[[noreturn]] static inline void invariant_broken(const char *file, int line, const char *condition)
 {
     fprintf(stderr, "%s:%d: broken invariant: %s\n", file, line, condition);
     abort();

@@ -3,7 +3,6 @@
 #define SUPPORT_JSON_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 static inline json_t *json_count(uint64_t count)

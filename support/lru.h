@@ -3,7 +3,6 @@
 #ifndef SUPPORT_LRU_H
 #define SUPPORT_LRU_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct cache {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Fails, saying that so many bytes cannot be had, and under what caps. */
-_Noreturn void fail_for_memory(size_t bytes);
+[[noreturn]] void fail_for_memory(size_t bytes);
 
 enum { HOST_PAGE_BYTES = 4096 };
 

@@ -1,7 +1,5 @@
 #include "support/number_map.h"
 
-#include <stdbool.h>
-
 static void grow_sparse(struct number_map *map)
 {
     struct number_map grown = {0};

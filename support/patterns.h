@@ -6,7 +6,6 @@
 #include "support/fail.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 static inline GRegex *compile_pattern(const char *pattern, GRegexCompileFlags flags)
 {

@@ -3,7 +3,6 @@
 #ifndef SUPPORT_PREFETCHER_H
 #define SUPPORT_PREFETCHER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { PREFETCH_STREAMS = 32, STREAM_PAGE_SHIFT = 12 };

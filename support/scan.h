@@ -2,7 +2,6 @@
 #ifndef SUPPORT_SCAN_H
 #define SUPPORT_SCAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -45,9 +44,9 @@ static inline int quoted_length(const char *text)
 }
 
 /* Each digit's value plus one. A table, because which digits are letters is unpredictable. */
-static const uint8_t digit_ranks[256] = {
-    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
-    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+static const uint8_t digit_ranks[256] = {['0'] = 1,  2,  3,          4,  5,  6,  7,  8,
+                                         9,          10, ['A'] = 11, 12, 13, 14, 15, 16,
+                                         ['a'] = 11, 12, 13,         14, 15, 16};
 
 static inline __attribute__((always_inline)) char *scan_digits(char *text, unsigned base,
                                                                uint64_t *value)

@@ -2,7 +2,6 @@
 #ifndef SUPPORT_SIZES_H
 #define SUPPORT_SIZES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Reads digits with an optional fraction. Returns what follows, less blanks, or null. */

@@ -85,7 +85,7 @@ static void parse(void *context)
             continue;
     } else {
         convert(parser, trial->data, trial->bytes, &input, trial->binary);
-        rewind(trial->binary->stream);
+        fseek(trial->binary->stream, 0, SEEK_SET);
         input_close(&input);
         input = input_attach(dup(fileno(trial->binary->stream)), "the conversion");
         struct tape_draft draft = draft_tape(&input);

@@ -45,7 +45,7 @@ static void compare_shortcuts(const struct tape *filtered, const char *path)
 {
     struct tape *plain = tape_open(path, WORD_BYTES);
     g_assert_cmpuint(filtered->summary->probes, <, plain->summary->probes);
-    for (const struct manager_class *const *class = manager_classes(); *class; class ++) {
+    for (const struct manager_class *const *class = manager_classes(); *class; class++) {
         const struct manager_type *type = find_manager((*class)->name);
         if (!is_real(type)) /* it may not be installed */
             compare_manager((*class)->has_layout ? plain : filtered, plain, type);

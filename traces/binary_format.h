@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are stored as the host has them");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are stored as the host has them");
 
 #define TRACE_MAGIC "\x89HST\r\n\x1a\n"
 
@@ -13,7 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are stored as t
 #define TRACE_VERSION 2
 
 struct trace_preamble {
-    char magic[8];
+    [[gnu::nonstring]] char magic[8];
     uint32_t version;
 };
 

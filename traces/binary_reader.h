@@ -26,6 +26,6 @@ void binary_reader_close(struct binary_reader *reader);
  * the input is being salvaged. */
 bool binary_reader_next_block(struct binary_reader *reader);
 
-_Noreturn void binary_reader_fail(const struct binary_reader *reader, const char *cause);
+[[noreturn]] void binary_reader_fail(const struct binary_reader *reader, const char *cause);
 
 #endif

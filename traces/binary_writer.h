@@ -5,8 +5,6 @@
 #include "support/files.h"
 #include "traces/event.h"
 
-#include <stdbool.h>
-
 struct binary_writer;
 
 struct binary_writer *binary_writer_open(struct output *output);

@@ -72,7 +72,7 @@ static inline __attribute__((always_inline)) uint64_t *encode_event(uint64_t *ou
         if (event->bytes - 1 < SHORT_ACCESS_BYTES)
             return encode_head(out, event->kind * SHORT_ACCESS_BYTES + event->bytes - 1,
                                event->offset, object);
-        /* fall through */
+        [[fallthrough]];
     case EVENT_LAYOUT:
     case EVENT_MALLOPT:
     case EVENT_DISCARD:

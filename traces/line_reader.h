@@ -17,7 +17,7 @@ struct line_reader {
 struct line_reader line_reader_start(struct input *input, event_consumer *consume, void *context);
 
 /* Of the word at `rest`. */
-_Noreturn void refuse_number(const struct line_reader *line, unsigned base, const char *role);
+[[noreturn]] void refuse_number(const struct line_reader *line, unsigned base, const char *role);
 
 /* Passes over blank lines and comments. Returns false at the end. */
 static inline bool next_line(struct line_reader *line)

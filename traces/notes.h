@@ -3,8 +3,6 @@
 #ifndef TRACES_NOTES_H
 #define TRACES_NOTES_H
 
-#include <stdbool.h>
-
 struct lack {
     const char *name;
     const char *consequence;

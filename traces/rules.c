@@ -256,7 +256,7 @@ char *trace_rules_apply(struct trace_rules *rules, const struct event *event)
         return (event->offset | event->bytes) >> 32 ? g_strdup("holds a malformed mallopt") : NULL;
     case EVENT_TOUCH:
         rules->outside_bytes = MAX(rules->outside_bytes, event->offset + event->bytes);
-        /* fall through */
+        [[fallthrough]];
     case EVENT_RELEASE:
         return check_outside(event);
     case EVENT_MISS:

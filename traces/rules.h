@@ -5,8 +5,6 @@
 #include "support/birth_table.h"
 #include "traces/event.h"
 
-#include <stdbool.h>
-
 #define MAX_CLASS_POINTERS ((MAX_TEXT_BYTES - sizeof(struct object_class)) / sizeof(uint32_t))
 
 struct trace_rules {

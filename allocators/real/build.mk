@@ -6,7 +6,7 @@ REAL_PRODUCTS = $(REAL)/caller $(REAL)/watcher
 REAL_CALLER_SOURCES = $(wildcard allocators/real/caller/*.c)
 REAL_WATCHER_SOURCES = $(wildcard allocators/real/watcher/*.c)
 REAL_PROGRAM_SOURCES = $(REAL_CALLER_SOURCES) $(REAL_WATCHER_SOURCES)
-REAL_CALLER_FLAGS = -std=c11 -D_GNU_SOURCE $(RECORDER_FLAGS) -pthread -fno-builtin
+REAL_CALLER_FLAGS = -std=c23 -D_GNU_SOURCE $(RECORDER_FLAGS) -pthread -fno-builtin
 
 # CFLAGS is not used here: a sanitizer would bring a malloc of its own. The watcher knows the caller
 # by its low addresses, and where a position-independent program goes is up to Valgrind.

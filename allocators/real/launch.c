@@ -184,7 +184,7 @@ static void refuse_ignored_settings(const struct process *process)
 }
 
 /* The caller's or the watcher's own complaint comes last, and has no newline. */
-static _Noreturn void explain_failure(const struct process *process, int status)
+[[noreturn]] static void explain_failure(const struct process *process, int status)
 {
     const char *name = process->run->type->name;
     g_autofree char *text = read_messages(process);

@@ -11,7 +11,7 @@ struct tenancy {
     struct tenant_page {
         uint16_t taken_bytes;
         bool is_listed;
-    } * pages;
+    } *pages;
     ARRAY(uint32_t) listed; /* the pages that have ever held an object */
 };
 

@@ -259,8 +259,7 @@ static uint64_t empty_some(struct metronome *metronome)
     struct arena *arena = cells->blocks.arena;
     struct size_class *class = &cells->classes[metronome->next_class - 1];
     address block = metronome->emptying;
-    address end =
-        block + BLOCK_HEADER_BYTES + (uint64_t) class->cells_per_block * class->cell_bytes;
+    address end = block + BLOCK_HEADER_BYTES + (uint64_t)class->cells_per_block * class->cell_bytes;
     address cell = MAX(metronome->next_cell, block + BLOCK_HEADER_BYTES);
     for (address stop = MIN(cell + STEP_BYTES, end); cell < stop; cell += class->cell_bytes) {
         count_one(arena, METRONOME_SWEEP);

@@ -201,7 +201,7 @@ INLINE void survey(struct cell_heap *heap, address block, bool has_old_marks)
 void cells_start_survey(struct cell_heap *heap)
 {
     for (struct size_class *class = heap->classes; class < heap->classes + heap->class_count;
-         class ++)
+         class++)
         class->free = class->current = class->waiting = 0;
     if (heap->swept_marks != heap->marks)
         heap->spare_marks = heap->swept_marks;

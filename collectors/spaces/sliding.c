@@ -67,6 +67,7 @@ static OUT_OF_LINE void fill_next_range(struct sliding_space *slider, struct pla
                                         unsigned source, uint64_t bytes)
 {
     while (placing->place + bytes > placing->limit && placing->range + 1 < slider->range_count &&
+           /* NOLINTNEXTLINE(*ArrayBound): range_count is within the array */
            (placing->range < source || is_empty(slider->ranges[placing->range + 1]))) {
         slider->ends[placing->range++] = placing->place;
         placing->limit = placing->place + slider->capacities[placing->range];

@@ -185,7 +185,7 @@ def git(folder: Path) -> Subject:
 def programs(folder: Path) -> list[Subject]:
     source = folder / "index.cpp"
     source.write_text(CPP)
-    compile_it = ["-std=c++17", "-c", source, "-o", folder / "index.o"]
+    compile_it = ["-std=c++23", "-c", source, "-o", folder / "index.o"]
     return [
         Subject("python3", ["/usr/bin/python3", "-c", PYTHON]),
         Subject("g++", ["g++", *compile_it]),

@@ -107,8 +107,8 @@ def write_inputs(folder: Path) -> None:
     for name, text in texts.items():
         (folder / name).write_text(text)
     output_of("cc", "-O1", "-fno-builtin", folder / "buffers.c", "-o", folder / "buffers")
-    output_of("g++", "-std=c++17", "-O2", folder / "index.cpp", "-o", folder / "index")
-    output_of("g++", "-std=c++17", "-E", folder / "index.cpp", "-o", folder / "index.ii")
+    output_of("g++", "-std=c++23", "-O2", folder / "index.cpp", "-o", folder / "index")
+    output_of("g++", "-std=c++23", "-E", folder / "index.cpp", "-o", folder / "index.ii")
     git(folder)
 
 
@@ -119,7 +119,7 @@ def timed_programs() -> list[Program]:
         folder.mkdir(parents=True, exist_ok=True)
         write_inputs(folder)
     compiler = output_of("g++", "-print-prog-name=cc1plus").strip()
-    compile_it = ["-fpreprocessed", "-quiet", "-std=c++17", folder / "index.ii", "-o", "/dev/null"]
+    compile_it = ["-fpreprocessed", "-quiet", "-std=c++23", folder / "index.ii", "-o", "/dev/null"]
     return [
         workload("sqlite"),
         workload("xsltproc"),

@@ -44,21 +44,10 @@ extern const struct command *const commands[];
          (option)++)
 
 #define TEXT_OPTION(name, letter, variable, value, help)                                           \
-    {                                                                                              \
-        name, letter, value, help, .text = (variable)                                              \
-    }
-#define NUMBER_OPTION(name, letter, variable, help)                                                \
-    {                                                                                              \
-        name, letter, "N", help, .number = (variable)                                              \
-    }
-#define FLAG_OPTION(name, variable, help)                                                          \
-    {                                                                                              \
-        name, 0, NULL, help, .flag = (variable)                                                    \
-    }
-#define WORDS_OPTION(name, variable, value, help)                                                  \
-    {                                                                                              \
-        name, 0, value, help, .words = (variable)                                                  \
-    }
+    {name, letter, value, help, .text = (variable)}
+#define NUMBER_OPTION(name, letter, variable, help) {name, letter, "N", help, .number = (variable)}
+#define FLAG_OPTION(name, variable, help) {name, 0, NULL, help, .flag = (variable)}
+#define WORDS_OPTION(name, variable, value, help) {name, 0, value, help, .words = (variable)}
 #define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
 
 #define DEFAULT_MACHINE "g5"

@@ -35,7 +35,7 @@ static char *names_taken_by(const char *option)
 {
     GString *names = g_string_new("");
     if (g_str_has_prefix(option, "manager"))
-        for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+        for (const struct manager_class *const *class = manager_classes(); *class; class++)
             g_string_append_printf(names, " %s", (*class)->name);
     if (g_str_has_prefix(option, "oracle"))
         for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)

@@ -81,7 +81,7 @@ static int list(char **operands)
     (void)operands;
     json_t *lists = json_object();
     json_t *managers = put(lists, "managers", json_array());
-    for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+    for (const struct manager_class *const *class = manager_classes(); *class; class++)
         add_manager(managers, *class);
     json_t *common = put(lists, "options", json_array());
     add_common_options(common, ALLOCATOR);

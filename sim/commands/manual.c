@@ -71,7 +71,7 @@ static void print_names(void)
 {
     puts(".SH MANAGERS");
     print_text("'heapsim list' also names their options, which are written NAME:KEY=VALUE.");
-    for (const struct manager_class *const *class = manager_classes(); *class; class ++) {
+    for (const struct manager_class *const *class = manager_classes(); *class; class++) {
         g_autofree char *meaning =
             g_strjoin(": ", kind_name((*class)->kind), (*class)->summary, NULL);
         print_entry((*class)->name, meaning);

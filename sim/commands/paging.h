@@ -5,8 +5,6 @@
 #include "sim/commands/command.h"
 #include "support/fail.h"
 
-#include <stdbool.h>
-
 #define PAGING_OPTION(variable)                                                                    \
     TEXT_OPTION("paging", 0, variable, "WHAT",                                                     \
                 "What physical memory holds: process (default) or heap")

@@ -2,15 +2,13 @@
 #ifndef SIM_COMMANDS_PYTHON_H
 #define SIM_COMMANDS_PYTHON_H
 
-#include <stdbool.h>
-
 /* Fails now if it would later lack something to draw figures, or also the page. */
 void require_report(bool needs_page);
 
 /* Replaces this process. The tasks are those of scripts/report/command.py. */
-_Noreturn void become_report(const char *task, char **arguments);
+[[noreturn]] void become_report(const char *task, char **arguments);
 
 /* Holds the folder, and does the task "report" or "answer" there. `baseline` may be null. */
-_Noreturn void write_report(const char *task, const char *folder, const char *baseline);
+[[noreturn]] void write_report(const char *task, const char *folder, const char *baseline);
 
 #endif

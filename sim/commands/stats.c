@@ -124,7 +124,7 @@ static void print_tables(const json_t *all)
 }
 
 /* Python reads the figures from its standard input. */
-static _Noreturn void draw_figure(const json_t *all)
+[[noreturn]] static void draw_figure(const json_t *all)
 {
     struct output scratch = output_open_scratch();
     write_json(scratch.stream, all);

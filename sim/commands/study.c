@@ -62,7 +62,7 @@ static int claim_default_folder(const char *name, const char *trace_name)
 }
 
 /* A run that failed has seldom done the work that was meant, and its report would look as good. */
-static _Noreturn void fail_after_program(int status, const char *trace_path)
+[[noreturn]] static void fail_after_program(int status, const char *trace_path)
 {
     fail("%s ended with status %d, so the study stops here; if that is normal, go on "
          "with your options and: "

@@ -49,7 +49,8 @@ void set_up_shim(struct confirmation *confirmation, const struct contender *cont
                                        !is_c_library(contender->type) && !has_other_malloc(tape)};
     g_strlcpy(header.program, confirmation->program, sizeof header.program);
     write_disguise(confirmation, contender, header.edits);
-    rewind(script->stream);
+    output_flush(script);
+    fseek(script->stream, 0, SEEK_SET);
     output_write(script, &header, sizeof header);
     output_flush(script);
     g_autofree char *path = shared_path(script);

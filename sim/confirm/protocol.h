@@ -3,7 +3,6 @@
 #ifndef SIM_CONFIRM_PROTOCOL_H
 #define SIM_CONFIRM_PROTOCOL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/auxv.h>

@@ -2,7 +2,6 @@
 #ifndef SIM_CONFIRM_SPREAD_H
 #define SIM_CONFIRM_SPREAD_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Past the second, 2^-count would underflow. */

@@ -71,7 +71,7 @@ void arena_expect_dense(struct arena *arena, address start, uint64_t bytes);
 void arena_close(struct arena *arena);
 
 /* Ends the run: the heap is too small. */
-_Noreturn void arena_exhausted(struct arena *arena);
+[[noreturn]] void arena_exhausted(struct arena *arena);
 
 /* Charges a system call that changes the manager's mappings. */
 static inline void arena_call_system(struct arena *arena)

@@ -38,8 +38,8 @@ enum {
 /* Objects made of fixed blocks. */
 enum { DEPTH_MASK = 31 /* the links from an array's first block to a leaf; 0 if it is flat */ };
 
-_Static_assert(PAGE_BYTES / WORD_BYTES << PLACE_SHIFT <= 1 << FLAG_BITS, "a place fits the flags");
-_Static_assert(COUNT_UNIT << MOST_COUNT_BITS == 1 << FLAG_BITS, "a count fills the flags");
+static_assert(PAGE_BYTES / WORD_BYTES << PLACE_SHIFT <= 1 << FLAG_BITS, "a place fits the flags");
+static_assert(COUNT_UNIT << MOST_COUNT_BITS == 1 << FLAG_BITS, "a count fills the flags");
 
 INLINE uint64_t without_flags(uint64_t header)
 {

@@ -5,8 +5,6 @@
 
 #include "sim/interface/operations.h"
 
-#include <stdbool.h>
-
 struct heap_trial {
     uint64_t pages; /* the limit, at first and then as raised; the setup's heap is its greatest */
     uint64_t step_pages;

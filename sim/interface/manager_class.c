@@ -18,7 +18,7 @@ const struct manager_class *find_class(const char *name)
 {
     const struct manager_class *const *class = classes;
     while (*class && g_ascii_strcasecmp((*class)->name, name) != 0)
-        class ++;
+        class++;
     return *class;
 }
 

@@ -97,7 +97,7 @@ enum { MOST_OWN_OPERATIONS = 20, OPERATION_COUNT = FIRST_OWN_OPERATION + MOST_OW
  * It defines `own_operations`, for the `operations` of the manager's class. */
 #define DEFINE_OPERATIONS(LIST)                                                                    \
     enum { BEFORE_OWN_OPERATIONS = FIRST_OWN_OPERATION - 1, LIST(OPERATION_NUMBER) OWN_END };      \
-    _Static_assert((int)OWN_END <= OPERATION_COUNT, "raise MOST_OWN_OPERATIONS");                  \
+    static_assert((int)OWN_END <= OPERATION_COUNT, "raise MOST_OWN_OPERATIONS");                   \
     static const char *const own_operations[MOST_OWN_OPERATIONS] = {LIST(OPERATION_NAME)};
 
 struct manager_class;

@@ -4,7 +4,6 @@
 #ifndef SIM_INTERFACE_OPTIONS_H
 #define SIM_INTERFACE_OPTIONS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { MAX_OPTIONS = 32, MAX_CHOICES = 10 };

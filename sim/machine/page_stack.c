@@ -52,6 +52,7 @@ static void set_owner(struct page_stack *stack, uint32_t place, uint32_t owner)
 
 static void append(struct page_stack *stack, uint32_t owner)
 {
+    /* NOLINTNEXTLINE(*ArrayBound): the callers have made room */
     stack->owners[++stack->top] = VACANT;
     set_owner(stack, stack->top, owner);
 }

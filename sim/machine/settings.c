@@ -31,10 +31,7 @@ static const struct number_setting {
     size_t offset;
     double least, most;
 } number_settings[] = {
-#define SETTING(key, field, least, most)                                                           \
-    {                                                                                              \
-        key, offsetof(struct machine_spec, field), least, most                                     \
-    }
+#define SETTING(key, field, least, most) {key, offsetof(struct machine_spec, field), least, most}
     SETTING("clock_ghz", clock_ghz, 0.001, 100),
     SETTING("cpi", cpi, 0.001, 100),
     SETTING("l1_cycles", cache_cycles[0], 0, 1e5),

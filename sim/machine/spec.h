@@ -3,7 +3,6 @@
 #define SIM_MACHINE_SPEC_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, CACHE_LEVELS = 3 };

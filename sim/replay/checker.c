@@ -31,7 +31,7 @@ struct checker {
     ARRAY(struct bequeathed) bequest;
 };
 
-static _Noreturn void refute(const struct checker *checker, uint32_t slot, const char *fault)
+[[noreturn]] static void refute(const struct checker *checker, uint32_t slot, const char *fault)
 {
     fail("check failed: %s at clock %u: object %u %s", checker->type->name,
          clock_of(checker->mutator), checker->objects[slot].born, fault);

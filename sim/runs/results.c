@@ -150,7 +150,7 @@ static void put_operations(json_t *operations, const struct manager_class *class
 json_t *describe_operations(const struct run_options *options, const struct run_result *result)
 {
     json_t *operations = json_object();
-    for (const struct manager_class *const *class = manager_classes(); *class; class ++)
+    for (const struct manager_class *const *class = manager_classes(); *class; class++)
         put_operations(operations, *class, NULL);
     put_operations(operations, options->type->class, result->all_operations);
     return json_pack("{soso}", "heap_bytes", json_count(options->heap_bytes), "operations",

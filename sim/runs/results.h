@@ -15,8 +15,8 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
 json_t *describe_operations(const struct run_options *options, const struct run_result *result);
 
 /* Ends the program, for a run that did not fit. */
-_Noreturn void fail_to_fit(const struct tape *tape, const struct run_options *options,
-                           const struct run_result *result);
+[[noreturn]] void fail_to_fit(const struct tape *tape, const struct run_options *options,
+                              const struct run_result *result);
 
 /* Sets a collector's heap in the options. Returns its minimum heap, or 0 if none was needed. */
 uint64_t choose_heap(const struct tape *tape, struct run_options *options, struct heap_size heap);

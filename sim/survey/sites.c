@@ -56,7 +56,7 @@ static uint64_t *savings_of(const struct site *ranked, size_t count, struct idle
         wanted += site->drag[fate] > 0;
     }
     find_savings(log, asked, wanted, track_of(count, 0));
-    uint64_t *savings = g_new0(uint64_t, RANKED_SITES * FATES);
+    uint64_t *savings = g_new0(uint64_t, RANKED_SITES *FATES);
     while (wanted--)
         savings[places[wanted]] = asked[wanted].bytes;
     return savings;

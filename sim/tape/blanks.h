@@ -6,8 +6,6 @@
 
 #include "sim/interface/windows.h"
 
-#include <stdbool.h>
-
 /* A smaller object shares its pages with neighbours, or with its manager's tags. */
 enum { SMALLEST_BLANK_OBJECT = 4096 };
 

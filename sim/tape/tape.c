@@ -21,7 +21,7 @@ void tell_progress_of_tapes(void)
     tells_progress = true;
 }
 
-static _Noreturn void discard_damaged(const struct tape *tape)
+[[noreturn]] static void discard_damaged(const struct tape *tape)
 {
     if (tape->cache_path)
         unlink(tape->cache_path);

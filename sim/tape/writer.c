@@ -182,7 +182,7 @@ static void add_other(struct pass *pass, const struct event *event)
         break;
     case EVENT_REFER:
         use(pass, event->target);
-        /* fall through */
+        [[fallthrough]];
     case EVENT_USE:
         use(pass, event->object);
         break;
@@ -230,7 +230,7 @@ static void add_other(struct pass *pass, const struct event *event)
         block_add_misses(pass->block);
         if (++pass->beginnings == count_beginnings(&pass->history->totals))
             block_add_step(pass->block, (union step){.kind = STEP_BEGIN});
-        /* fall through */
+        [[fallthrough]];
     default:
         add_notice(&pass->calls, event);
     }

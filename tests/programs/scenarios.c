@@ -18,7 +18,7 @@
 enum { THREADS = 600, POINTERS = 100001 };
 
 static void *global;
-static _Thread_local void *thread_local;
+static thread_local void *of_thread;
 
 static void require(int condition)
 {
@@ -97,7 +97,7 @@ static void strings(void)
 static void other_roots(void)
 {
     void **mapped = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    thread_local = malloc(73);
+    of_thread = malloc(73);
     *mapped = malloc(75);
     require(malloc(77) != NULL);
     munmap(mapped, 4096);
@@ -384,10 +384,7 @@ static void wild_free(void)
     free(zeroes + 2); /* the wild free */
 }
 
-#define NAMED(function)                                                                            \
-    {                                                                                              \
-#function, function                                                                        \
-    }
+#define NAMED(function) {#function, function}
 
 static const struct scenario {
     const char *name;

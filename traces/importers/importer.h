@@ -69,7 +69,7 @@ void remove_root(struct importer *importer, uint32_t slot);
 void import_block(struct importer *importer, struct number_map *blocks, uint64_t address,
                   uint64_t bytes, uint32_t site, uint32_t old);
 
-_Noreturn void refuse_record(const struct importer *importer, const char *record);
+[[noreturn]] void refuse_record(const struct importer *importer, const char *record);
 
 /* The word of one letter that says what a record is; it must be among `kinds`. */
 static inline char take_kind(struct importer *importer, const char *kinds)

@@ -8,7 +8,7 @@ recorder_objects = $(patsubst %.c,$(RECORDER)/objects/%.o,$(wildcard traces/reco
 RECORDER_FLAGS := -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null))
 RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c core/*.c native/*.c java/*.c))
-RECORDER_TOOL_FLAGS = -std=gnu11 $(RECORDER_FLAGS) \
+RECORDER_TOOL_FLAGS = -std=gnu23 $(RECORDER_FLAGS) \
     -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
     -fno-builtin -fno-stack-protector -fno-pie -fno-strict-aliasing
 RECORDER_TOOL_LINK = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
@@ -18,7 +18,7 @@ RECORDER_PRODUCTS += $(RECORDER)/record-native $(BUILD)/launcher
 
 ifneq ($(wildcard $(JDK)/include/jvmti.h),)
 RECORDER_AGENT_SOURCES = $(wildcard traces/recorder/agent/*.c)
-RECORDER_AGENT_FLAGS = -std=c11 -D_GNU_SOURCE $(RECORDER_FLAGS) \
+RECORDER_AGENT_FLAGS = -std=c23 -D_GNU_SOURCE $(RECORDER_FLAGS) \
     -isystem $(JDK)/include -isystem $(JDK)/include/linux
 RECORDER_PRODUCTS += $(addprefix $(RECORDER)/,record-java agent.so vm.flags)
 endif

@@ -207,9 +207,9 @@ static void watch_store(struct rewriter *rewriter, IRExpr *address, UInt bytes, 
 
 static IRExpr *found_expected(struct rewriter *rewriter, IRTemp found, IRExpr *expected)
 {
-    static const IROp equal[] = {
-        [1] = Iop_CasCmpEQ8, [2] = Iop_CasCmpEQ16, [4] = Iop_CasCmpEQ32, [8] = Iop_CasCmpEQ64};
-    return operate(rewriter, equal[bytes_of(rewriter, expected)], IRExpr_RdTmp(found), expected);
+    static const IROp equal[] = {Iop_CasCmpEQ8, Iop_CasCmpEQ16, Iop_CasCmpEQ32, Iop_CasCmpEQ64};
+    return operate(rewriter, equal[__builtin_ctz(bytes_of(rewriter, expected))],
+                   IRExpr_RdTmp(found), expected);
 }
 
 static void watch_swap(struct rewriter *rewriter, const IRCAS *swap)

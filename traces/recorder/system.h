@@ -17,7 +17,6 @@
 #include <pub_tool_tooliface.h>
 #include <pub_tool_vkiscnums.h>
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

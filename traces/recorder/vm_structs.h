@@ -3,7 +3,6 @@
 #ifndef TRACES_RECORDER_VM_STRUCTS_H
 #define TRACES_RECORDER_VM_STRUCTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define FIELD(type, base, offset) (*(type *)((uintptr_t)(base) + (offset)))
@@ -64,6 +63,7 @@ static inline void *find_vm_flag(const struct vm_field *fields, const struct vm_
                                  const char *name)
 {
     uintptr_t name_offset = find_vm_field(fields, "JVMFlag", "_name");
+    /* NOLINTNEXTLINE(*FixedAddressDereference): every supported VM has this field */
     uintptr_t flag = FIELD(uintptr_t, find_vm_field(fields, "JVMFlag", "flags"), 0);
     uint64_t stride = vm_type_bytes(types, "JVMFlag");
     for (; FIELD(const char *, flag, name_offset); flag += stride)

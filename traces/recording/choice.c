@@ -150,7 +150,7 @@ void offer_run(struct choice *choice, struct program_run *run)
         set_aside(choice, run);
 }
 
-static _Noreturn void fail_without_trace(const struct choice *choice, int status)
+[[noreturn]] static void fail_without_trace(const struct choice *choice, int status)
 {
     const struct program_run *run = choice->best;
     const char *reason = run && run->reason ? run->reason

@@ -3,7 +3,6 @@
 #ifndef TRACES_RECORDING_CODE_NAMES_H
 #define TRACES_RECORDING_CODE_NAMES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define NAMING_PROGRAM "llvm-symbolizer"

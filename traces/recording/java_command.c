@@ -66,8 +66,8 @@ static const char *read_text(struct java_command *command, const char *text,
 static gboolean read_file(struct java_command *command, const char *path, gboolean *expects_value)
 {
     g_autofree char *text = NULL;
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_file_get_contents(path, &text, NULL, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
+        return FALSE;
     const char *program = read_text(command, text, expects_value);
     if (program) {
         command->file_offset = program - text;

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/stat.h>
 

@@ -3,7 +3,6 @@
 #ifndef TRACES_RECORDING_SPOOL_H
 #define TRACES_RECORDING_SPOOL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -5,7 +5,6 @@
 #include "traces/recorder/channel.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* A signal to heapsim, or a delay from the phase before. With neither it never comes. */
 struct cue {

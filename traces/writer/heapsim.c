@@ -30,7 +30,7 @@ struct call {
     void (*action)(struct call *call); /* null: add the event */
 };
 
-static _Noreturn void refuse(const struct call *call, const char *cause)
+[[noreturn]] static void refuse(const struct call *call, const char *cause)
 {
     fail("call %lu, %s: %s", call->writer->calls, call->name, cause);
 }
@@ -115,7 +115,8 @@ static void open_trace(void *context)
                                              .context = writer,
                                              .reject = reject_event};
     writer->output = output_open(call->text);
-    setbuf(writer->output.stream, NULL); /* or a child of fork would flush it again at exit */
+    /* Or a child of fork would flush it again at exit. */
+    setvbuf(writer->output.stream, NULL, _IONBF, 0);
     prepare_to_write(writer);
     writer->binary = binary_writer_open(&writer->output);
 }

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <time.h>
 
-static _Thread_local struct {
+static thread_local struct {
     bool are_held;
     sigset_t held, earlier_mask;
 } signals;

@@ -37,7 +37,7 @@ static char **roots;
 static uint32_t *root_numbers, root_count;
 static struct place {
     uint32_t holds, index;
-} * places;
+} *places;
 
 /* Every object that no collection has yet left unmarked. */
 static char **standing;

@@ -5,7 +5,6 @@
 
 #include "allocators/real/protocol.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <valgrind.h>
 
@@ -25,10 +24,10 @@ void *reserve_table(size_t item_bytes);
 void *find_function(const char *name);
 
 /* The message goes on from the library's name. */
-_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[noreturn]] void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Ends the log, and the process. */
-_Noreturn void finish(void);
+[[noreturn]] void finish(void);
 
 /* Each is called unwatched, returns watched, and gives the function that makes its calls. */
 typedef void performer(const struct call *call);

@@ -27,6 +27,7 @@ static void send_chunk(void)
 {
     const char *end = (const char *)(chunk.words + chunk.count);
     for (const char *next = (const char *)&chunk; next < end;) {
+        /* NOLINTNEXTLINE(*PointerSub): both point into the chunk */
         Int sent = VG_(write)(descriptor, next, (Int)(end - next));
         if (sent <= 0 && sent != -VKI_EINTR)
             VG_(exit)(1);

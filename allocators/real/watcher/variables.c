@@ -7,7 +7,7 @@ static struct variable {
     const HChar *name;
     struct range value;
     struct variable *next;
-} * unread;
+} *unread;
 
 void variables_expect(const HChar *name)
 {

@@ -50,6 +50,7 @@ static sigset_t awaited_signals(void)
 static void kill_children(void)
 {
     FILE *list = fopen("/proc/thread-self/children", "re");
+    /* NOLINTNEXTLINE(*string-to-number-conversion): the kernel wrote them */
     for (int child; list && fscanf(list, "%d", &child) == 1;)
         kill(child, SIGKILL);
     if (list)

@@ -2,7 +2,6 @@
 #ifndef SIM_CONFIRM_SHIM_BLOCKS_H
 #define SIM_CONFIRM_SHIM_BLOCKS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -23,7 +23,7 @@ static bool has_looked, has_started;
  * as that would change the sizes of the loader's allocations. */
 static bool is_busy;
 
-__attribute__((format(printf, 1, 2))) static _Noreturn void depart(const char *format, ...)
+[[noreturn, gnu::format(printf, 1, 2)]] static void depart(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -104,7 +104,7 @@ static void describe_call(char *text, enum cue_kind kind, size_t bytes, unsigned
         snprintf(text + length, CALL_TEXT_BYTES - length, " aligned to %lu", 1UL << bits);
 }
 
-static _Noreturn void depart_from(const struct cue *cue, const struct request *request)
+[[noreturn]] static void depart_from(const struct cue *cue, const struct request *request)
 {
     char made[CALL_TEXT_BYTES], traced[CALL_TEXT_BYTES];
     if (cue->kind == CUE_END)

@@ -12,7 +12,7 @@ static struct library {
     size_t (*malloc_usable_size)(void *);
 } found;
 
-#define FIND(name) (found.name = (__typeof__(found.name))dlsym(RTLD_NEXT, #name))
+#define FIND(name) (found.name = (typeof(found.name))dlsym(RTLD_NEXT, #name))
 
 /* Found at the first call, which may come before any constructor. */
 static const struct library *library(void)

@@ -102,8 +102,8 @@ static void print_sums(Int status)
     change_activity(false);
     for (UInt activity = 0; activity < COUNT_OF(sums); activity++)
         for (UInt index = 0; index < SAMPLE_FIELDS; index++)
-            VG_(printf)
-            ("%s_%s %lu\n", activity ? "paused" : "between", names[index], sums[activity][index]);
+            VG_(printf)("%s_%s %lu\n", activity ? "paused" : "between", names[index],
+                        sums[activity][index]);
 }
 
 static void describe_tool(void)

@@ -7,7 +7,6 @@
 #include "traces/recorder/vm_structs.h"
 
 #include <jvmti.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define REQUEST(kind, argument) VALGRIND_DO_CLIENT_REQUEST_EXPR(0, kind, argument, 0, 0, 0, 0)
@@ -24,14 +23,14 @@ struct agent_options {
     /* The bytes between the collections whose results it prints. The last gap is repeated. */
     long probe_gaps[MOST_PROBE_GAPS];
     int probe_gap_count;
-    bool collects;    /* fully, after each warm-up run and before the measured one */
+    bool collects; /* fully, after each warm-up run and before the measured one */
     bool has_window;
 };
 
 extern struct agent_options options;
 
 /* Ends the VM with a one-line error. */
-_Noreturn void give_up(const char *reason);
+[[noreturn]] void give_up(const char *reason);
 void check(jvmtiError error);
 
 /* The offset of one of the VM's fields, or the address of a static one. */

@@ -142,8 +142,8 @@ void JNICALL measure_end(jvmtiEnv *environment, JNIEnv *jni)
 
 static long bytes_in_use(void)
 {
-    jlong (*total)(void) = (jlong(*)(void))dlsym(RTLD_DEFAULT, "JVM_TotalMemory");
-    jlong (*unused)(void) = (jlong(*)(void))dlsym(RTLD_DEFAULT, "JVM_FreeMemory");
+    jlong (*total)(void) = (jlong (*)(void))dlsym(RTLD_DEFAULT, "JVM_TotalMemory");
+    jlong (*unused)(void) = (jlong (*)(void))dlsym(RTLD_DEFAULT, "JVM_FreeMemory");
     return total() - unused();
 }
 

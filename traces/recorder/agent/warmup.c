@@ -3,8 +3,6 @@
  * does anything; that is replaced too, and throws during warm-up. */
 #include "traces/recorder/agent/agent.h"
 
-#include <stdbool.h>
-
 enum { LOCAL_REFERENCES = 64 };
 
 struct main {

@@ -66,10 +66,8 @@ static const struct operation *indirect_jump; /* whose target the next block sho
 static uint32_t sequel;
 
 #define CACHE(kilobytes, ways)                                                                     \
-    {                                                                                              \
-        (uint64_t[(kilobytes)*1024 >> LINE_SHIFT]){0}, ((kilobytes)*1024 >> LINE_SHIFT) / (ways),  \
-            ways, LINE_SHIFT                                                                       \
-    }
+    {(uint64_t[(kilobytes) * 1024 >> LINE_SHIFT]){0}, ((kilobytes) * 1024 >> LINE_SHIFT) / (ways), \
+     ways, LINE_SHIFT}
 
 static struct cache code_cache = CACHE(32, 8), first_level = CACHE(48, 12),
                     second_level = CACHE(1024, 16);

@@ -5,8 +5,6 @@
 
 #include "traces/sample.h"
 
-#include <stdbool.h>
-
 /* Empties the flow, in which the program has run so many instructions, or 0 if it is not the
  * program's. Returns true if that completes a sample. */
 bool follow_flow(uint64_t instructions, struct core_sample *sample);

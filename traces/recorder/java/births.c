@@ -33,9 +33,8 @@ static void take(struct nursery *nursery, struct range taken, stack_number stack
 /* The VM clears both bounds before it sets either for a new buffer, whose first object is taken. */
 void move_buffer(struct nursery *nursery, SizeT offset, const struct access *store)
 {
-    VG_(memcpy)
-    ((UChar *)&nursery->buffer + offset, store->data,
-     SMALLER(store->tag.bytes, sizeof nursery->buffer - offset));
+    VG_(memcpy)((UChar *)&nursery->buffer + offset, store->data,
+                SMALLER(store->tag.bytes, sizeof nursery->buffer - offset));
     Addr from = nursery->taken_to ? nursery->taken_to : nursery->buffer.start;
     nursery->taken_to = is_whole(nursery->buffer) ? nursery->buffer.top : 0;
     if (nursery->taken_to <= from)

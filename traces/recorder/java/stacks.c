@@ -149,6 +149,7 @@ stack_number walk_calling_stack(Addr thread)
     if (!in_range(mutator.stack, stack_pointer))
         return UNKNOWN_STACK;
     Addr instruction = FIELD(Addr, thread, vm.last_instruction);
+    /* NOLINTNEXTLINE(*NullDereference): it lies in the stack */
     return walk_stack(instruction ? instruction : ((const Addr *)stack_pointer)[-1], stack_pointer,
                       FIELD(Addr, thread, vm.last_frame_pointer), 0);
 }

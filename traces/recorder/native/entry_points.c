@@ -33,7 +33,7 @@ static struct file {
     XArray *entries;
     bool has_malloc[COUNT_OF(families)], has_free[COUNT_OF(families)], has_mallocx;
     struct file *next;
-} * files;
+} *files;
 
 static const HChar *allocator = "glibc";
 
@@ -66,8 +66,8 @@ static void read_symbols(struct file *file)
         Addr start;
         const HChar *name, **aliases;
         Bool is_code;
-        VG_(DebugInfo_syms_getidx)
-        (file->symbols, index, &start, NULL, &name, &aliases, &is_code, NULL, NULL);
+        VG_(DebugInfo_syms_getidx)(file->symbols, index, &start, NULL, &name, &aliases, &is_code,
+                                   NULL, NULL);
         for (; is_code && name; name = aliases ? *aliases++ : NULL)
             add_symbol(file, start, name);
     }

@@ -24,9 +24,8 @@ static uint32_t held;
 static struct frames frames_now(ThreadId thread)
 {
     struct frames now = {.is_fixed = true, .stack = stack_of(thread)};
-    VG_(get_shadow_regs_area)
-    (thread, (UChar *)now.registers, 0, offsetof(VexGuestAMD64State, guest_RAX),
-     sizeof now.registers);
+    VG_(get_shadow_regs_area)(thread, (UChar *)now.registers, 0,
+                              offsetof(VexGuestAMD64State, guest_RAX), sizeof now.registers);
     return now;
 }
 

@@ -79,13 +79,13 @@ static void set_soft_file_limit(rlim_t wanted)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-static _Noreturn void run(const char *program, char **words)
+[[noreturn]] static void run(const char *program, char **words)
 {
     execv(program, words);
     fail("cannot run %s: %s", program, g_strerror(errno));
 }
 
-static _Noreturn void run_unrecorded(const char *program, char **command)
+[[noreturn]] static void run_unrecorded(const char *program, char **command)
 {
     close((int)number_option(SOCKET_OPTION));
     set_soft_file_limit(number_option(SOFT_FILES_OPTION));
@@ -140,7 +140,7 @@ static void add_arguments(GStrvBuilder *words, char **command, long java_version
 }
 
 /* `java_version` is 0 for a native program. */
-static _Noreturn void run_recorded(const char *program, char **command, long java_version)
+[[noreturn]] static void run_recorded(const char *program, char **command, long java_version)
 {
     char *tool = companion_path(java_version ? "recorder/record-java" : "recorder/record-native");
     char *interpreter = interpreter_of(program);
