@@ -128,7 +128,8 @@ def write_java(folder, **changes):
     """serial's least heap is 7 MiB. A model that no VM has is faster than it."""
 
     def change(description):
-        description["traces"][0] |= {"notes": {"source": "java"}} | changes
+        java = {"notes": {"source": "java"}, "least_xmx_bytes": {"serial": 8 * MIB}}
+        description["traces"][0] |= java | changes
 
     times = {2: 900, 3: 520, 4: 500}
     runs = [("a", "serial", "", f"{n}x", 7 * n, 7 * n, time, time) for n, time in times.items()]
@@ -147,8 +148,24 @@ def test_java_gets_the_least_heap_that_is_nearly_as_fast_as_any(tmp_path):
     assert answer(tmp_path)["xmx_bytes"] == 28 * MIB
 
 
-def test_a_heap_that_the_trace_cannot_tell_is_not_stated(tmp_path):
-    found = answer(write_java(tmp_path, withheld={"minimum_heap_bytes": "It adapts."}))
+@pytest.mark.parametrize("least, stated, remark", [(24, 28, "pauses"), (44, 44, "at least")])
+def test_no_heap_is_recommended_below_what_a_real_run_needs(tmp_path, least, stated, remark):
+    found = answer(write_java(tmp_path, least_xmx_bytes={"serial": least * MIB}))
+    assert found["xmx_bytes"] == stated * MIB
+    assert remark in found["summary"]
+
+
+@pytest.mark.parametrize(
+    "changes, reason",
+    [
+        ({"least_xmx_bytes": {}, "withheld": {"least_xmx_bytes": "It adapts."}}, "It adapts."),
+        ({"least_xmx_bytes": None}, "record the program again"),
+    ],
+)
+def test_a_heap_that_the_trace_cannot_tell_is_not_stated(tmp_path, changes, reason):
+    found = answer(write_java(tmp_path, **changes))
     assert (found["xmx_bytes"], found["least_xmx_bytes"]) == (None, {"serial": None})
-    assert "-Xmx" not in " ".join(lines(tmp_path))
-    assert found["cautions"] == ["a: The figure for the least heap is withheld. It adapts."]
+    assert found["command"] == "java -XX:+UseSerialGC ..."
+    (caution,) = found["cautions"]
+    assert "The figure for -Xmx is withheld" in caution
+    assert reason in caution

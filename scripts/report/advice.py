@@ -42,19 +42,25 @@ class Advice(NamedTuple):
         return [*filter(None, texts), *(f"Caution: {each}" for each in self.cautions)]
 
 
-def xmx_bytes(heap_bytes: int) -> int:
-    return VM_HEAP_GRAIN * math.ceil(heap_bytes / VM_HEAP_GRAIN)
-
-
 def states_heap(trace: Trace) -> bool:
-    return trace.is_java and "minimum_heap_bytes" not in trace.withheld
+    return trace.is_java and "least_xmx_bytes" not in trace.withheld
 
 
 def least_xmx(traces: list[Trace], manager: str) -> int | None:
     """What fits them all, if every trace can tell."""
-    if not all(states_heap(trace) and manager in trace.minimum_heaps for trace in traces):
+    if not all(manager in trace.least_xmx for trace in traces):
         return None
-    return max(xmx_bytes(trace.minimum_heaps[manager]) for trace in traces)
+    return max(trace.least_xmx[manager] for trace in traces)
+
+
+def xmx_bytes(comparison: Comparison, choice: Recommendation) -> int | None:
+    """Only a heap that is known to be enough is stated."""
+    trace, *others = comparison.sweep.traces
+    least = least_xmx([trace], _name(choice.chosen))
+    if others or least is None:
+        return None
+    simulated = trace.runs[choice.chosen.setting].heap_bytes
+    return max(least, VM_HEAP_GRAIN * math.ceil(simulated / VM_HEAP_GRAIN))
 
 
 def _time_change(comparison: Comparison, option: Option, other: Option) -> str:
@@ -137,11 +143,23 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
     loss = choice.chosen.time / min(each.time for each in choice.options) - 1
     speed = f"within {math.ceil(100 * loss)}% of the fastest" if loss else "the fastest"
     speed = f"It is {speed} of the VM's collectors and heaps that were swept."
-    if others or not states_heap(trace):
-        heap = f" with a heap of {setting.heap}" if all(map(states_heap, [trace, *others])) else ""
+    xmx, least = xmx_bytes(comparison, choice), least_xmx([trace], name)
+    if not xmx or not least:
+        heap = (
+            f" with a heap of {setting.heap}"
+            if others and all(map(states_heap, [trace, *others]))
+            else ""
+        )
         return [f"Use {name}{heap}.", f"java {VM_FLAGS[name]} ...", speed]
-    run = trace.runs[setting]
-    megabytes = xmx_bytes(run.heap_bytes) // MEBIBYTE
+    run, megabytes = trace.runs[setting], xmx // MEBIBYTE
+    flags = f"java {VM_FLAGS[name]} -Xms{megabytes}m -Xmx{megabytes}m ..."
+    if xmx >= run.heap_bytes + VM_HEAP_GRAIN:
+        return [
+            f"Use {name} with a heap of at least {megabytes} MiB.",
+            flags,
+            "Start-up or direct buffers need that, which is more than any heap that was swept. "
+            f"For its time, sweep with --heaps {megabytes}M.",
+        ]
     pauses = "no pauses"
     if run.collection_cycles:
         longest = duration(run.pauses.longest / comparison.sweep.clock_hz) if run.pauses else ""
@@ -149,13 +167,12 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
             f"{significant(100 * run.collection_cycles / run.cycles, 2)}% of the time in pauses"
         )
         pauses += longest and f", the longest {longest}"
-    least = least_xmx([trace], name)
     real = trace.confirmation and trace.confirmation.seconds.get(setting)
     return [
         f"Use {name} with a heap of {megabytes} MiB: {pauses}.",
-        f"java {VM_FLAGS[name]} -Xms{megabytes}m -Xmx{megabytes}m ...",
+        flags,
         f"It takes {duration(choice.chosen.time)}. {speed}",
-        f"The least that works is -Xmx{least // MEBIBYTE}m." if least else "",
+        f"The least that works is -Xmx{least // MEBIBYTE}m.",
         f"Real runs confirm that this heap fits: they took {duration(real.median)}, start-up "
         "included."
         if real

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from .advice import advise, least_xmx, states_heap, xmx_bytes
+from .advice import advise, least_xmx, xmx_bytes
 from .comparison import JAVA, Comparison, Comparisons
 from .managers import VM_FLAGS
 from .recommendation import Option
@@ -23,9 +23,6 @@ def _describe(comparison: Comparison) -> dict[str, Any]:
     advice, traces = advise(comparison), comparison.sweep.traces
     choice = advice.recommendation
     swept = [series.manager for series in comparison.kinds if comparison.sort == JAVA]
-    heap = None
-    if choice and not comparison.is_mean and states_heap(traces[0]):
-        heap = xmx_bytes(traces[0].runs[choice.chosen.setting].heap_bytes)
     return {
         "program": comparison.name,
         "recommended": choice and choice.chosen.setting.series.manager,
@@ -34,7 +31,7 @@ def _describe(comparison: Comparison) -> dict[str, Any]:
         "confirmed": bool(choice and choice.confirmation),
         "chosen": _describe_option(choice and choice.chosen),
         "today": _describe_option(choice and choice.today),
-        "xmx_bytes": heap,
+        "xmx_bytes": choice and xmx_bytes(comparison, choice),
         "least_xmx_bytes": {name: least_xmx(traces, name) for name in swept if name in VM_FLAGS},
         "top_fix": advice.fix or None,
         "cautions": advice.cautions,

@@ -10,7 +10,7 @@ from .wording import listed
 FIGURE_NAMES = {
     "resident_bytes": "resident memory",
     "leaked_bytes": "leaked memory",
-    "minimum_heap_bytes": "the least heap",
+    "least_xmx_bytes": "-Xmx",
 }
 
 

@@ -1,6 +1,7 @@
 """Reads sweep.json: what was swept, without the runs."""
 
-from .records import Node, spell_controls
+from .migration import EARLY_JAVA
+from .records import Node
 from .sweep import DRAG_KINDS, ORACLES, Manager, Site, Skipped, Sweep, Trace
 
 FORMATS = (1, 2, 3)
@@ -77,7 +78,9 @@ def _read_trace(node: Node) -> Trace:
     # `notes` keeps only the last note of a name, so a trace with several also lists its lacks.
     listed = node["lacks"].expect(dict) if node.has("lacks") else {}
     lacks = " ".join([str(notes.get("lacks", "")), *listed]).lower()
-    withheld = node["withheld"].members() if node.has("withheld") else {}
+    withheld = {name: reason.expect(str) for name, reason in node.optional_members("withheld")}
+    if notes.get("source") == "java" and not node.has("least_xmx_bytes"):
+        withheld["least_xmx_bytes"] = EARLY_JAVA
     return Trace(
         name=node["name"].expect(str),
         checksum=str(node["checksum"].value),
@@ -95,13 +98,14 @@ def _read_trace(node: Node) -> Trace:
         runs={},
         misfits=[],
         minimum_heaps={},
+        least_xmx={name: each.count() for name, each in node.optional_members("least_xmx_bytes")},
         lacks=[need for need in NEEDED_FOR_TIME if need in lacks],
         is_partial="partial" in notes,
         sites=[
             _read_site(site, node, list(peak_bytes)) for site in node.optional_elements("sites")
         ],
         cautions=node.texts("cautions"),
-        withheld={spell_controls(name): reason.expect(str) for name, reason in withheld.items()},
+        withheld=withheld,
         covers_process=node.has("covers_process") and node["covers_process"].expect(bool),
         allocator=str(notes.get("allocator", "")),
         extent={key: str(notes[key]) for key in EXTENT_NOTES if key in notes},

@@ -9,6 +9,9 @@ LIBRARIES = ("glibc", "jemalloc", "mimalloc", "tcmalloc", "boehm")
 OPTIONS = re.compile(r"(:[a-z_-]+=[^:/]*)+$")
 SIMULATED_OPTION = re.compile(r":(delay|sizing)=")
 DELAY = re.compile(r":delay=([0-9]{1,20})([KMGT]?)(?=:|$)")
+EARLY_JAVA = (
+    "The trace leaves out start-up and what only references hold; record the program again."
+)
 
 
 def manager_of(series: Series) -> Manager:

@@ -131,7 +131,16 @@ def _for_native(comparison: Comparison, options: dict[Setting, Option]) -> Recom
 
 
 def _for_java(comparison: Comparison, options: list[Option]) -> Recommendation:
-    """The least heap that is nearly as fast as any."""
+    """The least heap that is nearly as fast as any, of those that a real run would fit if any."""
+
+    def fits(setting: Setting) -> bool:
+        manager = setting.series.manager
+        traces = comparison.sweep.traces
+        return all(
+            each.runs[setting].heap_bytes >= each.least_xmx.get(manager, 0) for each in traces
+        )
+
+    options = [each for each in options if fits(each.setting)] or options
     quickest = min(options, key=lambda each: each.time)
     margin = 1 + max(WORTHWHILE, quickest.time_error)
     level = [each for each in options if each.time <= margin * quickest.time]

@@ -102,8 +102,9 @@ class Node:
         values = enumerate(self.expect(list))
         return [Node(self.path, f"{self.keys}[{index}]", value) for index, value in values]
 
-    def members(self) -> dict[str, "Node"]:
-        return {key: self[key] for key in self.expect(dict)}
+    def optional_members(self, key: str) -> list[tuple[str, "Node"]]:
+        names = self[key].expect(dict) if self.has(key) else {}
+        return [(spell_controls(name), self[key][name]) for name in names]
 
     def optional_elements(self, key: str) -> list["Node"]:
         return self[key].elements() if self.has(key) else []

@@ -162,7 +162,8 @@ class Trace:
 
     `peak_bytes` and `held_bytes` are by oracle, and lack any that the trace cannot answer.
     `held_bytes` is sampled at `held_clock` bytes allocated. `misfits` are the settings whose heap
-    was too small; `minimum_heaps` is by collector. `lacks` has what program time would need and
+    was too small; `minimum_heaps` is by collector, and so is `least_xmx`, the heap in which a real
+    Java program would run. `lacks` has what program time would need and
     the trace is without. `cautions` are sentences on what it misses, and `withheld` has the reason
     for each figure that it cannot support. `allocator` is the malloc that the program ran with, and
     is empty if that is not known. `extent` has the notes that say which part of a run it covers.
@@ -181,6 +182,7 @@ class Trace:
     runs: dict[Setting, Run]
     misfits: list[Setting]
     minimum_heaps: dict[str, int]
+    least_xmx: dict[str, int]
     lacks: list[str]
     is_partial: bool
     sites: list[Site]

@@ -8,6 +8,7 @@
 #include "sim/sweep/points.h"
 #include "sim/sweep/sweep.h"
 #include "sim/tape/describe.h"
+#include "sim/tape/xmx.h"
 #include "support/csv.h"
 #include "support/fingerprints.h"
 #include "support/parallel.h"
@@ -183,6 +184,23 @@ static json_t *describe_manager(const struct manager_type *type)
                      describe_environment(type));
 }
 
+/* By collector. Empty unless the trace can tell, and the least heap was searched for. */
+static json_t *describe_least_xmx(const struct sweep *sweep, const struct sweep_trace *trace)
+{
+    json_t *by_manager = json_object();
+    struct xmx_needs needs = xmx_needs_of(trace->tape);
+    for (guint index = 0; needs.is_known && index < sweep->curves->len; index++) {
+        const struct curve *curve = sweep->curves->pdata[index];
+        for (guint each = 0; curve->trace == trace && each < curve->points->len; each++) {
+            const struct sweep_point *point = curve->points->pdata[each];
+            uint64_t minimum = get_count(point->result, "minimum_heap_bytes");
+            if (minimum)
+                put_count(by_manager, point->options.type->name, least_xmx(needs, minimum));
+        }
+    }
+    return by_manager;
+}
+
 static void write_manifest(const struct sweep *sweep, struct output outputs[TABLES])
 {
     json_auto_t *manifest =
@@ -198,6 +216,7 @@ static void write_manifest(const struct sweep *sweep, struct output outputs[TABL
         json_object_update_new(described, describe_trace(trace->tape));
         put(described, "covers_process",
             json_boolean(trace->tape->summary->totals.events[EVENT_TOUCH]));
+        put(described, "least_xmx_bytes", describe_least_xmx(sweep, trace));
         put(described, "sites", trace->sites);
         put(described, "how_to_name_sites",
             json_pack("s?", how_to_name_sites(trace->tape, trace->sites)));
