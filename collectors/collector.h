@@ -91,6 +91,11 @@ struct collector {
     unsigned defragmenting_tries; /* the most of the plan's and its spaces' */
     bool next_is_full;
     bool is_cramped; /* the last collection left too little room, or none for the request */
+
+    /* For the log of the collection under way. */
+    uint64_t pages_before; /* in use at its start */
+    uint64_t remembered;   /* the barrier's entries that it has taken */
+    uint64_t young_bytes;  /* of the objects that it traced, and that stay young */
 };
 
 /* DEFINE_COLLECTOR of collectors/plan.h calls these two. `play_writes` is compiled for the plan. */
@@ -177,6 +182,13 @@ INLINE void add_survivor(struct collector *collector, const struct shape *shape,
     collector->survivors.objects += change;
     if (SIMULATED)
         collector->survivors.bytes += change * shape->bytes;
+}
+
+/* For each field, object or card that a collection takes from its barrier's record. */
+INLINE void note_remembered(struct collector *collector)
+{
+    if (SIMULATED)
+        collector->remembered++;
 }
 
 /* An object is zeroed if the program asks for that or if it has pointer fields, which a collection

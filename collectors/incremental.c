@@ -22,6 +22,7 @@ static uint64_t room_bytes(const struct incremental *incremental)
 static void start_cycle(struct incremental *incremental)
 {
     invariant(incremental->phase == IDLE);
+    incremental->collector.pages_before = incremental->collector.pool.used;
     take_snapshot(&incremental->collector.manager, &incremental->snapshot);
     incremental->collector.survivors = (struct amount){0};
     incremental->phase = MARKING;

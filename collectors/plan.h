@@ -79,8 +79,11 @@ INLINE struct kept keep(struct tracer tracer, address object)
 
 INLINE bool take_from_barrier(struct tracer tracer, address *field)
 {
-    return plan.barrier.kind && plan.barrier.kind->take_next &&
-           plan.barrier.kind->take_next(tracer, barrier_state(tracer.collector), field);
+    if (!plan.barrier.kind || !plan.barrier.kind->take_next ||
+        !plan.barrier.kind->take_next(tracer, barrier_state(tracer.collector), field))
+        return false;
+    note_remembered(tracer.collector);
+    return true;
 }
 
 /* Traces from the program's roots, and then from what the barrier recorded. Draining after each

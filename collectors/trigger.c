@@ -39,6 +39,7 @@ void end_collection(struct collector *collector, struct collection collection)
     collector->next_is_full |= room_for_young(collector) < (int64_t)collector->least_nursery_bytes;
     collector->pages_left = pool->used;
     collection.live_objects = collector->survivors.objects;
+    collection.used_bytes_before = collector->pages_before * PAGE_BYTES;
     collection.used_bytes = pool->used * PAGE_BYTES;
     collection.heap_bytes = pool->limit * PAGE_BYTES;
     mutator->resume(mutator, &collection);
@@ -49,12 +50,19 @@ void end_collection(struct collector *collector, struct collection collection)
 
 void collect(struct collector *collector, bool is_full)
 {
-    collector->manager.mutator->pause(collector->manager.mutator);
+    struct mutator *mutator = collector->manager.mutator;
+    uint64_t traced_before = mutator->traced_bytes;
+    mutator->pause(mutator);
     count_one(collector->manager.arena, COLLECTION);
     collector->next_is_full = false;
     collector->kind = is_full ? "full" : "nursery";
+    collector->pages_before = collector->pool.used;
+    collector->remembered = collector->young_bytes = 0;
     (is_full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
-    end_collection(collector, (struct collection){collector->kind, .is_complete = is_full});
+    uint64_t promoted = mutator->traced_bytes - traced_before - collector->young_bytes;
+    end_collection(collector, (struct collection){collector->kind, .is_complete = is_full,
+                                                  .is_young = !is_full, .promoted_bytes = promoted,
+                                                  .remembered = collector->remembered});
 }
 
 /* Before `begin` the budget follows the live data, so that the starting heap is the same for every

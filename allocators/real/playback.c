@@ -23,7 +23,7 @@ struct playback {
     struct core_sample sample; /* as far as its counts have come */
 
     /* Of a collector. In a pause, the `kept` first objects are the survivors of those `judged`. */
-    uint64_t heap_bytes;
+    uint64_t heap_bytes, used_bytes_before;
     ARRAY(struct standing_object) standing;
     size_t judged, kept;
 };
@@ -83,7 +83,8 @@ static void end_collection(struct playback *playback, uint64_t used_bytes)
     struct collection collection = {.kind = "full",
                                     .live_objects = playback->kept,
                                     .used_bytes = used_bytes,
-                                    .heap_bytes = playback->heap_bytes};
+                                    .heap_bytes = playback->heap_bytes,
+                                    .used_bytes_before = playback->used_bytes_before};
     playback->standing.count = playback->kept;
     playback->judged = playback->kept = 0;
     mutator->resume(mutator, &collection);
@@ -109,6 +110,7 @@ static struct note play_until(struct playback *playback, enum note_kind wanted)
             return note;
         switch (note.kind) {
         case NOTE_PAUSE:
+            playback->used_bytes_before = operands[0];
             mutator->pause(mutator);
             break;
         case NOTE_MARKS:

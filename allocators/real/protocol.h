@@ -60,7 +60,7 @@ enum note_kind {
     NOTE_PLACED,    /* a call returns: the address (0 if full), usable bytes, those freed */
     NOTE_GROWN,     /* a collector's heap has a new size: bytes */
     NOTE_RETURNED,  /* a call returns nothing: the usable bytes freed */
-    NOTE_PAUSE,     /* a collection starts */
+    NOTE_PAUSE,     /* a collection starts: used bytes */
     NOTE_MARKS,     /* a bit for each of the heap's next 64 objects, oldest first: it survives */
     NOTE_RESUME,    /* it ends: used bytes */
     NOTE_WORK,      /* instructions that did not fit the next note */
@@ -86,7 +86,7 @@ static inline unsigned operand_count(enum note_kind kind)
     static const uint8_t counts[NOTE_KINDS] = {
         [NOTE_PLACED] = 3, [NOTE_RETURNED] = 1,  [NOTE_MARKS] = 1, [NOTE_RESUME] = 1,
         [NOTE_ACCESS] = 1, [NOTE_GIVE_BACK] = 2, [NOTE_MOVE] = 3,  [NOTE_GROWN] = 1,
-        [NOTE_CODE] = 1,   [NOTE_SAMPLE] = 2,    [NOTE_CALL] = 3};
+        [NOTE_CODE] = 1,   [NOTE_SAMPLE] = 2,    [NOTE_CALL] = 3,  [NOTE_PAUSE] = 1};
     return counts[kind];
 }
 

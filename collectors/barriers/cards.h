@@ -59,6 +59,7 @@ INLINE void scan_dirty_cards(struct collector *collector, const struct card_tabl
         for (address card = start; cards && card < end; cards >>= 8, card += CARD_BYTES) {
             if (cards & 0xff) {
                 count_one(arena, CARD_SCAN);
+                note_remembered(collector);
                 store8(arena, card_of(table, card), 0);
                 scan_card(collector, card);
             }

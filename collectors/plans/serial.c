@@ -259,6 +259,7 @@ static void collect_young(struct collector *collector)
     condemn(&serial->slider.space, &spaces[EDEN]->region);
     condemn(&serial->slider.space, &spaces[FROM]->region);
     trace_young_objects(serial);
+    collector->young_bytes = collector->survivors.bytes - serial->old.bytes;
     for (unsigned space = EDEN; space <= FROM; space++) {
         if (serial->promotion_failed)
             mend(collector, spaces[space]);

@@ -20,6 +20,12 @@ struct collection {
     uint64_t live_objects; /* left in the heap */
     uint64_t used_bytes;   /* of pages, afterwards */
     uint64_t heap_bytes;   /* the limit, afterwards */
+    uint64_t used_bytes_before;
+
+    /* Only a collection that leaves the old objects untraced has the last two. */
+    bool is_young;
+    uint64_t promoted_bytes; /* of the objects that it made old */
+    uint64_t remembered;     /* the fields, objects or cards that its barrier had recorded */
 };
 
 /* Some objects, and the sum of the sizes that the trace gives them. */

@@ -109,7 +109,8 @@ void start_pause(struct mutator *mutator)
 void start_collection_log(FILE *log)
 {
     if (log)
-        fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles,pauses,heap_bytes\n",
+        fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles,pauses,heap_bytes,"
+              "used_bytes_before,promoted_bytes,remembered\n",
               log);
 }
 
@@ -120,9 +121,14 @@ static void log_collection(struct run *run, const struct collection *collection)
     uint64_t cycles = 0;
     for (size_t index = first; index < pauses->count; index++)
         cycles += pauses->items[index].cycles;
-    fprintf(run->options.collection_log, "%u,%s,%lu,%lu,%lu,%lu,%lu,%lu\n", clock_of(&run->mutator),
-            collection->kind, collection->live_objects, collection->used_bytes,
-            pauses->items[first].start, cycles, pauses->count - first, collection->heap_bytes);
+    FILE *log = run->options.collection_log;
+    fprintf(log, "%u,%s,%lu,%lu,%lu,%lu,%lu,%lu,%lu,", clock_of(&run->mutator), collection->kind,
+            collection->live_objects, collection->used_bytes, pauses->items[first].start, cycles,
+            pauses->count - first, collection->heap_bytes, collection->used_bytes_before);
+    if (collection->is_young)
+        fprintf(log, "%lu,%lu\n", collection->promoted_bytes, collection->remembered);
+    else
+        fputs(",\n", log);
     run->timing.logged_pauses = pauses->count;
 }
 

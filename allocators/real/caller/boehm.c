@@ -95,16 +95,20 @@ static void note_survivors(void)
     standing_count = kept;
 }
 
+static void note_used_bytes(enum note_kind kind)
+{
+    request(REQUEST_LOOK_AWAY, 0);
+    note(kind, gc_get_heap_size() - gc_get_free_bytes(), 0, 0);
+}
+
 static void on_collection_event(int event)
 {
     if (event == COLLECTION_STARTS)
-        note(NOTE_PAUSE, 0, 0, 0);
+        note_used_bytes(NOTE_PAUSE);
     if (event == RECLAIMING_STARTS)
         note_survivors();
-    if (event == COLLECTION_ENDS) {
-        request(REQUEST_LOOK_AWAY, 0);
-        note(NOTE_RESUME, gc_get_heap_size() - gc_get_free_bytes(), 0, 0);
-    }
+    if (event == COLLECTION_ENDS)
+        note_used_bytes(NOTE_RESUME);
 }
 
 /* A pointer into an object keeps it, so an aligned one is part of a larger, as in GC_memalign. */
