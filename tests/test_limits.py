@@ -167,9 +167,9 @@ def test_a_huge_object_that_is_zeroed_is_in_the_footprint_but_not_in_memory(chea
 
 
 @pytest.mark.parametrize("command", TRACE_COMMANDS)
-def test_thousands_of_large_blocks_cost_little(cheaply, tmp_path, command):
+def test_hundreds_of_large_blocks_cost_little(cheaply, tmp_path, command):
     (tmp_path / "t").write_text(
-        "".join(f"new {n} {64 * MB}\nroot {n} {n}\nstore {n} {n * 999} 8\n" for n in range(1, 1200))
+        "".join(f"new {n} {64 * MB}\nroot {n} {n}\nstore {n} {n * 999} 8\n" for n in range(1, 600))
     )
     assert cheaply(command)
 

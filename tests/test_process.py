@@ -121,8 +121,10 @@ def test_a_resized_object_stays_unwritten_where_it_was(run):
 
 
 def test_a_copy_of_unwritten_pages_makes_only_its_destination_resident(run):
-    text = f"new 1 {10 * MB}\nstore 1 0 {2 * MB}\nrealloc 2 {50 * MB} 1\n"
-    assert megabytes(run(text, "marksweep")) == 2 + 10
+    start = f"new 1 {10 * MB}\nstore 1 0 {2 * MB}\n"
+    neighbour, growth = "new 3 20000\nroot 0 3\n", f"realloc 2 {50 * MB} 1\n"
+    assert megabytes(run(start + neighbour + growth, "marksweep")) == 2 + 10
+    assert megabytes(run(start + growth, "marksweep")) == 2  # it grows where it is
 
 
 @pytest.mark.parametrize("manager", ["lea", "msexplicit", "marksweep", "semispace", "glibc"])

@@ -52,9 +52,10 @@ def test_sites_are_call_stacks(record):
         assert site.startswith(f"wrapper {place_of('return malloc')} < basics {caller} < main (")
 
 
-@pytest.mark.parametrize("compiler", ["cc", "clang"])
+@pytest.mark.parametrize("compiler", ["cc", "clang-22"])
 def test_inlined_calls_are_frames_in_dwarf_5(record, tmp_path, compiler):
-    program = build(tmp_path, "scenarios.c", "-gdwarf-5", "-O2", "-fno-builtin", compiler=compiler)
+    flags = ("-std=c23", "-gdwarf-5", "-O2", "-fno-builtin")
+    program = build(tmp_path, "scenarios.c", *flags, compiler=compiler)
     recording = record("basics", program=program)
     site = " ".join(recording.birth(41)[3:])
     assert site.startswith(
@@ -157,7 +158,7 @@ def test_an_inlined_frame_names_no_absolute_folder(record, tmp_path):
 
 
 def test_a_lambdas_name_holds_no_folder(record, tmp_path):
-    program = build(tmp_path, "lambda.cpp", "-O2", "-gline-tables-only", compiler="clang++")
+    program = build(tmp_path, "lambda.cpp", "-O2", "-gline-tables-only", compiler="clang++-22")
     assert "apply<(lambda at lambda.cpp:" in " ".join(record(program=program).birth(77))
 
 

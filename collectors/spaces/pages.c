@@ -98,6 +98,9 @@ static void take(struct region *region, uint64_t first, uint64_t count)
 INLINE uint64_t find_free_run(struct region *region, uint64_t count, uint64_t alignment)
 {
     uint64_t first = region->hints[MIN(count, HINTED_RUN_PAGES)];
+    if (count > HINTED_RUN_PAGES) /* or each would pass over all the full pages again */
+        first = region->hints[HINTED_RUN_PAGES] =
+            find_bit(region->used, first, MAX(first, region->used_top), false);
     for (;;) {
         count_one(region->pool->arena, PAGE_SEARCH);
         first =
