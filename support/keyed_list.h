@@ -23,4 +23,7 @@ static inline void keyed_list_add(struct keyed_list *list, uint32_t key, uint32_
 void keyed_list_sort(struct keyed_list *list);
 void keyed_list_free(struct keyed_list *list);
 
+/* Puts the lowest first, by the same method. */
+void sort_numbers(uint64_t *numbers, size_t count);
+
 #endif

@@ -1,14 +1,8 @@
 #include "collectors/barriers/fields.h"
 
-#include <stdlib.h>
+#include "support/keyed_list.h"
 
 enum { FIRST_LIMIT_BYTES = 1 << 20 };
-
-static int ascending(const void *one, const void *other)
-{
-    return (*(const address *)one > *(const address *)other) -
-           (*(const address *)one < *(const address *)other);
-}
 
 /* A runtime would collect when its buffer grows this long, but a replay can collect only at an
  * allocation, and a program may write for ever without one. Every entry is still paid for. */
@@ -18,7 +12,7 @@ void remove_repeats(struct field_buffer *buffer)
     address *fields = (address *)(range->region.pool->arena->memory + range->region.base);
     size_t count = bump_used_bytes(range) / sizeof *fields;
     size_t kept = 1;
-    qsort(fields, count, sizeof *fields, ascending);
+    sort_numbers(fields, count);
     for (size_t index = 1; index < count; index++)
         if (fields[index] != fields[kept - 1])
             fields[kept++] = fields[index];

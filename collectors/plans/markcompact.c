@@ -39,9 +39,7 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-#define OPTIONS(X) LARGE_OPTION(X) SOFT_OPTION(X, CLEAR_SOFT)
-
-DEFINE_COLLECTOR(markcompact, OPTIONS, .name = "markcompact", .rank = 200,
+DEFINE_COLLECTOR(markcompact, LARGE_OPTION, .name = "markcompact", .rank = 200,
                  .summary = "bump allocation; marks, and slides the survivors down")
 
 static struct manager *create_nogc(const struct manager_setup *setup)

@@ -1,11 +1,10 @@
 #include "sim/runs/minimum_heap.h"
 
 #include "allocators/real/libraries.h"
-#include "sim/replay/key.h"
 #include "sim/runs/heap_bound.h"
 #include "sim/runs/heap_estimate.h"
 #include "sim/runs/perform.h"
-#include "support/cache_folder.h"
+#include "sim/runs/remembered.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
@@ -21,6 +20,7 @@ enum {
     WORK_TO_START = 10000,
     TRACED_BYTES_PER_WORK = 64,
     ACCESSES_PER_WORK = 8,
+    ALLOCATED_BYTES_PER_WORK = 32 * PAGE_BYTES, /* for the pages of huge objects */
     WORK_FOR_WINDOW = 5000000,
     MOST_CHEAP_WORK = WORK_FOR_WINDOW / 4
 };
@@ -42,6 +42,7 @@ static bool fits(struct search *search, uint64_t bytes)
     if (result.fits)
         search->work =
             WORK_TO_START + result.clock + result.traced_bytes / TRACED_BYTES_PER_WORK +
+            search->tape->summary->padded_bytes / ALLOCATED_BYTES_PER_WORK +
             (search->options.machine ? search->tape->summary->probes / ACCESSES_PER_WORK : 0);
     return result.fits;
 }
@@ -112,12 +113,7 @@ static uint64_t search_upwards(const struct tape *tape, struct run_options optio
 static uint64_t search_downwards(const struct tape *tape, struct run_options options)
 {
     struct search search = {tape, options};
-    struct run_result unlimited;
-    options.heap_bytes = MOST_HEAP_BYTES;
-    perform_runs(tape, &options, &unlimited, 1);
-    if (!unlimited.fits)
-        fail("%s: %s fits in no heap", tape->name, options.type->name);
-    uint64_t least = MAX(unlimited.grown_bytes, 1);
+    uint64_t least = unlimited_growth(tape, options.type);
     uint64_t step = step_below(tape, least);
     for (; step; step--) {
         bool has_fewer_pages = heap_at(tape, step) / PAGE_BYTES < least / PAGE_BYTES;
@@ -131,22 +127,9 @@ static uint64_t search_downwards(const struct tape *tape, struct run_options opt
 uint64_t minimum_heap(const struct tape *tape, const struct manager_type *type,
                       const struct machine_spec *machine)
 {
-    machine = reads_clocks(type) ? machine : NULL;
-    g_autofree char *inputs = run_key(tape, type, machine, "minimum");
-    g_autofree char *key = g_strconcat("minimum.", inputs, NULL);
-    g_autofree char *path = cache_entry_path(key);
-    g_autofree char *text = NULL;
-    guint64 bytes;
-    if (path && g_file_get_contents(path, &text, NULL, NULL) &&
-        g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, &bytes, NULL))
-        return bytes;
-
-    bytes = (grows_by_itself(type) ? search_downwards : search_upwards)(
-        tape, (struct run_options){.type = type, .machine = machine});
-    g_autofree char *found = g_strdup_printf("%lu", bytes);
-    if (path)
-        g_file_set_contents(path, found, -1, NULL); /* failing to remember costs only time */
-    return bytes;
+    return remembered_size(
+        "minimum", grows_by_itself(type) ? search_downwards : search_upwards, tape,
+        (struct run_options){.type = type, .machine = reads_clocks(type) ? machine : NULL});
 }
 
 bool raise_unlucky_heap(const struct tape *tape, struct run_options *options, uint64_t minimum)

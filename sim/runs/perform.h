@@ -8,4 +8,7 @@
 void perform_runs(const struct tape *tape, const struct run_options *options,
                   struct run_result *results, size_t count);
 
+/* The heap that a real collector which `grows_by_itself` reaches with no limit. */
+uint64_t unlimited_growth(const struct tape *tape, const struct manager_type *type);
+
 #endif

@@ -2,6 +2,7 @@
 #include "allocators/real/watcher/watcher.h"
 #include "traces/recorder/emit.h"
 
+#include <libvex_guest_offsets.h>
 #include <pub_tool_options.h>
 
 enum { MAIN_THREAD = 1 };
@@ -53,19 +54,6 @@ void runtime_watch_swap(struct rewriter *rewriter, const IRCAS *swap, IRExpr *sw
     (void)rewriter, (void)swap, (void)swapped;
 }
 
-static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
-                     const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
-                     IRType host_word)
-{
-    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    if (grain && in_heap(closure->readdr))
-        files_use(closure->readdr);
-    if (grain && closure->readdr >= CALLER_LIMIT)
-        block = instrument_block(block, closure->readdr);
-    intercept_system_call(block, kernel_intercept);
-    return block;
-}
-
 static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
 {
     *result = 0;
@@ -99,6 +87,37 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
     default:
         return False;
     }
+}
+
+static void serve_request(UWord *arguments)
+{
+    drain_log();
+    handle_request(watch.running, arguments, &(UWord){0});
+}
+
+/* The caller makes a request or two for each call of the library, and a helper serves one in a
+ * fraction of the time that Valgrind's scheduler takes. */
+static void intercept_request(IRSB *block)
+{
+    IRExpr *arguments = assign(&(struct rewriter){block}, IRExpr_Get(OFFSET_amd64_RAX, Ity_I64));
+    addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "serve_request", serve_request,
+                                                        mkIRExprVec_1(arguments))));
+    block->jumpkind = Ijk_Boring;
+}
+
+static IRSB *rewrite(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+                     const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                     IRType host_word)
+{
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    if (grain && in_heap(closure->readdr))
+        files_use(closure->readdr);
+    if (grain && closure->readdr >= CALLER_LIMIT)
+        block = instrument_block(block, closure->readdr);
+    if (closure->readdr < CALLER_LIMIT && block->jumpkind == Ijk_ClientReq)
+        intercept_request(block);
+    intercept_system_call(block, kernel_intercept);
+    return block;
 }
 
 static void create_thread(ThreadId parent, ThreadId child)
