@@ -14,6 +14,7 @@ $(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protoc
 	@mkdir -p $(@D)
 	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -no-pie -o $@ $(REAL_CALLER_SOURCES)
 
+$(REAL)/watcher: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
 $(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) \
     traces/recorder/instrument.c traces/recorder/system.c) $(call recorder_objects,core/)
 	@mkdir -p $(@D)

@@ -33,6 +33,13 @@ void refuse_library(const HChar *format, ...)
     VG_(exit)(1);
 }
 
+/* The linker puts this in place of Valgrind's reader of line numbers, which nothing here needs. */
+void skip_line_numbers(void) __asm__("__wrap_vgModuleLocal_read_debuginfo_dwarf3");
+
+void skip_line_numbers(void)
+{
+}
+
 void runtime_enter_block(struct rewriter *rewriter, Addr start)
 {
     (void)rewriter, (void)start;
