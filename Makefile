@@ -2,6 +2,9 @@ VERSION = 0.3.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
+# A build with sanitizers takes from another the parts that they should not slow down or cannot enter.
+PLAIN_BUILD ?= $(BUILD)
+
 LIBRARIES = glib-2.0 jansson libzstd liblz4 zlib libxxhash
 PROJECT_FLAGS := -std=c23 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pthread \
     -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
@@ -14,7 +17,7 @@ TAPE_FOLDERS = support traces/importers oracle sim/tape
 FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/confirm sim/commands
 SOURCES = $(wildcard $(FOLDERS:%=%/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/objects/%.o)
-GENERATED = $(BUILD)/native-4.o $(BUILD)/native-8.o $(BUILD)/fingerprints.c $(BUILD)/prices.c
+GENERATED = $(PLAIN_BUILD)/native-4.o $(PLAIN_BUILD)/native-8.o $(BUILD)/fingerprints.c $(BUILD)/prices.c
 
 .DEFAULT_GOAL = all
 -include traces/recorder/build.mk allocators/real/build.mk traces/writer/build.mk sim/confirm/build.mk \

@@ -15,7 +15,7 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev llvm python3-matplotlib libjs-vega
-TEST_PACKAGES = python3-pytest python3-pytest-xdist clang time gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest python3-pytest-xdist clang clang-22 time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium poppler-utils rustc
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format-22 clang-tidy-22 mypy python3-scipy
@@ -47,7 +47,7 @@ demo:
 	$(HEAPSIM) report $(BUILD)/demo
 
 SANITIZED = $(BUILD)/sanitized
-SANITIZER_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DCHECK_INVARIANTS
+SANITIZER_FLAGS = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DCHECK_INVARIANTS
 # The tests left out are of programs of their own, such as the recorder, which sanitizers do not see.
 SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_workloads.py \
     tests/test_tutorial.py tests/test_prices.py tests/test_study.py tests/test_install.py tests/test_slurm.py,$(wildcard tests/test_*.py))
@@ -64,8 +64,8 @@ test:
 	HEAPSIM=$(HEAPSIM) $(PYTEST) $(IN_PARALLEL) --ignore tests/test_slurm.py
 
 test-sanitized:
-	@scripts/require-packages "the tests" $(BUILD_PACKAGES) $(TEST_PACKAGES)
-	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)'
+	$(call set_up,the tests,$(TEST_PACKAGES))
+	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) PLAIN_BUILD=$(BUILD) CFLAGS='$(SANITIZER_FLAGS)'
 	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS) $(SANITIZED_CHOICE)
 
 # Only the programs that link Valgrind, or run under it, are built again. They are found beside
@@ -87,7 +87,7 @@ test-newer-valgrind: $(NEWER)/prefix/lib/pkgconfig/valgrind.pc
 FUZZED = $(BUILD)/fuzz
 FUZZ_SECONDS = 600
 FUZZ_SOURCES = tests/fuzz_target.c $(filter-out sim/tape/tape.c sim/tape/reader.c sim/tape/describe.c sim/tape/claims.c sim/tape/hold%,\
-    $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine)))
+    $(wildcard $(addsuffix /*.c,traces $(TAPE_FOLDERS) sim/machine sim/machine/trials)))
 
 fuzz:
 	$(call set_up,fuzzing,clang-22 libclang-rt-22-dev python3-pytest)
@@ -110,8 +110,11 @@ tidy/%.cc tidy/%.cpp: TIDY_FLAGS = -std=c++23
 tidy/sim/native/%: TIDY_FLAGS = $(PROJECT_FLAGS) -DNATIVE_POINTER_BYTES=8
 $(RECORDER_TOOL_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 $(RECORDER_AGENT_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_AGENT_FLAGS)
+
+# The analyser's default of 225,000 steps a function takes eight times as long.
 tidy/%:
-	@clang-tidy-22 --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=20000
 
 # ruff is not in Debian 12: take it from conda-forge or PyPI.
 lint:

@@ -15,7 +15,7 @@ $(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protoc
 	$(CC) $(REAL_CALLER_FLAGS) -O2 -g -fPIE -no-pie -o $@ $(REAL_CALLER_SOURCES)
 
 $(REAL)/watcher: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
-$(REAL)/watcher: $(patsubst %.c,$(RECORDER)/objects/%.o,$(REAL_WATCHER_SOURCES) \
+$(REAL)/watcher: $(patsubst %.c,$(TOOL_OBJECTS)/%.o,$(REAL_WATCHER_SOURCES) \
     traces/recorder/instrument.c traces/recorder/system.c) $(call recorder_objects,core/)
 	@mkdir -p $(@D)
 	$(CC) -s -o $@ $^ $(RECORDER_TOOL_LINK)
@@ -27,4 +27,4 @@ $(REAL)/resident_replay: scripts/measure/resident_replay.c
 $(REAL_CALLER_SOURCES:%=tidy/%): TIDY_FLAGS = $(REAL_CALLER_FLAGS)
 $(REAL_WATCHER_SOURCES:%=tidy/%): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 
--include $(REAL_WATCHER_SOURCES:%.c=$(RECORDER)/objects/%.d)
+-include $(REAL_WATCHER_SOURCES:%.c=$(TOOL_OBJECTS)/%.d)

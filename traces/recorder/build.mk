@@ -2,8 +2,9 @@
 # one; and an agent that a Java VM loads. The agent needs a JDK's headers, and is left out where there are none.
 
 RECORDER = $(BUILD)/recorder
+TOOL_OBJECTS = $(PLAIN_BUILD)/recorder/objects
 JDK ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
-recorder_objects = $(patsubst %.c,$(RECORDER)/objects/%.o,$(wildcard traces/recorder/$1*.c))
+recorder_objects = $(patsubst %.c,$(TOOL_OBJECTS)/%.o,$(wildcard traces/recorder/$1*.c))
 
 RECORDER_FLAGS := -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null))
@@ -24,7 +25,7 @@ RECORDER_PRODUCTS += $(addprefix $(RECORDER)/,record-java agent.so vm.flags)
 endif
 
 # CFLAGS is not used here: a sanitizer's runtime cannot live in a Valgrind tool.
-$(RECORDER)/objects/%.o: %.c traces/recorder/build.mk
+$(TOOL_OBJECTS)/%.o: %.c traces/recorder/build.mk
 	@mkdir -p $(@D)
 	$(CC) $(RECORDER_TOOL_FLAGS) -O2 -g -MMD -MP -c -o $@ $<
 
@@ -49,4 +50,4 @@ $(RECORDER)/agent.so: $(wildcard traces/recorder/agent/*.[ch] traces/recorder/*.
 $(RECORDER)/vm.flags: traces/recorder/agent/vm.flags
 	install -D -m 644 $< $@
 
--include $(RECORDER_TOOL_SOURCES:%.c=$(RECORDER)/objects/%.d)
+-include $(RECORDER_TOOL_SOURCES:%.c=$(TOOL_OBJECTS)/%.d)

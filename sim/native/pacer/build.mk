@@ -2,10 +2,10 @@
 
 PACER_SOURCE = sim/native/pacer/tool.c
 
-$(BUILD)/pacer: $(patsubst %.c,$(RECORDER)/objects/%.o,$(PACER_SOURCE) \
+$(BUILD)/pacer: $(patsubst %.c,$(TOOL_OBJECTS)/%.o,$(PACER_SOURCE) \
     traces/recorder/instrument.c traces/recorder/system.c) $(call recorder_objects,core/)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
 
 tidy/$(PACER_SOURCE): TIDY_FLAGS = $(RECORDER_TOOL_FLAGS)
 
--include $(PACER_SOURCE:%.c=$(RECORDER)/objects/%.d)
+-include $(PACER_SOURCE:%.c=$(TOOL_OBJECTS)/%.d)
