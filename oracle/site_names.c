@@ -5,6 +5,7 @@
  * A Java site is "CLASS at STACK", or "CLASS (before begin)". It loses only the JDK's frames. */
 #include "oracle/site_names.h"
 
+#include "oracle/plain_frames.h"
 #include "support/patterns.h"
 
 enum { KEPT_FRAMES = 3 };
@@ -55,6 +56,11 @@ bool has_own_line(const char *frame)
     return digits && g_str_equal(colon + 1 + digits, ")");
 }
 
+static bool is_runtime_by_name(const char *frame)
+{
+    return !has_own_line(frame) && is_runtime(frame);
+}
+
 static bool marks_libraries(char **sites)
 {
     for (; *sites; sites++)
@@ -98,8 +104,7 @@ static bool is_wrapper(const struct stack *stack, const struct callers *callers)
     bool passes_size_on = callers->choose_size && !stack->is_via_library;
     while (g_str_has_prefix(*frame, "0x") && frame[1] && frame[2] && !passes_size_on)
         frame++;
-    return passes_size_on || is_named_like_malloc(*frame) ||
-           (!has_own_line(*frame) && is_runtime(*frame)) ||
+    return passes_size_on || is_named_like_malloc(*frame) || is_runtime_by_name(*frame) ||
            (callers->are_several && g_strstr_len(*frame, (gssize)strcspn(*frame, "(["), "alloc"));
 }
 
@@ -159,8 +164,11 @@ static char *spell_java_site(const char *site)
 static char *name_of(const struct stack *stack)
 {
     char *kept[KEPT_FRAMES + 1] = {*stack->top};
-    for (int index = 1; index < KEPT_FRAMES && stack->top[index]; index++)
-        kept[index] = stack->top[index];
+    bool skips_runtime = !is_runtime_by_name(*stack->top);
+    for (char **frame = stack->top + 1, **next = kept + 1; *frame && next < kept + KEPT_FRAMES;
+         frame++)
+        if (!skips_runtime || !is_runtime_by_name(*frame))
+            *next++ = *frame;
     g_autofree char *frames = g_strjoinv(FRAME_SEPARATOR, kept);
     g_autofree char *name = g_strconcat(stack->class ? stack->class : "", frames, NULL);
     return spell_java_site(name);
@@ -184,6 +192,8 @@ GPtrArray *merge_sites(char **sites, const uint64_t *first_bytes, uint32_t *merg
     for (size_t site = 0; site < count; site++) {
         struct stack *stack = &stacks[site];
         *stack = split_site(sites[site]);
+        for (char **frame = stack->frames; *frame; frame++)
+            make_frame_plain(*frame);
         stack->bytes = first_bytes[site];
         if (!is_marked || !keep_own_lines(stack))
             skip_runtime(stack);

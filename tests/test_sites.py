@@ -212,6 +212,35 @@ def test_a_library_that_grows_a_buffer_makes_no_wrapper_of_its_caller(heapsim):
     assert sites["parse (p.c:8)"]["stack"] == stacks[2][1].split(" < ")
 
 
+def test_a_function_goes_by_its_plain_name_and_its_stack_keeps_the_rest(heapsim):
+    plain = {
+        "Index::add(int, std::vector<char, std::allocator<char> > const&) const": "Index::add",
+        "std::pair<int, int> const& (anonymous namespace)::f<int>(void (*)(int))": (
+            "(anonymous namespace)::f"
+        ),
+        "Table<long>::name[abi:cxx11]() && [clone .cold]": "Table::name",
+        "main::{lambda(auto:1&)#1}::operator()<int>(int&) const": "main::{lambda#1}::operator()",
+        "Log& operator<< <char>(Log&, char)": "operator<<",
+        "Big::operator+=<int>(int)": "Big::operator+=",
+        "Key::operator<(Key const&) const": "Key::operator<",
+        "Key::operator unsigned long() const": "Key::operator unsigned long",
+        "void constants::cut<std::map<int, std::vec": "constants::cut",
+        "<app::Tree<T> as app::Grow>::grow": "<app::Tree<T> as app::Grow>::grow",
+        "shop.Order.<init>": "shop.Order.<init>",
+        "a name of two words": "a name of two words",
+    }
+    sites = sites_of(heapsim, [f"new 1 8 {function} (a.cc:1)" for function in plain])
+    assert {site["stack"][0]: name for name, site in sites.items()} == {
+        f"{function} (a.cc:1)": f"{name} (a.cc:1)" for function, name in plain.items()
+    }
+
+
+def test_without_lines_the_standard_library_is_known_by_its_names(heapsim):
+    visit = "decltype(auto) std::basic_format_arg<char>::_M_visit<std::__form (app)"
+    stack = f"{visit} < std::string label<int>(int) (app) < std::rt::start (app) < main (app)"
+    assert list(sites_of(heapsim, [f"new 1 8 {stack}"])) == ["label (app) < main (app)"]
+
+
 def record_waste(heapsim, folder, source, *commands):
     """The sites, each under the mark of the line that it starts with."""
     source = ROOT / "tests/programs" / source

@@ -100,3 +100,12 @@ def test_the_figure_plots_the_same_shares(heapsim, tmp_path):
     result = heapsim("stats", "-", "--figure", tmp_path / "a.svg", input=TRACE)
     assert "4 objects" in result.stdout
     assert "<svg" in (tmp_path / "a.svg").read_text()
+
+
+def test_in_java_a_class_is_the_programs_own_wherever_it_is_allocated(heapsim):
+    sites = ["[B at A.f (A.java:1)", "A$B at A.f (A.java:1)", "[B at A.g (A.java:2)", "[B"]
+    text = "\n".join(["note source java", *(f"new 1 24 {site}" for site in sites)])
+    classes = heapsim.json("stats", "-", input=text)["classes"]
+    assert [(each["name"], each["objects"]) for each in classes] == [("byte[]", 3), ("A$B", 1)]
+    rows = heapsim("oracle", "-", "--csv", "--columns=class", input=text).stdout.splitlines()
+    assert [row.split(",")[-1] for row in rows] == ["class", "byte[]", "A$B", "byte[]", "byte[]"]

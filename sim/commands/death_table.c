@@ -39,7 +39,7 @@ struct death_table {
     uint32_t *objects;                /* by slot */
     unsigned void_oracles, columns;
     struct site_table sites;
-    GPtrArray *classes;
+    struct class_table classes;
     uint64_t thread;
     uint32_t printed;
 };
@@ -73,7 +73,7 @@ static void print_row(struct death_table *table, const struct event *event)
     }
     if (table->columns >> CLASS & 1) {
         print_letter(',');
-        print_text(table->classes->pdata[event->class_number]);
+        write_csv_text(stdout, table->classes.names->pdata[class_of(&table->classes, event)]);
     }
     if (table->columns >> THREAD & 1)
         print_number(',', table->thread);
@@ -86,7 +86,7 @@ static void print_event(void *context, const struct event *event)
     if (event->kind == EVENT_NEW || event->kind == EVENT_REALLOC)
         print_row(table, event);
     else if (event->kind == EVENT_CLASS)
-        add_class_name(table->classes, event->data);
+        declare_class(&table->classes, event->data);
     else if (event->kind == EVENT_THREAD)
         table->thread = event->number;
 }
@@ -100,8 +100,8 @@ void print_death_times(const struct tape *tape, unsigned void_oracles, unsigned 
                                 .objects = g_new0(uint32_t, tape->summary->slots),
                                 .void_oracles = void_oracles,
                                 .columns = columns,
-                                .sites = site_table_read(tape),
-                                .classes = start_class_names()};
+                                .sites = site_table_read(tape)};
+    table.classes = class_table_start(tape, &table.sites);
     size_t bytes = ((size_t)tape->summary->totals.objects + 1) * sizeof *table.deaths;
     struct output scratch = output_open_scratch();
     if ((errno = posix_fallocate(fileno(scratch.stream), 0, (off_t)bytes)) ||
@@ -121,6 +121,6 @@ void print_death_times(const struct tape *tape, unsigned void_oracles, unsigned 
     munmap(table.deaths, bytes);
     output_discard(&scratch);
     g_free(table.objects);
-    g_ptr_array_unref(table.classes);
+    class_table_free(&table.classes);
     site_table_free(&table.sites);
 }

@@ -1,32 +1,26 @@
-/* The names of a trace's classes, which say what is known of an object beyond its size. */
+/* The classes of a trace's objects: a Java program's own, or else those that the trace declares,
+ * which say what is known of an object beyond its size. */
 #ifndef SIM_SURVEY_CLASSES_H
 #define SIM_SURVEY_CLASSES_H
 
+#include "sim/survey/site_table.h"
 #include "traces/event.h"
 
-#include <glib.h>
+struct class_table {
+    GPtrArray *names;
+    uint32_t *by_site; /* null unless the trace is Java's, whose sites start with their classes */
+};
 
-/* By a class's number. It starts with that of the objects that have no class. */
-static inline GPtrArray *start_class_names(void)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(names, g_strdup("plain"));
-    return names;
-}
+struct class_table class_table_start(const struct tape *tape, const struct site_table *sites);
+void class_table_free(struct class_table *table);
 
-/* As the text format declares it, with the pointers counted. */
-static inline void add_class_name(GPtrArray *names, const struct object_class *class)
+/* For each of the trace's declarations, in order. It may add a name. */
+void declare_class(struct class_table *table, const struct object_class *class);
+
+/* The index of the name for an allocation's event. */
+static inline uint32_t class_of(const struct class_table *table, const struct event *event)
 {
-    GString *name = g_string_new("");
-    g_string_printf(name, "class %u%s", names->len, class->zeroed ? " zeroed" : "");
-    if (class->alignment)
-        g_string_append_printf(name, " align %u", class->alignment);
-    if (class->pointer_count)
-        g_string_append_printf(name, " with %u pointer%s", class->pointer_count,
-                               class->pointer_count > 1 ? "s" : "");
-    if (class->pointer_array != NO_POINTER_ARRAY)
-        g_string_append_printf(name, " array %u", class->pointer_array);
-    g_ptr_array_add(names, g_string_free(name, FALSE));
+    return table->by_site ? table->by_site[event->site] : event->class_number;
 }
 
 #endif

@@ -28,7 +28,7 @@ struct census {
     struct life_watcher watcher;
     enum oracle oracle;
     struct site_table table;
-    GPtrArray *class_names;
+    struct class_table class_table;
     struct member *members; /* by slot */
     struct group all, *sites;
     GArray *classes;
@@ -68,9 +68,12 @@ static void born(struct life_watcher *watcher, const struct birth *birth, const 
 {
     struct census *census = (struct census *)watcher;
     struct member *member = &census->members[birth->slot];
-    *member = (struct member){birth->bytes,        watcher->now.allocated,
-                              watcher->now.clock,  census->table.merged[birth->site],
-                              event->class_number, watcher->has_begun};
+    *member = (struct member){birth->bytes,
+                              watcher->now.allocated,
+                              watcher->now.clock,
+                              census->table.merged[birth->site],
+                              class_of(&census->class_table, event),
+                              watcher->has_begun};
     if (member->is_measured)
         count(census, member, member->bytes, SIZED, member->bytes);
 }
@@ -92,8 +95,8 @@ static void saw(struct life_watcher *watcher, const struct event *event, uint32_
         count(census, source, watcher->now.allocated - source->born, WRITES,
               census->members[target_slot].clock > source->clock);
     } else if (event->kind == EVENT_CLASS) {
-        add_class_name(census->class_names, event->data);
-        g_array_set_size(census->classes, census->class_names->len);
+        declare_class(&census->class_table, event->data);
+        g_array_set_size(census->classes, census->class_table.names->len);
     }
 }
 
@@ -158,12 +161,12 @@ json_t *describe_demographics(const struct tape *tape, enum oracle oracle)
     struct census census = {.watcher = {.born = born, .died = died, .saw = saw},
                             .oracle = oracle,
                             .table = site_table_read(tape),
-                            .class_names = start_class_names(),
                             .members = memory_reserve(members_bytes),
                             .all.name = "all",
                             .classes = g_array_new(FALSE, TRUE, sizeof(struct group))};
     census.sites = g_new0(struct group, census.table.names->len);
-    g_array_set_size(census.classes, 1);
+    census.class_table = class_table_start(tape, &census.table);
+    g_array_set_size(census.classes, census.class_table.names->len);
     follow_lives(tape, &census.watcher);
     memory_release(census.members, members_bytes);
 
@@ -172,10 +175,11 @@ json_t *describe_demographics(const struct tape *tape, enum oracle oracle)
     put(described, "all", describe_group(&census.all, has_pointers));
     put(described, "sites", describe_groups(census.sites, census.table.names, has_pointers));
     put(described, "classes",
-        describe_groups((struct group *)census.classes->data, census.class_names, has_pointers));
+        describe_groups((struct group *)census.classes->data, census.class_table.names,
+                        has_pointers));
     g_free(census.sites);
     g_array_unref(census.classes);
-    g_ptr_array_unref(census.class_names);
+    class_table_free(&census.class_table);
     site_table_free(&census.table);
     return described;
 }
