@@ -54,6 +54,7 @@ def test_a_trace_is_level_with_itself_under_its_own_malloc(heapsim, traces):
     text = heapsim("compare", traces[0], traces[0], "--max-time=0%", "--max-memory=0%").stdout
     assert "Simulated with glibc" in text
     assert "No site changed" in text
+    assert "an error that has not been measured" in text
 
 
 def test_a_collector_has_one_heap_for_both_and_is_judged_by_the_least(heapsim, tmp_path):

@@ -76,7 +76,9 @@ def test_a_users_page_or_figure_stops_a_report_and_outlives_a_sweep(heapsim, fol
 @pytest.mark.parametrize("name", ["paging.csv", "held.png"])
 def test_a_study_refuses_before_it_records(heapsim, tmp_path, name):
     (tmp_path / name).write_text("mine")
-    assert name in heapsim.error("study", "-o", tmp_path, "--", "sort", "/dev/null", status=2)
+    assert name in heapsim.error(
+        "study", "--machine=modern", "-o", tmp_path, "--", "sort", "/dev/null", status=2
+    )
     assert contents(tmp_path) == {name: b"mine"}
 
 

@@ -85,7 +85,7 @@ def test_an_installed_heapsim_needs_no_source(heapsim, tmp_path):
     heapsim = Heapsim(tmp_path / "cache", prefix / "bin/heapsim")
     run("javac", "--release", "17", "-d", tmp_path, ROOT / "tests/programs/Chain.java")
     for program in (["sort", "/dev/null"], ["java", "-cp", tmp_path, "Chain", 0]):
-        result = heapsim("study", "--heaps=3live", "--", *program, cwd=tmp_path)
+        result = heapsim("study", "--machine=modern", "--heaps=3live", "--", *program, cwd=tmp_path)
         assert "genms" in (tmp_path / result.stdout.splitlines()[-1]).read_text()
     assert "heapsim study" in run("man", "-M", prefix / "share/man", "heapsim").stdout
     run(

@@ -189,7 +189,9 @@ def test_a_daemon_is_followed_until_ctrl_c(heapsim, program, trace, window):
 
 def test_a_study_goes_on_when_its_program_dies_of_ctrl_c(heapsim, program, tmp_path):
     options = ["-o", tmp_path, "--managers=glibc", "--oracles=program"]
-    with started(heapsim, "study", *options, "--", program, "three_phases") as process:
+    with started(
+        heapsim, "study", "--machine=modern", *options, "--", program, "three_phases"
+    ) as process:
         assert process.stdout.readline() == "before\n"
         os.killpg(process.pid, signal.SIGINT)
         assert process.stdout.read().splitlines()[-1] == f"{tmp_path}/report.html"

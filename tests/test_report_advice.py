@@ -1,16 +1,17 @@
 """The recommendation and answer.json, on sweeps whose numbers are chosen by hand."""
 
+import csv
 import json
 
 import pytest
-from test_report_process import write_format_3
-from test_report_sweeps import MIB, SITE, on_one_trace, write_sweep
+from test_report_process import section, write_format_3
+from test_report_sweeps import MIB, SITE, edit, on_one_trace, write_csv, write_sweep
 
 # isort: split
 from report.advice import advise
 from report.answer_file import render_answer
 from report.comparison import compare_all
-from report.loading import load_sweep
+from report.loading import CAUSE_COLUMNS, load_sweep
 
 
 def answer(folder):
@@ -59,8 +60,8 @@ def test_the_lines_have_the_command_the_trade_off_the_basis_and_the_fix(tmp_path
         "For memory alone, jemalloc: 20% slower, 40 MiB less memory.",
         "Simulated on the g5 machine, not confirmed by real runs. A difference in time within the "
         "model's measured error, 5%, is a tie.",
-        "Top fix in the program: free the memory from f (a.c:10) < g (b.c:20) sooner, right after "
-        "its last use. That lowers the peak of its data by 1 MiB.",
+        "Top fix in the program: free sooner, right after its last use, the memory from f "
+        "(a.c:10). That lowers the peak of its data by 1 MiB.",
     ]
 
 
@@ -69,6 +70,41 @@ def test_without_a_measured_error_it_says_so(tmp_path):
     assert "4% faster" in text
     assert "No error has been measured" in text
     assert answer(tmp_path)["time_error"] is None
+
+
+@pytest.mark.parametrize("samples, error", [(0, None), (1, 0.05)])
+def test_the_error_is_measured_only_for_a_trace_with_samples(tmp_path, samples, error):
+    runs = on_one_trace(("glibc", "program", 9, 1000), ("mimalloc", "program", 9, 960))
+    found = answer(write_format_3(tmp_path, runs, error=0.05, events_by_kind={"sample": samples}))
+    assert (found["recommended"], found["time_error"]) == ("glibc", error)
+    assert ("No error has been measured for a trace" in " ".join(lines(tmp_path))) == (not samples)
+
+
+def add_time_stacks(folder, **stacks):
+    """Cycles of issue, caches and the kernel. The last are all for new pages, at 2 cycles each."""
+    edit(folder / "sweep.json", '"time_error"', '"first_touch_ns": 2e6, "time_error"')
+    header, *rows = csv.reader((folder / "results.csv").read_text().splitlines())
+    for row in rows:
+        issue, caches, kernel = stacks.get(row[1], (500, 0, 0))
+        row += [issue, 0, 0, 0, caches, 0, 0, kernel, kernel // 2]
+    header += [*CAUSE_COLUMNS, "first_touches_kernel"]
+    write_csv(folder / "results.csv", ",".join(header), rows)
+
+
+@pytest.mark.parametrize(
+    "stack, sentence",
+    [
+        ((610, 160, 100), "It spends 200 ms less on the kernel and 60.0 ms more on cache misses."),
+        ((600, 99, 290), "goes mostly on issuing instructions (600 ms) and the kernel (300 ms)."),
+    ],
+)
+def test_the_time_stack_and_the_kernels_work_are_in_seconds(tmp_path, stack, sentence):
+    write_mallocs(tmp_path, mimalloc=(100, sum(stack)))
+    add_time_stacks(tmp_path, glibc=(600, 100, 300), mimalloc=stack)
+    assert sentence in " ".join(lines(tmp_path))
+    tables = section(tmp_path, "Time by part")
+    assert "| glibc (program) | 1.00 s | 600 ms | 100 ms | 300 ms |" in tables
+    assert "| glibc (program) | 300 ms (150) |" in tables
 
 
 @pytest.mark.parametrize(
@@ -81,12 +117,19 @@ def test_without_a_measured_error_it_says_so(tmp_path):
         ),
         ({"leaked_saving_bytes": 2 * MIB}, {"leaked_bytes": "Unknown."}, "sooner, right after"),
         ({"unread_bytes": 3 * MIB}, {}, "is written and never read"),
+        ({"unread_bytes": MIB}, {}, "by 1 MiB. 1 MiB of what is allocated there is written and"),
         ({"late_saving_bytes": 4096}, {}, "would hardly lower the peak"),
     ],
 )
 def test_the_top_fix_is_the_largest_saving_that_is_known(tmp_path, changes, withheld, fix):
     write_format_3(tmp_path, sites=[SITE | changes], withheld=withheld)
     assert fix in answer(tmp_path)["top_fix"]
+
+
+def test_the_top_fix_names_the_callers_that_tell_two_sites_apart(tmp_path):
+    other = SITE | {"site": "f (a.c:10) < h (c.c:1)", "late_saving_bytes": 0}
+    write_format_3(tmp_path, sites=[other, SITE])
+    assert "from f (a.c:10), called from g (b.c:20). " in answer(tmp_path)["top_fix"]
 
 
 def real_result(manager, seconds, spread, oracle="program", heap=None, status="ok"):

@@ -62,11 +62,11 @@ def visit(browser, tmp_path):
     def open_page(runs=RUNS, address="", width=1280, scheme="light", **options):
         folder = write_sweep(tmp_path, runs, version=2, **options)
         page.write_text(render_webpage(page_of(folder)), encoding="utf-8")
+        browser.get("about:blank")
         window = {"width": width, "height": 720, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", window)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        browser.get("about:blank")
         browser.get_log("performance")
         browser.get(page.as_uri() + address)
         return settled(browser)

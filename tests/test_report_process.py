@@ -37,7 +37,7 @@ def write_format_3(folder, runs=MALLOCS, outside=(12,), real=REAL, error=None, *
         description["machine"]["time_error"] = error
         for trace in description["traces"]:
             trace["notes"] = {"source": "native", "allocator": "glibc"}
-            trace["covers_process"] = True
+            trace |= {"covers_process": True, "events_by_kind": {"sample": 9}}
         description["traces"][0]["notes"] |= first.pop("notes", {})
         description["traces"][0] |= first
         description["managers"] = [

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 from random_traces import ALL_SIZES, as_text, random_trace
+from test_report_sweeps import load_sweep
 from test_sweep import rows
 
-QUICK = ["--managers", "lea,genms", "--heaps", "2x"]
+PRESET = "--machine=modern"  # the default takes seconds to measure
+QUICK = ["--managers", "lea,genms", "--heaps", "2x", PRESET]
 SORT = ["--", "sort", "/dev/null"]
 
 
@@ -27,20 +29,25 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
     assert answer["recommended"] in ("glibc", "jemalloc", "mimalloc", "tcmalloc")
     for name in ("report.md", "report.html"):
         assert answer["summary"] in (folder / name).read_text()
+    sweep = load_sweep(folder)
+    assert sweep.measured_error == answer["time_error"] > 0
+    for run in sweep.traces[0].runs.values():  # so the report knows of each of the kernel's tasks
+        kernel = sum(run.kernel_counts[task] * each for task, each in sweep.kernel_seconds.items())
+        assert kernel * sweep.clock_hz == pytest.approx(run.cycles_by_cause[-1], abs=2)
     assert (tmp_path / report).parent == folder
     assert "genimmix" in (tmp_path / report).read_text()
     assert managers_in(folder) >= {"lea", "genms", "genimmix", "marksweep"}
-    assert {row["machine"] for row in rows(folder / "results.csv")} == {"modern"}
+    assert {row["machine"] for row in rows(folder / "results.csv")} == {"host"}
 
     earlier = (folder / "sort.hst").read_bytes()
-    assert "another study" in heapsim.error("study", "-o", folder, *SORT, status=2)
+    assert "another study" in heapsim.error("study", PRESET, "-o", folder, *SORT, status=2)
     heapsim("study", *QUICK, *SORT, cwd=tmp_path)
     assert managers_in(tmp_path / "sort-study-2") == {"lea", "genms"}
     assert (folder / "sort.hst").read_bytes() == earlier
 
 
 def test_real_runs_confirm_a_study_of_the_same_trace(heapsim, tmp_path):
-    mallocs = ["--managers=glibc,mimalloc", "--machine=modern", "-o", tmp_path]
+    mallocs = ["--managers=glibc,mimalloc", PRESET, "-o", tmp_path]
     heapsim("study", *mallocs, "--oracles=program", *SORT)
     assert not json.loads((tmp_path / "answer.json").read_text())["confirmed"]
     confirm = ["confirm", tmp_path / "sort.hst", *mallocs]
@@ -57,7 +64,7 @@ def test_a_java_program_gets_javas_managers(heapsim, tmp_path):
     source = ROOT / "tests/programs/Chain.java"
     subprocess.run(["javac", "--release", "17", "-d", tmp_path, source], check=True)
     java = ["java", "-cp", tmp_path, "Chain", 0]
-    result = heapsim("study", "--warmup=1", "--heaps=2x", "--", *java, cwd=tmp_path)
+    result = heapsim("study", "--warmup=1", "--heaps=2x", PRESET, "--", *java, cwd=tmp_path)
     assert result.stdout.splitlines()[:2] == ["1", "2"]
     assert managers_in(tmp_path / "Chain-study") >= {"semispace", "rcimmix", "lea"}
     assert heapsim.json("info", tmp_path / "Chain-study/Chain.hst")["notes"]["warmup"] == 1
@@ -65,7 +72,7 @@ def test_a_java_program_gets_javas_managers(heapsim, tmp_path):
 
 def test_a_failing_program_stops_the_study_and_its_trace_can_go_on(heapsim, tmp_path):
     folder = tmp_path / "my study"
-    stopped = heapsim("study", "-o", folder, "--", "sort", "-c", input="b\na\n", status=1)
+    stopped = heapsim("study", *QUICK, "-o", folder, "--", "sort", "-c", input="b\na\n", status=1)
     advice = stopped.stderr.splitlines()[-1]
     assert "sort ended with status 1" in advice
     assert [path.name for path in folder.iterdir()] == ["sort.hst"]
@@ -77,15 +84,15 @@ def test_a_failing_program_stops_the_study_and_its_trace_can_go_on(heapsim, tmp_
 def test_a_study_of_a_trace_is_its_sweep(heapsim, tmp_path):
     (tmp_path / "random.txt").write_text(as_text(random_trace(1, 4000, 100, ALL_SIZES)))
     heapsim("study", "random.txt", *QUICK, cwd=tmp_path)
-    heapsim("sweep", "random.txt", "-o", "swept", "--machine=modern", *QUICK, cwd=tmp_path)
+    heapsim("sweep", "random.txt", "-o", "swept", *QUICK, cwd=tmp_path)
     assert rows(tmp_path / "random-study/results.csv") == rows(tmp_path / "swept/results.csv")
 
 
 def test_a_folder_is_taken_while_a_study_records_there(heapsim, tmp_path):
-    command = [heapsim.path, "study", "-o", tmp_path, "--", "sort"]
+    command = [heapsim.path, "study", PRESET, "-o", tmp_path, "--", "sort"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as first:
         assert first.stderr.readline().startswith(b"[recording]")
-        assert "another study" in heapsim.error("study", "-o", tmp_path, *SORT, status=2)
+        assert "another study" in heapsim.error("study", PRESET, "-o", tmp_path, *SORT, status=2)
         first.kill()
     assert not list(tmp_path.iterdir())
 
@@ -108,5 +115,7 @@ def test_a_folder_is_taken_while_a_study_records_there(heapsim, tmp_path):
 def test_mistakes_are_refused_before_any_work(
     heapsim, tmp_path, arguments, variables, status, cause
 ):
-    assert cause in heapsim.error("study", *arguments, status=status, env=variables, cwd=tmp_path)
+    assert cause in heapsim.error(
+        "study", PRESET, *arguments, status=status, env=variables, cwd=tmp_path
+    )
     assert not list(tmp_path.iterdir())

@@ -195,10 +195,21 @@ def test_what_cannot_run_is_skipped_if_a_default_and_refused_if_named(heapsim, t
 
 def test_a_missing_library_is_skipped_unless_it_is_named(heapsim, traces, tmp_path):
     absent = {"HEAPSIM_LIBRARIES": str(tmp_path)}
-    named = ["study", "-o", tmp_path / "out", "--managers=jemalloc", "--", "sort", "/dev/null"]
+    named = [
+        "study",
+        "--machine=modern",
+        "-o",
+        tmp_path / "out",
+        "--managers=jemalloc",
+        "--",
+        "sort",
+        "/dev/null",
+    ]
     assert "libjemalloc2" in heapsim.error(*named, env=absent)
     assert not (tmp_path / "out").exists()
-    errors = heapsim("study", traces[0], "-o", tmp_path, "--heaps=2x", env=absent).stderr
+    errors = heapsim(
+        "study", "--machine=modern", traces[0], "-o", tmp_path, "--heaps=2x", env=absent
+    ).stderr
     assert errors.count("libjemalloc2") == 1
     assert "jemalloc" not in {row["manager"] for row in rows(tmp_path / "results.csv")}
 

@@ -11,6 +11,7 @@ from .fixes import top_fix
 from .managers import VM_FLAGS
 from .recommendation import Option, Recommendation, recommend, todays_malloc
 from .sweep import MEBIBYTE, Trace
+from .time_stack import where_time_differs, where_time_goes
 from .wording import counted, duration, listed, mebibytes, significant
 
 # The VM rounds -Xmx up to this.
@@ -102,6 +103,16 @@ def _trade_offs(comparison: Comparison, choice: Recommendation, today: Option) -
     ]
 
 
+def _time_stack(comparison: Comparison, choice: Recommendation) -> str:
+    """Only for the simulated time of one program."""
+    if comparison.is_mean or comparison.sort == UNTIMED or choice.confirmation:
+        return ""
+    sweep, runs = comparison.plain, comparison.plain.traces[0].runs
+    if choice.today and choice.chosen.time_against(choice.today):
+        return where_time_differs(sweep, runs[choice.chosen.setting], runs[choice.today.setting])
+    return where_time_goes(sweep, runs[choice.chosen.setting])
+
+
 def _preload(comparison: Comparison, option: Option) -> str:
     """Sweeps before format 3 do not say where a library is."""
     manager = comparison.sweep.managers.get(_name(option))
@@ -125,6 +136,7 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
             f"Use {_name(chosen)}: {_change(comparison, chosen, today)}.",
             _preload(comparison, chosen),
             f"{mean} takes {cost(chosen)}, against {cost(today)} for {present}.",
+            _time_stack(comparison, choice),
             *rivals,
         ]
     ties = [
@@ -134,7 +146,13 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
     ]
     reason = "no other malloc is worth the change" if rivals else "no other malloc is better"
     tie = f", a tie with {listed(ties)}" if ties else ""
-    return [f"Keep {_name(today)}: {reason}.", "", f"{mean} takes {cost(today)}{tie}.", *rivals]
+    return [
+        f"Keep {_name(today)}: {reason}.",
+        "",
+        f"{mean} takes {cost(today)}{tie}.",
+        _time_stack(comparison, choice),
+        *rivals,
+    ]
 
 
 def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
@@ -145,12 +163,11 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
     speed = f"It is {speed} of the VM's collectors and heaps that were swept."
     xmx, least = xmx_bytes(comparison, choice), least_xmx([trace], name)
     if not xmx or not least:
-        heap = (
-            f" with a heap of {setting.heap}"
-            if others and all(map(states_heap, [trace, *others]))
-            else ""
-        )
-        return [f"Use {name}{heap}.", f"java {VM_FLAGS[name]} ...", speed]
+        can_tell = all(map(states_heap, [trace, *others]))
+        heap = f" with a heap of {setting.heap}" if others and can_tell else ""
+        hint = "For its -Xmx, add a multiple of the least heap, such as 2x, to --heaps."
+        flags = f"java {VM_FLAGS[name]} ..."
+        return [f"Use {name}{heap}.", flags, speed, hint if can_tell and not others else ""]
     run, megabytes = trace.runs[setting], xmx // MEBIBYTE
     flags = f"java {VM_FLAGS[name]} -Xms{megabytes}m -Xmx{megabytes}m ..."
     if xmx >= run.heap_bytes + VM_HEAP_GRAIN:
@@ -158,7 +175,7 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
             f"Use {name} with a heap of at least {megabytes} MiB.",
             flags,
             "Start-up or direct buffers need that, which is more than any heap that was swept. "
-            f"For its time, sweep with --heaps {megabytes}M.",
+            f"For its time, add {megabytes}M to --heaps.",
         ]
     pauses = "no pauses"
     if run.collection_cycles:
@@ -172,6 +189,7 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
         f"Use {name} with a heap of {megabytes} MiB: {pauses}.",
         flags,
         f"It takes {duration(choice.chosen.time)}. {speed}",
+        _time_stack(comparison, choice),
         f"The least that works is -Xmx{least // MEBIBYTE}m.",
         f"Real runs confirm that this heap fits: they took {duration(real.median)}, start-up "
         "included."
@@ -199,12 +217,23 @@ def _basis(comparison: Comparison, choice: Recommendation | None) -> str:
         runs = counted(choice.confirmation.runs, "real run")
         return f"Confirmed by {runs} of each malloc. A difference within their noise is a tie."
     sweep = comparison.sweep
-    error = (
-        f"A difference in time within the model's measured error, {sweep.time_error:.0%}, is a tie."
-        if sweep.time_error
-        else "No error has been measured for that machine, so a difference in time may not be real."
+    source = f"Simulated on the {sweep.machine} machine, not confirmed by real runs."
+    if not sweep.time_error:
+        return (
+            f"{source} No error has been measured for that machine, so a difference in time may "
+            "not be real."
+        )
+    error = f"{sweep.time_error:.0%}"
+    if sweep.measured_error:
+        return (
+            f"{source} A difference in time within the model's measured error, {error}, is a tie."
+        )
+    name = next(trace.name for trace in sweep.traces if not trace.is_sampled)
+    return (
+        f"{source} No error has been measured for a trace without samples of its code's speed, "
+        f"such as {name}: a difference in time within {error} is a tie, and a larger one may not "
+        "be real."
     )
-    return f"Simulated on the {sweep.machine} machine, not confirmed by real runs. {error}"
 
 
 def advise(comparison: Comparison) -> Advice:

@@ -29,6 +29,7 @@ def _describe(comparison: Comparison) -> dict[str, Any]:
         "summary": advice.verdict,
         "command": advice.command or None,
         "confirmed": bool(choice and choice.confirmation),
+        "time_error": comparison.sweep.measured_error,
         "chosen": _describe_option(choice and choice.chosen),
         "today": _describe_option(choice and choice.today),
         "xmx_bytes": choice and xmx_bytes(comparison, choice),
@@ -48,7 +49,6 @@ def render_answer(comparisons: Comparisons) -> str:
         | {
             "cautions": list({text: None for one in summaries for text in one["cautions"]}),
             "machine": sweep.machine,
-            "time_error": sweep.time_error,
             "programs": list(each.values()),
         },
         indent=2,

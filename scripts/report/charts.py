@@ -12,6 +12,7 @@ from .recommendation import recommend
 from .statistics import Point, Points
 from .style import Style
 from .sweep import MEBIBYTE, Pauses, Run, Series, Setting, Sweep, Trace
+from .time_stack import CAUSE_NAMES
 
 ALLOCATOR_MARKER: Style = {"linestyle": "none", "markersize": 7}
 ALLOCATOR_LEVEL: Style = {"linewidth": 1, "zorder": 1.8, "clip_on": False}
@@ -19,21 +20,21 @@ MARKER_TURNS = 4
 # Past this ratio of largest to median, as with nogc, a linear axis squeezes most curves flat.
 WIDE_RANGE = 8
 CYCLE_COLOURS = {
-    "program: instructions": style.BLUE,
+    "program: instructions and kernel": style.BLUE,
     "program: cache and TLB misses": style.SKY,
     "manager: outside pauses": style.ORANGE,
     "manager: in pauses": style.VERMILION,
 }
 # In the order of a run's `cycles_by_cause`.
 CAUSE_COLOURS = {
-    "issuing instructions": style.BLUE,
-    "waiting for results": style.SKY,
-    "mispredicted branches": style.GREEN,
-    "fetching code": style.GREY,
-    "cache misses": style.ORANGE,
-    "TLB misses": style.PURPLE,
-    "memory bandwidth": style.VERMILION,
-    "the kernel": style.BLACK,
+    CAUSE_NAMES["issue"]: style.BLUE,
+    CAUSE_NAMES["dependence"]: style.SKY,
+    CAUSE_NAMES["branches"]: style.GREEN,
+    CAUSE_NAMES["code"]: style.GREY,
+    CAUSE_NAMES["caches"]: style.ORANGE,
+    CAUSE_NAMES["tlb"]: style.PURPLE,
+    CAUSE_NAMES["bandwidth"]: style.VERMILION,
+    CAUSE_NAMES["kernel"]: style.BLACK,
 }
 # In the order of a run's `footprint_parts`.
 FOOTPRINT_COLOURS = {
@@ -56,10 +57,21 @@ def _is_wide(view: View) -> bool:
     return bool(places) and max(places) > WIDE_RANGE * median_low(places)
 
 
-def _label(view: View, setting: Setting, label: str) -> None:
-    """Real runs may have confirmed a manager that was not swept, and so has no mark."""
-    marks = view.curves.get(str(setting.series), [])
-    marks[:] = [mark._replace(label=label) if mark.heap == setting.heap else mark for mark in marks]
+def _label(view: View, labels: dict[Setting, str]) -> None:
+    """Two labels lie away from each other, the lower mark's below it.
+
+    Real runs may have confirmed a manager that was not swept, and so has no mark.
+    """
+    found = [
+        (marks, index, f"{label}: {setting.series.manager}")
+        for setting, label in labels.items()
+        for marks in [view.curves.get(str(setting.series), [])]
+        for index, mark in enumerate(marks)
+        if mark.heap == setting.heap
+    ]
+    found.sort(key=lambda each: each[0][each[1]].y)
+    for rank, (marks, index, label) in enumerate(found):
+        marks[index] = marks[index]._replace(label=label, is_label_below=not rank)
 
 
 class Charts:
@@ -157,9 +169,8 @@ class Charts:
         )
         views = [self._time_view(comparison.name, comparison.sweep, "footprint")]
         if choice := recommend(comparison):
-            for option, label in [(choice.today, "today"), (choice.chosen, "recommended")]:
-                if option:
-                    _label(views[0], option.setting, label)
+            labels = [(choice.today, "today"), (choice.chosen, "recommended")]
+            _label(views[0], {option.setting: label for option, label in labels if option})
         is_summary = any(each is comparison for each in self.comparisons.summaries)
         figures = {name: views} if is_summary else {}
         chart = replace(chart, views=views, figures=figures, level=1 if self.baseline else None)
@@ -252,7 +263,7 @@ class Charts:
             scope = f"It is the whole process's, but for {wording.listed(heaps_alone)} the heap's."
         chart = self._chart(
             "memory",
-            "Memory over time",
+            "Each manager's memory as the program runs",
             Scale("Time", "seconds"),
             Scale("Resident memory", "MiB"),
             self._run_views(marks),
@@ -316,11 +327,13 @@ class Charts:
 
         chart = self._chart(
             "cycles",
-            "Where the cycles go",
+            "Time in the program and in the manager",
             self.time._replace(is_log=False),
             None,
             self._bar_views(bar),
             "A manager's time includes its own cache and TLB misses.",
+            "The kernel's time for a new page goes to whichever of the two touches it first."
+            * bool(self.sweep.kernel_seconds),
         )
         return replace(chart, looks=_fills(CYCLE_COLOURS))
 

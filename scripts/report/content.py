@@ -105,12 +105,13 @@ class Scale(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A point of a curve. Without an x it is a level line. A label is written beside it."""
+    """A point of a curve, perhaps with a label above or below. Without an x it is a level line."""
 
     x: float | None
     y: float
     heap: str = ""
     label: str = ""
+    is_label_below: bool = False
 
 
 class Bar(NamedTuple):

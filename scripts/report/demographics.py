@@ -1,5 +1,6 @@
 """Draws what `heapsim stats --json` prints: a row of panels for all objects, sites and classes."""
 
+import re
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
@@ -13,13 +14,20 @@ from .figures import SMALL_PANEL, drawing_style
 from .records import spell_controls
 from .sheet import Captions, Sheet
 from .style import BLACK, COLOURS, Style
+from .sweep import FRAME_SEPARATOR
 from .wording import size
 
 LARGEST_GROUPS = 5
+JAVA_CLUTTER = re.compile(r"^([a-z]\w*\.)+(?=[A-Z])| at \S+(?= [(\[])")
 
 Group = dict[str, Any]
 # A group's counts by bucket, and what they are shares of. The unit is `objects` or `bytes`.
 Measure = Callable[[Group, str], tuple[list[int], int]]
+
+
+def _brief(name: str) -> str:
+    """For a legend: a site's first frame and, of Java's, only the plain class and the place."""
+    return JAVA_CLUTTER.sub("", name.partition(FRAME_SEPARATOR)[0])
 
 
 def _total(group: Group, unit: str) -> int:
@@ -69,7 +77,12 @@ def draw_demographics(figures: dict[str, Any]) -> Sheet:
         if len(figures[kind]) > 1:
             groups = zip(figures[kind][:LARGEST_GROUPS], COLOURS, strict=False)
             rows[kind] = [
-                (f"{rank}. {group['name']}", group, "bytes", {"color": colour, "linestyle": dashes})
+                (
+                    f"{rank}. {_brief(group['name'])}",
+                    group,
+                    "bytes",
+                    {"color": colour, "linestyle": dashes},
+                )
                 for rank, (group, colour) in enumerate(groups, 1)
             ]
     legend: dict[str, Artist] = {

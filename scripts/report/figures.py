@@ -130,7 +130,10 @@ def _plot_curves(axes: Axes, chart: Chart, y: Scale, view: View) -> None:
         elif marks:
             axes.plot([mark.x for mark in marks], [mark.y for mark in marks], **look)
         for mark in (mark for mark in marks or [] if mark.label):
-            axes.annotate(mark.label, mark[:2], (0, 7), textcoords="offset points", ha="center")
+            offset = (0, -14 if mark.is_label_below else 7)
+            label = shorten(mark.label)
+            axes.annotate(label, mark[:2], offset, textcoords="offset points", ha="center")
+            axes.margins(0.12)
     if chart.level:
         axes.axhline(chart.level, color=MUTED, linewidth=0.8, zorder=1.8)
     # The origin joins the data, so that the far margin is a share of the whole axis.

@@ -9,6 +9,7 @@ from .migration import manager_of
 from .records import InputError, Row, read_json, read_rows
 from .sweep import (
     FOOTPRINT_PARTS,
+    KERNEL_TASKS,
     ORACLES,
     TIME_CAUSES,
     MemoryPoint,
@@ -114,6 +115,11 @@ def _read_run(row: Row, setting: Setting, is_detailed: bool, process: ProcessPea
         footprint_parts=_read_footprint_parts(row) if is_detailed else (),
         process=process,
         cycles_by_cause=tuple(map(row.count, CAUSE_COLUMNS)) if "issue_time" in row.cells else (),
+        kernel_counts={
+            task: row.count(column)
+            for task in KERNEL_TASKS
+            if (column := f"{task}_kernel") in row.cells
+        },
     )
     if not run.cycles or not run.footprint_bytes or (setting.heap and not run.heap_bytes):
         raise row.error("a finished run has no cycles, no footprint or no heap")

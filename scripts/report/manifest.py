@@ -2,7 +2,7 @@
 
 from .migration import EARLY_JAVA
 from .records import Node
-from .sweep import DRAG_KINDS, ORACLES, Manager, Site, Skipped, Sweep, Trace
+from .sweep import DRAG_KINDS, KERNEL_TASKS, ORACLES, Manager, Site, Skipped, Sweep, Trace
 
 FORMATS = (1, 2, 3)
 NEEDED_FOR_TIME = ("accesses", "instructions")
@@ -27,6 +27,11 @@ def read_manifest(root: Node) -> Sweep:
         machine_settings=_read_settings(machine),
         clock_hz=machine["clock_hz"].positive(),
         time_error=machine["time_error"].amount() if machine.has("time_error") else None,
+        kernel_seconds={
+            task: machine[key].amount() / 1e9
+            for task, key in KERNEL_TASKS.items()
+            if machine.has(key) and machine[key].amount()
+        },
         options=_read_settings(root["options"]) if root.has("options") else {},
         managers=_read_managers(root["managers"]) if found > 2 else {},
         skipped=[_read_skipped(node) for node in root.optional_elements("skipped")],
@@ -107,6 +112,10 @@ def _read_trace(node: Node) -> Trace:
         cautions=node.texts("cautions"),
         withheld=withheld,
         covers_process=node.has("covers_process") and node["covers_process"].expect(bool),
+        is_sampled=any(
+            kind == "sample" and each.count()
+            for kind, each in node.optional_members("events_by_kind")
+        ),
         allocator=str(notes.get("allocator", "")),
         extent={key: str(notes[key]) for key in EXTENT_NOTES if key in notes},
         how_to_name_sites=node["how_to_name_sites"].expect(str)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import statistics, tables, wording
+from . import statistics, tables, time_stack, wording
 from .advice import advise
 from .answer import explain
 from .cautions import withheld
@@ -18,7 +18,6 @@ def compose_page(comparisons: Comparisons) -> Page:
     sweep, charts = comparisons.sweep, Charts(comparisons)
     runs = [run for trace in sweep.traces for run in trace.runs.values()]
     has_parts = any(run.footprint_parts for run in runs)
-    has_causes = any(run.cycles_by_cause for run in runs)
     sections: dict[str, list[Block]] = {
         "The answer": _for_each(comparisons, lambda each: _answer(each, charts)),
         "Memory over time": _if_drawn(charts.memory()),
@@ -29,7 +28,7 @@ def compose_page(comparisons: Comparisons) -> Page:
         "Delayed frees": _delays(sweep, charts),
         "Pauses": _pauses(sweep, charts),
         "Footprint by part": [charts.footprint_parts()] if has_parts else [],
-        "Time by part": [charts.cycles(), *[charts.causes()] * has_causes] if sweep.series else [],
+        "Time by part": _time_parts(sweep, charts) if sweep.series else [],
         "Paging": _if_drawn(charts.paging()),
         "Programs": [
             *_for_each(comparisons, lambda each: tables.programs(each.plain), is_brief=True),
@@ -153,6 +152,14 @@ def _pauses(sweep: Sweep, charts: Charts) -> list[Block]:
         *distribution,
         *_if_drawn(charts.utilisation()),
     ]
+
+
+def _time_parts(sweep: Sweep, charts: Charts) -> list[Block]:
+    def passage(trace: Trace) -> list[Block]:
+        return [*time_stack.cause_table(sweep, trace), *time_stack.kernel_table(sweep, trace)]
+
+    passages = _for_traces(sweep, passage)
+    return [charts.cycles(), *(passages and [charts.causes(), *passages])]
 
 
 def _provenance(sweep: Sweep) -> list[Block]:

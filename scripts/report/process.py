@@ -53,8 +53,8 @@ def unmanaged_memory(comparison: Comparison) -> str:
             f"which {size(unmanaged)} ({unmanaged / resident:.0%}) is outside the heap."
         )
     return (
-        f"{' '.join(sentences)} No manager can change that part: it is the program's own "
-        "mappings and pools, statics, stacks and code."
+        f"{' '.join(sentences)} That part is the program's own mappings and pools, its "
+        "statics and stacks, and code. Of these, a manager changes only its library's code."
     )
 
 

@@ -15,6 +15,18 @@ FOOTPRINT_PARTS = (
     "external",
 )
 TIME_CAUSES = ("issue", "dependence", "branches", "code", "caches", "tlb", "bandwidth", "kernel")
+# The name of each count of the kernel's work, and the key of its price in a machine.
+KERNEL_TASKS = {
+    "first_touches": "first_touch_ns",
+    "huge_touches": "huge_touch_ns",
+    "released_pages": "release_ns",
+    "read_faults": "read_fault_ns",
+    "file_faults": "file_fault_ns",
+    "mapping_calls": "mapping_call_ns",
+    "system_calls": "system_call_ns",
+    "copied_bytes": "copied_byte_ns",
+}
+FRAME_SEPARATOR = " < "
 DRAG_KINDS = ("late", "leaked", "unused")
 
 
@@ -137,7 +149,7 @@ class Run:
 
     `pauses` is None if it had none. Format 1 has neither them nor `footprint_parts`.
     `process` is None where the trace cannot tell, and in formats 1 and 2, which also have no
-    `cycles_by_cause` and no `memory` over time.
+    `cycles_by_cause`, no `kernel_counts` by task and no `memory` over time.
     """
 
     heap_bytes: int
@@ -153,6 +165,7 @@ class Run:
     footprint_parts: tuple[int, ...]
     process: ProcessPeak | None
     cycles_by_cause: tuple[int, ...]
+    kernel_counts: dict[str, int]
     memory: list[MemoryPoint]
 
 
@@ -167,7 +180,8 @@ class Trace:
     the trace is without. `cautions` are sentences on what it misses, and `withheld` has the reason
     for each figure that it cannot support. `allocator` is the malloc that the program ran with, and
     is empty if that is not known. `extent` has the notes that say which part of a run it covers.
-    Only one that `covers_process` has seen the memory outside the heap.
+    Only one that `covers_process` has seen the memory outside the heap, and only one that
+    `is_sampled` says how fast its code runs.
     """
 
     name: str
@@ -189,6 +203,7 @@ class Trace:
     cautions: list[str]
     withheld: dict[str, str]
     covers_process: bool
+    is_sampled: bool
     allocator: str
     extent: dict[str, str]
     how_to_name_sites: str
@@ -201,7 +216,10 @@ class Trace:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`time_error` is the model's measured error on this machine, as a fraction, or None."""
+    """`time_error` is the model's measured error on this machine, as a fraction, or None.
+
+    `kernel_seconds` has the price of each task that the machine charges for.
+    """
 
     format: int
     version: str
@@ -210,6 +228,7 @@ class Sweep:
     machine_settings: dict[str, str]
     clock_hz: float
     time_error: float | None
+    kernel_seconds: dict[str, float]
     options: dict[str, str]
     managers: dict[str, Manager]
     skipped: list[Skipped]
@@ -217,6 +236,11 @@ class Sweep:
 
     def milliseconds(self, cycles: float) -> float:
         return 1000 * cycles / self.clock_hz
+
+    @property
+    def measured_error(self) -> float | None:
+        """The error was measured on sampled traces, and holds for no other."""
+        return self.time_error if all(trace.is_sampled for trace in self.traces) else None
 
     @property
     def settings(self) -> list[Setting]:

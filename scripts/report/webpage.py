@@ -216,7 +216,7 @@ def _rounded(value: object) -> object:
 
 
 def _describe_mark(mark: Mark) -> object:
-    length = 4 if mark.label else 3 if mark.heap else 2
+    length = 5 if mark.label else 3 if mark.heap else 2
     return list(map(_rounded, mark[:length]))
 
 

@@ -157,6 +157,8 @@ static void print_figures(const json_t *all)
         if (json_is_real(change))
             printf("%+9.1f%%", 100 * json_real_value(change));
         double error = json_number_value(json_object_get(all, "time_error"));
+        if (g_str_equal(key, "seconds") && !error)
+            printf("  with an error that has not been measured");
         if (g_str_equal(key, "seconds") && fabs(json_real_value(change)) < error)
             printf("  a tie: the model's error is %.2g%%", 100 * error);
         putchar('\n');
@@ -206,6 +208,9 @@ static void print_comparison(const json_t *all, const struct run_options *option
 static json_t *describe_comparison(struct tape *tapes[SIDES], struct run_options *options)
 {
     json_auto_t *machine = describe_machine(options->machine);
+    for (enum side side = 0; side < SIDES; side++) /* the error was measured on sampled traces */
+        if (!tapes[side]->summary->totals.events[EVENT_SAMPLE])
+            json_object_del(machine, "time_error");
     json_t *figures = compare_runs(tapes, options);
     json_auto_t *before = describe_sites(tapes[BEFORE], SIZE_MAX);
     json_auto_t *after = describe_sites(tapes[AFTER], SIZE_MAX);

@@ -18,8 +18,7 @@
 /* Nobody deploys at 1x, and a replay there can cost more than all of these. */
 #define STUDY_HEAPS "1.25x,1.5x,2x,3x,5x"
 
-static struct sweep_request request = {
-    .heaps = STUDY_HEAPS, .machine = "modern", .jobs = NOT_GIVEN};
+static struct sweep_request request = {.heaps = STUDY_HEAPS, .machine = "host", .jobs = NOT_GIVEN};
 static char **program;
 static struct record_request to_record;
 
@@ -140,7 +139,7 @@ const struct command study_command = {
     .summary = "Record a program, compare memory managers on it, and write a report",
     .examples = "  heapsim study -- sort words.txt\n"
                 "  heapsim study -o app --warmup 2 -- java -jar app.jar input.xml\n"
-                "  heapsim study -o app app/app.hst --machine host",
+                "  heapsim study -o app app/app.hst --machine modern",
     .most_operands = 1,
     .program = &program,
     .options =
@@ -150,7 +149,7 @@ const struct command study_command = {
             RECORD_OPTIONS(to_record),
             SWEEP_OPTIONS(request, NATIVE_MANAGERS "; for Java " JAVA_MANAGERS, STUDY_HEAPS),
             TEXT_OPTION("machine", 0, &request.machine, "NAME|FILE",
-                        "modern (default), host, g5, or a machine file"),
+                        "host (default: this computer), modern, g5, or a machine file"),
             {0}},
     .run = study,
 };

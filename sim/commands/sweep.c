@@ -54,8 +54,7 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
 {
     const char *oracles = asked->oracles ? asked->oracles : "";
     int jobs = positive(asked->jobs, "-j");
-    struct sweep sweep = {.machine = load_machine(asked->machine),
-                          .types_are_named = asked->managers,
+    struct sweep sweep = {.types_are_named = asked->managers,
                           .heaps = parse_heap_sizes(asked->heaps),
                           .oracles = parse_oracles(oracles),
                           .pages_heap_only = pages_heap_only(asked->paging),
@@ -72,6 +71,7 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
         if (reason)
             fail("%s", reason);
     }
+    sweep.machine = load_machine(asked->machine); /* last, since `host` may take seconds */
     return sweep;
 }
 

@@ -33,7 +33,7 @@ function curvePoints(chart, data, view) {
   const order = chart.looks.map(([name]) => name);
   const curves = shown.toSorted(([one], [other]) => order.indexOf(one) - order.indexOf(other));
   const points = curves.flatMap(([name, marks], series) =>
-    marks.map(([storedX, storedY, heap, label], index) => {
+    marks.map(([storedX, storedY, heap, label, isLabelBelow], index) => {
       const x = measure(chart.x, storedX, data.units[0], view.axes);
       const y = measure(chart.y, storedY, data.units[1], view.axes);
       return {
@@ -42,6 +42,7 @@ function curvePoints(chart, data, view) {
         x: x.drawn,
         y: y.drawn,
         label,
+        isLabelBelow,
         isChosen: Boolean(heap) && heap === view.heap,
         tooltip: [heap ? `${name} at ${heap}` : name, x.text, y.text].filter(Boolean).join("\n"),
         cells: [name, heap ?? "", ...x.cells, ...y.cells],

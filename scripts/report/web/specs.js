@@ -20,6 +20,7 @@ const DASHES = { "--": [6, 3], ":": [2, 3], "-.": [6, 3, 2, 3] };
 const FILLS = { none: 0, left: 0.45 };
 const WIDE = 780;
 const CHARACTER = 6.6;
+const TITLE_CHARACTER = 9.5;
 const BAR_PITCH = 22;
 
 const bySeries = (scale) => ({ scale, field: "series" });
@@ -111,7 +112,7 @@ function scaleAndAxis(name, description, values, axes, tickCount) {
     return [[{ name, type: "point", domain, range, padding: 0.3 }, steps], { ...axis, encode }];
   }
   if (!description.is_log) return [[{ name, domain: [0, 1.03 * high || 1], range }], axis];
-  const margin = Math.max((high / low) ** 0.06, 1.01);
+  const margin = Math.max((high / low) ** 0.1, 1.01); // with room for a mark's label
   const domain = low ? [low / margin, high * margin] : [1, 10];
   return [
     [{ name, type: "log", domain, range }],
@@ -204,9 +205,10 @@ function curveSpec(chart, shown, axes, width, ink) {
       }),
       mark("callouts", "text", "labelled", {
         ...place,
-        dy: { signal: "datum.label === 'today' ? 20 : -12" },
+        dy: { signal: "datum.isLabelBelow ? 20 : -12" },
         text: { field: "label" },
-        align: value("center"),
+        align: { signal: "['left', 'center', 'right'][floor(3 * scale('x', datum.x) / width)]" },
+        limit: { signal: "0.66 * width" },
         fontWeight: value("bold"),
         fill: value(ink),
       }),
@@ -283,6 +285,7 @@ function wrap(text, length) {
 // `notes` go under the title, for a chart that will be seen without its page.
 function specOf(chart, shown, { axes, width, ink, notes = "" }) {
   const own = (chart.y ? curveSpec : barSpec)(chart, shown, axes, width, ink);
+  const title = wrap(chart.title, Math.floor(width / TITLE_CHARACTER));
   const subtitle = wrap(
     `${shown.subject} ${chart.subtitle} ${notes}`,
     Math.floor(width / CHARACTER),
@@ -301,7 +304,7 @@ function specOf(chart, shown, { axes, width, ink, notes = "" }) {
     width,
     padding: 4,
     autosize: { type: "fit-x", contains: "padding" },
-    title: { text: chart.title, subtitle, anchor: "start", frame: "bounds", offset: 10 },
+    title: { text: title, subtitle, anchor: "start", frame: "bounds", offset: 10 },
     scales: [...own.scales, ...lookScales(chart, shown.names, ink)],
     legends: [legendOf(shown.names, width, own)],
     config: {
