@@ -65,6 +65,14 @@ def test_the_lines_have_the_command_the_trade_off_the_basis_and_the_fix(tmp_path
     ]
 
 
+@pytest.mark.parametrize("time, recommended", [(5700, "mimalloc"), (6500, "glibc")])
+def test_a_malloc_must_gain_more_than_the_time_that_it_takes_to_load(tmp_path, time, recommended):
+    write_mallocs(tmp_path, glibc=(100, 10_000), mimalloc=(100, time))
+    edit(tmp_path / "sweep.json", '"clock_hz": 1000', '"clock_hz": 1000000')
+    assert answer(tmp_path)["recommended"] == recommended
+    assert ("too short to show a gain" in " ".join(lines(tmp_path))) == (recommended == "glibc")
+
+
 def test_without_a_measured_error_it_says_so(tmp_path):
     text = " ".join(lines(write_mallocs(tmp_path, error=None, mimalloc=(100, 960))))
     assert "4% faster" in text
@@ -103,8 +111,8 @@ def test_the_time_stack_and_the_kernels_work_are_in_seconds(tmp_path, stack, sen
     add_time_stacks(tmp_path, glibc=(600, 100, 300), mimalloc=stack)
     assert sentence in " ".join(lines(tmp_path))
     tables = section(tmp_path, "Time by part")
-    assert "| glibc (program) | 1.00 s | 600 ms | 100 ms | 300 ms |" in tables
-    assert "| glibc (program) | 300 ms (150) |" in tables
+    assert "| glibc (program) | 1,000.0 ms | 600.0 ms | 100.0 ms | 300.0 ms |" in tables
+    assert "| glibc (program) | 300.0 ms (150) |" in tables
 
 
 @pytest.mark.parametrize(

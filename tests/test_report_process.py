@@ -10,6 +10,7 @@ from test_report_sweeps import (
     KEY_COLUMNS,
     MIB,
     assert_refused,
+    edit,
     on_one_trace,
     write_csv,
     write_sweep,
@@ -72,6 +73,11 @@ def test_native_programs_are_compared_by_the_whole_process(tmp_path):
     (axes,) = panels(tmp_path, "answer-native")
     assert [line.get_xdata()[0] for line in axes.lines[:4]] == pytest.approx([1, 0.8, 0.65, 0.7])
     assert "| jemalloc (program) | 800 ms | 0.800* | 16 MiB | 0.800* | 4 MiB | 0.500* |" in text
+
+
+def test_what_stays_resident_is_beside_the_peak(tmp_path):
+    edit(write_format_3(tmp_path) / "memory.csv", f"400,{MIB},{20 * MIB}", f"400,{MIB},{13 * MIB}")
+    assert "| glibc (program) | 20 MiB | 13 MiB |" in section(tmp_path, "Memory over time")
 
 
 @pytest.mark.parametrize("outside, is_said", [(71, False), (72, True)])

@@ -9,7 +9,7 @@ from .comparison import JAVA, OWN_MALLOC, UNTIMED, Comparison
 from .content import Block, Command, Verdict
 from .fixes import top_fix
 from .managers import VM_FLAGS
-from .recommendation import Option, Recommendation, recommend, todays_malloc
+from .recommendation import LOADING_SECONDS, Option, Recommendation, recommend, todays_malloc
 from .sweep import MEBIBYTE, Trace
 from .time_stack import where_time_differs, where_time_goes
 from .wording import counted, duration, listed, mebibytes, significant
@@ -113,6 +113,19 @@ def _time_stack(comparison: Comparison, choice: Recommendation) -> str:
     return where_time_goes(sweep, runs[choice.chosen.setting])
 
 
+def _too_short(choice: Recommendation, today: Option) -> str:
+    """Names the mallocs that would be faster than today's, but for the time they take to load."""
+    names = [
+        _name(each)
+        for each in choice.options
+        if each._replace(unseen_seconds=0).time_against(today) < each.time_against(today)
+    ]
+    return bool(names) * (
+        f"The run is too short to show a gain from {listed(names)}: loading a malloc takes up to "
+        f"{LOADING_SECONDS * 1000:g} ms, which is not simulated. Record a longer one."
+    )
+
+
 def _preload(comparison: Comparison, option: Option) -> str:
     """Sweeps before format 3 do not say where a library is."""
     manager = comparison.sweep.managers.get(_name(option))
@@ -124,6 +137,7 @@ def _preload(comparison: Comparison, option: Option) -> str:
 def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -> list[str]:
     """The verdict, the command and the remarks."""
     chosen, rivals = choice.chosen, _trade_offs(comparison, choice, today)
+    too_short = _too_short(choice, today)
 
     def cost(option: Option) -> str:
         return f"{duration(option.time)} and {mebibytes(option.memory)}"
@@ -138,6 +152,7 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
             f"{mean} takes {cost(chosen)}, against {cost(today)} for {present}.",
             _time_stack(comparison, choice),
             *rivals,
+            too_short,
         ]
     ties = [
         _name(each)
@@ -145,6 +160,7 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
         if each != today and not each.time_against(today) and not each.memory_against(today)
     ]
     reason = "no other malloc is worth the change" if rivals else "no other malloc is better"
+    reason = "no other malloc is shown to be better" if too_short else reason
     tie = f", a tie with {listed(ties)}" if ties else ""
     return [
         f"Keep {_name(today)}: {reason}.",
@@ -152,6 +168,7 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
         f"{mean} takes {cost(today)}{tie}.",
         _time_stack(comparison, choice),
         *rivals,
+        too_short,
     ]
 
 
@@ -190,7 +207,7 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
         flags,
         f"It takes {duration(choice.chosen.time)}. {speed}",
         _time_stack(comparison, choice),
-        f"The least that works is -Xmx{least // MEBIBYTE}m.",
+        f"The least heap that works is -Xmx{least // MEBIBYTE}m.",
         f"Real runs confirm that this heap fits: they took {duration(real.median)}, start-up "
         "included."
         if real

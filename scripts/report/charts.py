@@ -63,7 +63,7 @@ def _label(view: View, labels: dict[Setting, str]) -> None:
     Real runs may have confirmed a manager that was not swept, and so has no mark.
     """
     found = [
-        (marks, index, f"{label}: {setting.series.manager}")
+        (marks, index, f"{label}: {setting if setting.heap else setting.series.manager}")
         for setting, label in labels.items()
         for marks in [view.curves.get(str(setting.series), [])]
         for index, mark in enumerate(marks)
@@ -254,7 +254,11 @@ class Charts:
 
         def in_steps(series: Series) -> Style:
             """One marker, at the end, tells the curves apart and shows what stays."""
-            return {"drawstyle": "steps-post", "markevery": [-1], "markersize": 6}
+            steps: Style = {"drawstyle": "steps-post", "markevery": [-1], "markersize": 6}
+            is_adoptable = kinds(self.sweep)[series] == Kind.ADOPTABLE
+            return steps | (
+                {"linestyle": "-", "linewidth": 2} if is_adoptable else {"linewidth": 1}
+            )
 
         scope = "It is that of the whole process."
         if len(heaps_alone) == len(runs):
@@ -268,7 +272,7 @@ class Charts:
             Scale("Resident memory", "MiB"),
             self._run_views(marks),
             f"Memory that is touched and not given back. {scope} Time in which the program waits "
-            "is left out. A marker is the end of a run.",
+            "is left out. A marker is the end of a run, and a thick line an adoptable manager.",
         )
         return self._of_managers(chart, in_steps)
 

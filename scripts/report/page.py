@@ -20,7 +20,7 @@ def compose_page(comparisons: Comparisons) -> Page:
     has_parts = any(run.footprint_parts for run in runs)
     sections: dict[str, list[Block]] = {
         "The answer": _for_each(comparisons, lambda each: _answer(each, charts)),
-        "Memory over time": _if_drawn(charts.memory()),
+        "Memory over time": [*_if_drawn(charts.memory()), *_for_traces(sweep, tables.memory_left)],
         "Allocation sites": _sites(sweep),
         "Budgets and matches": _for_each(comparisons, explain),
         "Managers": _managers(comparisons, charts),

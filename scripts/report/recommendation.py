@@ -11,6 +11,8 @@ from .sweep import MEBIBYTE, Confirmation, RealFigure, Series, Setting
 MEMORY_ERROR, LEAST_MEMORY_ERROR = 0.05, 1
 # Where no error in time has been measured, only less than this is taken for no difference.
 NEGLIGIBLE = 0.01
+# A replay does not charge for loading a malloc, which takes up to so many seconds.
+LOADING_SECONDS = 0.004
 # Speed may be bought with up to so many MiB, however small the program.
 SMALL_PRICE = 16
 # A larger Java heap is not worth less of a gain in time.
@@ -19,16 +21,22 @@ USUAL_MALLOC = Series("glibc", "program")
 
 
 class Option(NamedTuple):
-    """Seconds and MiB, and the shares of them within which another's figure is a tie."""
+    """Seconds and MiB, and the shares of them within which another's figure is a tie.
+
+    Its time may leave out `unseen_seconds`, so it must lead by that much to be faster.
+    """
 
     setting: Setting
     time: float
     memory: float
     time_error: float
     memory_error: float
+    unseen_seconds: float = 0
 
     def time_against(self, other: "Option") -> int:
         """-1 if this is less, 1 if it is more, and 0 for a tie."""
+        if abs(self.time - other.time) < min(self, other, key=lambda e: e.time).unseen_seconds:
+            return 0
         return _order(self.time, other.time, max(self.time_error, other.time_error))
 
     def memory_against(self, other: "Option") -> int:
@@ -61,8 +69,17 @@ def _simulated(comparison: Comparison) -> dict[Setting, Option]:
     confirmations = [trace.confirmation for trace in comparison.sweep.traces]
     misfits = {setting for each in confirmations if each for setting in each.misfits}
     is_java = comparison.sort == JAVA
+    is_recorded = any(trace.source == "native" for trace in comparison.sweep.traces)
+    loading = LOADING_SECONDS * is_recorded
     return {
-        setting: Option(setting, point.time, point.footprint, error, MEMORY_ERROR)
+        setting: Option(
+            setting,
+            point.time,
+            point.footprint,
+            error,
+            MEMORY_ERROR,
+            loading * (setting.series != USUAL_MALLOC),
+        )
         for setting, point in statistics.mean_points(comparison.sweep, None).items()
         if comparison.kinds[setting.series] == Kind.ADOPTABLE
         and setting.series.is_collector == is_java

@@ -182,6 +182,20 @@ def sites(trace: Trace) -> Table:
     return Table(header, rows)
 
 
+def memory_left(trace: Trace) -> list[Block]:
+    """As in the chart, it is the whole process's only if every run has that."""
+    is_whole = all(run.process for run in trace.runs.values())
+    rows = []
+    for setting, run in trace.runs.items():
+        if run.memory:
+            last = run.memory[-1]
+            peak, left = run.footprint_bytes, last.footprint_bytes
+            if is_whole and run.process:
+                peak, left = run.process.resident_bytes, last.resident_bytes
+            rows.append(_row(setting, [str(setting), size(peak), size(left)]))
+    return [Table(["Manager", "At its peak", "At the end"], rows)] if rows else []
+
+
 def _utilisation(sweep: Sweep, pauses: Pauses, milliseconds: float) -> str:
     """It does not rise steadily with the window, so it is never interpolated."""
     cycles = milliseconds * sweep.clock_hz / 1000

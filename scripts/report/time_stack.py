@@ -1,5 +1,8 @@
 """What a run's time goes on, in seconds: a sentence for the answer, and tables."""
 
+import math
+from collections.abc import Callable
+
 from .content import Block, Row, Table
 from .sweep import TIME_CAUSES, Run, Sweep, Trace
 from .wording import ABSENT, duration, listed
@@ -60,6 +63,14 @@ def where_time_differs(sweep: Sweep, run: Run, other: Run) -> str:
     return f"It spends {listed(parts)}." if parts else ""
 
 
+def _speller(sweep: Sweep, trace: Trace) -> Callable[[float], str]:
+    """A table has one unit and one precision, which gives its shortest run four digits."""
+    least = min((run.cycles for run in trace.runs.values()), default=1) / sweep.clock_hz
+    scale, unit = (1, "s") if least >= 1 else (1000, "ms")
+    decimals = max(0, 3 - math.floor(math.log10(least * scale)))
+    return lambda seconds: f"{seconds * scale:,.{decimals}f} {unit}"
+
+
 def _table(trace: Trace, columns: dict[str, list[str]]) -> Table:
     """Each column has a cell for each run."""
     rows = [
@@ -71,20 +82,22 @@ def _table(trace: Trace, columns: dict[str, list[str]]) -> Table:
 
 def cause_table(sweep: Sweep, trace: Trace) -> list[Block]:
     """A cause that takes no time in any run is left out."""
+    spell = _speller(sweep, trace)
     stacks = [_seconds(sweep, run) for run in trace.runs.values()]
     columns = {
-        cause[0].upper() + cause[1:]: [duration(stack[cause]) for stack in stacks]
+        cause[0].upper() + cause[1:]: [spell(stack[cause]) for stack in stacks]
         for cause in CAUSE_NAMES.values()
         if any(stack.get(cause) for stack in stacks)
     }
-    totals = [duration(run.cycles / sweep.clock_hz) for run in trace.runs.values()]
+    totals = [spell(run.cycles / sweep.clock_hz) for run in trace.runs.values()]
     return [_table(trace, {"Time": totals} | columns)] if columns else []
 
 
 def kernel_table(sweep: Sweep, trace: Trace) -> list[Block]:
+    spell = _speller(sweep, trace)
     columns = {
         TASK_NAMES[task]: [
-            f"{duration(count * price)}\n({count:,})" if count else ABSENT for count in counts
+            f"{spell(count * price)}\n({count:,})" if count else ABSENT for count in counts
         ]
         for task, price in sweep.kernel_seconds.items()
         if any(counts := [run.kernel_counts.get(task, 0) for run in trace.runs.values()])

@@ -35,6 +35,7 @@ function lookScales(chart, names, ink) {
     shape: (look) => SHAPES[look.marker] ?? (chart.y ? "stroke" : "square"),
     fill: (look) => FILLS[look.fillstyle] ?? 1,
     dash: (look) => DASHES[look.linestyle] ?? [],
+    thickness: (look) => 1.2 * (look.linewidth ?? 1.5),
     course: (look) => (look.drawstyle ? "step-after" : "linear"),
     legendDash: (look) => (look.marker ? [] : (DASHES[look.linestyle] ?? [])),
     size: (look) => (look.marker ? 2.4 * (look.markersize ?? 4.5) ** 2 : 0),
@@ -112,7 +113,8 @@ function scaleAndAxis(name, description, values, axes, tickCount) {
     return [[{ name, type: "point", domain, range, padding: 0.3 }, steps], { ...axis, encode }];
   }
   if (!description.is_log) return [[{ name, domain: [0, 1.03 * high || 1], range }], axis];
-  const margin = Math.max((high / low) ** 0.1, 1.01); // with room for a mark's label
+  const room = name === "y" ? 0.13 : 0.06; // a mark's label lies above or below it
+  const margin = Math.max((high / low) ** room, 1.01);
   const domain = low ? [low / margin, high * margin] : [1, 10];
   return [
     [{ name, type: "log", domain, range }],
@@ -185,7 +187,7 @@ function curveSpec(chart, shown, axes, width, ink) {
             ...place,
             ...stroke,
             interpolate: bySeries("course"),
-            strokeWidth: value(1.8),
+            strokeWidth: bySeries("thickness"),
           }),
         ],
       },
