@@ -13,7 +13,7 @@ from .timing import usage_of
 from .tools import BUILD, HEAPSIM, PRELOADS, output_of
 
 STORE = BUILD / "validation/real-times.json"
-HUGE = "glibc:glibc.malloc.hugetlb=1"
+HUGE = "glibc:GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 ENVIRONMENTS = {name: f"LD_PRELOAD={library}" for name, library in PRELOADS.items()}
 ENVIRONMENTS[HUGE] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 WITH_HUGE_PAGES = ("gawk", "lua", "buffers", "xmllint")

@@ -20,7 +20,7 @@ struct debug_tables {
 
 static struct range generated_code;
 
-static struct {
+static struct layout {
     SizeT fixed_part, fixed_bytes, pool, pool_bytes, holder, source_index;
     SizeT name_index, code_bytes, flags;
 } layout;
@@ -31,15 +31,15 @@ void methods_open(void)
     generated_code =
         (struct range){low, FIELD(Addr, vm_field("CodeCache", "_high_bound"), 0) - low};
     layout =
-        (typeof(layout)){vm_field("Method", "_constMethod"),
-                         vm_bytes("ConstMethod"),
-                         vm_field("ConstMethod", "_constants"),
-                         vm_bytes("ConstantPool"),
-                         vm_field("ConstantPool", "_pool_holder"),
-                         vm_field("ConstantPool", "_source_file_name_index"),
-                         vm_field("ConstMethod", "_name_index"),
-                         vm_field("ConstMethod", "_code_size"),
-                         vm_field("ConstMethod", vm.version == 17 ? "_flags" : "_flags._flags")};
+        (struct layout){vm_field("Method", "_constMethod"),
+                        vm_bytes("ConstMethod"),
+                        vm_field("ConstMethod", "_constants"),
+                        vm_bytes("ConstantPool"),
+                        vm_field("ConstantPool", "_pool_holder"),
+                        vm_field("ConstantPool", "_source_file_name_index"),
+                        vm_field("ConstMethod", "_name_index"),
+                        vm_field("ConstMethod", "_code_size"),
+                        vm_field("ConstMethod", vm.version == 17 ? "_flags" : "_flags._flags")};
 }
 
 bool in_generated_code(Addr instruction)
