@@ -44,7 +44,7 @@ def test_each_row_is_what_run_gives(heapsim, traces, tmp_path):
         alone |= {f"{level}_misses": count for level, count in alone.pop("misses").items()}
         for group in ("footprint", "time", "kernel"):
             alone |= {f"{part}_{group}": count for part, count in alone.pop(group).items()}
-        del alone["pause_lengths"], alone["utilisation"], alone["memory"]
+        del alone["seconds"], alone["pause_lengths"], alone["utilisation"], alone["memory"]
         assert row == {"trace": "one"} | {
             key: "" if value is None else str(value) for key, value in alone.items()
         }

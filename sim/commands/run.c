@@ -74,6 +74,25 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
     return described;
 }
 
+/* For people, the time stack is in seconds and shares, and leaves out what is 0. */
+static void put_seconds(json_t *described, bool spells_stack)
+{
+    double hertz = json_number_value(json_object_get(described, "clock_hz"));
+    double cycles = json_number_value(json_object_get(described, "cycles"));
+    json_auto_t *stack = json_incref(json_object_get(described, "time"));
+    json_object_del(described, "time");
+    put(described, "seconds", json_real(cycles / hertz));
+    json_t *shown = put(described, "time", spells_stack ? json_object() : json_incref(stack));
+    const char *part;
+    json_t *value;
+    json_object_foreach(stack, part, value)
+    {
+        double own = json_number_value(value);
+        if (spells_stack && own > 0)
+            put(shown, part, json_sprintf("%.6f s  %3.0f%%", own / hertz, 100 * own / fmax(cycles, own)));
+    }
+}
+
 static int run(char **operands)
 {
     if (!manager_name)
@@ -108,6 +127,8 @@ static int run(char **operands)
     json_t *described = replay(tape, &options, heap);
     if (log_path)
         output_commit(&log);
+    if (!native_only && !counts_operations)
+        put_seconds(described, !as_json);
     if (!as_json) /* too long a list to read */
         json_object_del(described, "memory");
     print_object(described, as_json);
