@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { PREFETCH_STREAMS = 32, STREAM_PAGE_SHIFT = 12 };
+enum { STREAM_BITS = 6, STREAM_PAGE_SHIFT = 12 };
 
 struct prefetch_stream {
     int64_t front; /* the furthest line that the program has asked for */
@@ -16,13 +16,15 @@ struct prefetch_stream {
 struct prefetcher {
     int64_t reach; /* the longest step of a stream, in lines */
     unsigned line_shift;
-    struct prefetch_stream streams[PREFETCH_STREAMS];
+    struct prefetch_stream streams[1 << STREAM_BITS];
 };
 
+/* By a hash, or two streams at some round distance would push each other out all the way. */
 static inline struct prefetch_stream *stream_at(struct prefetcher *prefetcher, int64_t line)
 {
     uint64_t page = (uint64_t)line >> (STREAM_PAGE_SHIFT - prefetcher->line_shift);
-    return &prefetcher->streams[page % PREFETCH_STREAMS];
+    uint64_t hash = page * (page + UINT64_C(0x9e3779b97f4a7c15)) * UINT64_C(0xbf58476d1ce4e5b9);
+    return &prefetcher->streams[hash >> (64 - STREAM_BITS)];
 }
 
 /* For a line that is not within reach of its own page's stream. A stream goes on into the next page

@@ -109,6 +109,15 @@ def test_a_stream_is_bound_by_bandwidth_only_if_there_is_little_else_to_do(run):
     assert run(text.format(10**7))["time"]["bandwidth"] == 0
 
 
+@pytest.mark.parametrize("distance", [MEGABYTE, 3 * MEGABYTE // 2])
+def test_round_distances_upset_neither_the_prefetcher_nor_l2(run, distance):
+    start = f"new 1 {64 * MEGABYTE}\nstore 1 0 {64 * MEGABYTE}\nbegin\n"
+    pairs = (f"load 1 {at} 8\nload 1 {at + distance} 8\n" for at in range(0, MEGABYTE // 2, 64))
+    assert run(start + "".join(pairs))["misses"]["l2"] < 1000  # of 16,384 lines
+    aligned = "".join(f"load 1 {index * distance} 8\n" for index in range(20))
+    assert run(start + aligned * 50)["misses"]["l2"] < 200  # of 1,000 loads
+
+
 def test_huge_pages_take_fewer_faults_and_more_memory(run):
     stores = "".join(f"store 1 {at} 8\n" for at in range(0, 8 * MEGABYTE, MEGABYTE // 2))
     text = f"new 1 {8 * MEGABYTE}\n{stores}"
@@ -147,7 +156,9 @@ def test_the_faults_and_calls_of_a_program_are_those_of_a_real_run(timed, paces)
 
     busy, idle = (timed(name)["kernel"] for name in ("kernel", "idle"))
     more = {key: busy[key] - idle[key] for key in busy}
-    assert more["first_touches"] == pytest.approx(real_faults("kernel") - real_faults("idle"), abs=20)
+    assert more["first_touches"] == pytest.approx(
+        real_faults("kernel") - real_faults("idle"), abs=20
+    )
     assert (more["system_calls"], more["copied_bytes"] // 1000) == (302, 300)
 
 

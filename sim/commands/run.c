@@ -89,7 +89,8 @@ static void put_seconds(json_t *described, bool spells_stack)
     {
         double own = json_number_value(value);
         if (spells_stack && own > 0)
-            put(shown, part, json_sprintf("%.6f s  %3.0f%%", own / hertz, 100 * own / fmax(cycles, own)));
+            put(shown, part,
+                json_sprintf("%.6f s  %3.0f%%", own / hertz, 100 * own / fmax(cycles, own)));
     }
 }
 

@@ -112,6 +112,15 @@ static inline int32_t oldest_entry(const struct cache *cache, const uint64_t *st
     return (int32_t)(first + (uint16_t)oldest);
 }
 
+/* L2 and L3 go by physical addresses, and the kernel's choice of frames scatters what a manager has
+ * aligned. Each step here is reversible, so no two pages share a frame. */
+static inline uint64_t physical(const struct machine *machine, uint64_t address)
+{
+    constexpr uint64_t frame_mask = UINT64_MAX >> (PAGE_SHIFT + 1);
+    uint64_t frame = (address >> PAGE_SHIFT) * UINT64_C(0x9e3779b97f4a7c15) & frame_mask;
+    return machine->is_flat ? address : (frame ^ frame >> 29) << PAGE_SHIFT | address % PAGE_BYTES;
+}
+
 static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t number)
 {
     int32_t entry;
@@ -133,7 +142,7 @@ static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t
     }
     machine->payer->tlb++;
     if (!machine->is_flat)
-        descend(machine->caches, 1, PAGE_TABLE_START + number * sizeof(uint64_t),
+        descend(machine->caches, 1, physical(machine, PAGE_TABLE_START + number * sizeof(uint64_t)),
                 machine->payer->caches);
 }
 
@@ -218,7 +227,7 @@ static void zero_pages(struct machine *machine, uint64_t first, uint64_t count)
         return;
     for (uint64_t offset = 0; offset < count * PAGE_BYTES;
          offset += UINT64_C(1) << machine->caches[1].line_shift)
-        descend(machine->caches, 1, first * PAGE_BYTES + offset, uncounted);
+        descend(machine->caches, 1, physical(machine, first * PAGE_BYTES + offset), uncounted);
 }
 
 static void supply_page(struct machine *machine, uint64_t number)
@@ -248,7 +257,7 @@ static __attribute__((noinline)) void use_page(struct machine *machine, uint64_t
 static inline void miss_first_level(struct machine *machine, uint64_t address)
 {
     bool is_streamed = machine->prefetcher.reach && was_prefetched(&machine->prefetcher, address);
-    descend(machine->caches, 1, address,
+    descend(machine->caches, 1, physical(machine, address),
             is_streamed ? machine->payer->streamed : machine->payer->caches);
 }
 

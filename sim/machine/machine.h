@@ -52,7 +52,7 @@ struct machine {
     uint64_t *tlb_stamps;
     struct prefetcher prefetcher;
     struct huge_pages huge;
-    bool is_flat; /* then neither page tables nor the kernel's zeroing pass through the caches */
+    bool is_flat; /* then the caches see neither frames, page tables nor the kernel's zeroing */
 
     struct page *pages; /* the heap's, then the program's others, then those of a manager's code */
     uint64_t page_count, outside_count, code_count; /* of each kind */

@@ -18,10 +18,13 @@ const struct machine_preset machine_presets[] = {
     {"g5", "the PowerPC G5 of Hertz and Berger's study",
      "clock_ghz=2;cpi=1;l1=32K,2,128;l1_cycles=3;l2=512K,8,128;l2_cycles=11;memory_cycles=270;"
      "fault_ms=5"},
-    {"modern", "a measured core of a cloud server: Intel Xeon, Sapphire Rapids",
-     "clock_ghz=4;cpi=0.4;l1=48K,12,64;l1_cycles=4;l2=1M,16,64;l2_cycles=14;l3=32M,16,64;"
-     "l3_cycles=50;memory_cycles=360;tlb=1536,12;tlb_miss_cycles=30;overlap=2;prefetch_lines=8;"
-     "fault_ms=0.1"},
+    {"modern", "a measured core of a virtual AMD EPYC server (Zen 3), paging to an SSD",
+     "l1=32K,8,64;l2=512K,8,64;l3=15M,15,64;tlb=2048,8;clock_ghz=3.192;l1_cycles=4.158;"
+     "l2_cycles=12;l3_cycles=61.2;memory_cycles=391;tlb_miss_cycles=81.1;huge_tlb_miss_cycles=65.7;"
+     "prefetch_lines=7;issue_cpi=0.273;misprediction_cycles=20.3;code_miss_cycles=2;"
+     "l3_stream_cycles=5.62;memory_stream_cycles=17;first_touch_ns=2367;huge_touch_ns=154127;"
+     "release_ns=286;read_fault_ns=1142;file_fault_ns=3474;mapping_call_ns=2882;system_call_ns=846;"
+     "copied_byte_ns=0.046;huge_pages=madvise;cpi=0.4;overlap=2;fault_ms=0.1"},
     {"host", "this computer, measured on first use"},
     {0},
 };

@@ -73,9 +73,11 @@ void run_trials(struct machine_spec *spec)
     grounds_close(&grounds);
     order_latencies(spec);
     spec->prefetch_lines = round(middle(prefetch, SEARCHES));
-    spec->tlb = (struct geometry){lround(middle(tlb, SEARCHES) / TLB_WAYS), TLB_WAYS, PAGE_BYTES};
 
     /* A number of sets that is a power of two is the quickest to simulate. */
+    spec->tlb = (struct geometry){1U << lround(log2(middle(tlb, SEARCHES) / TLB_WAYS)), TLB_WAYS,
+                                  PAGE_BYTES};
+
     struct geometry *last = &spec->caches[2];
     double lines = last->sets ? middle(last_level, SEARCHES) / last->line_bytes : 0;
     for (last->sets = lines > 0; last->sets && lines > last->sets * MOST_WAYS;)
