@@ -99,7 +99,7 @@ def test_the_clock_is_the_programs(run, toy):
     assert pages_more(late, early) == 50
     text = f"new 1 {TRIGGER}\n"
     faster = [run(f"work {work}\n{text}", library, "--machine=modern") for work in (100 * 10**9, 0)]
-    assert pages_more(*faster) == 10
+    assert pages_more(*faster) == 12  # 0.4 cycles an instruction, at 3.192 GHz
     assert pages_more(run(f"wait {70 * 10**9}\nnew 1 {TRIGGER}\n", library), early) == 70
 
 
