@@ -53,6 +53,7 @@ static bool reshape(struct manager *manager, address object, const struct shape 
 void collector_destroy(struct manager *manager)
 {
     pool_free(&((struct collector *)manager)->pool);
+    references_free(&((struct collector *)manager)->references);
     g_free(manager);
 }
 
@@ -91,6 +92,7 @@ static struct manager usual_manager(const struct manager_setup *setup, const str
                             .layout = plan->layout,
                             .allocate = plan->allocate,
                             .reshape = plan->layout ? NULL : reshape,
+                            .refer = enter_reference,
                             .least_room = least_room,
                             .never_fragments = plan->never_fragments,
                             .take_census = collector_census,
@@ -111,6 +113,7 @@ struct manager *collector_create(const struct manager_setup *setup, const struct
         .least_nursery_bytes = chosen_least_nursery(choices),
         .pool = {.arena = setup->arena, .limit = FIRST_WARM_UP_PAGES, .most_idle = UINT64_MAX},
         .sizing = plan_sizing(setup, plan->collect_young),
+        .references.policy = option_value(choices, "soft", CLEAR_SOFT),
         .buffer_share = plan->buffer_share,
         .defragmenting_tries = plan->defragmenting_tries};
     collector->manager.play_writes = play_writes;

@@ -7,6 +7,7 @@
 #define COLLECTORS_COLLECTOR_H
 
 #include "collectors/barriers/barrier.h"
+#include "collectors/references.h"
 #include "collectors/sizing.h"
 #include "collectors/spaces/bump.h"
 #include "collectors/spaces/large.h"
@@ -84,6 +85,7 @@ struct collector {
     unsigned space_count;
     struct page_pool pool;
     struct sizing sizing;
+    struct references references;
     uint64_t least_nursery_bytes;
     uint64_t pages_left;          /* in use after the last collection */
     unsigned buffer_share;        /* the plan's, unless its `start` says otherwise */

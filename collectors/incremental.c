@@ -92,6 +92,10 @@ static void end_pause(struct incremental *incremental, const char *kind)
         return;
     }
     end_collection(collector, (struct collection){kind, .is_incremental = true});
+    if (SIMULATED) { /* after the pause, whose length leaves no room for this */
+        prepare_references(collector, true);
+        process_references(collector);
+    }
     plan_next_cycle(incremental);
 }
 

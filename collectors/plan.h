@@ -114,10 +114,28 @@ INLINE address keep_alive(struct tracer tracer, address object)
     return kept.object;
 }
 
+/* Visits what only soft references hold, if the collection keeps that. */
+INLINE void trace_soft_referents(struct tracer tracer, visitor *visit,
+                                 void (*follow)(struct collector *collector))
+{
+    size_t cursor = 0;
+    for (address referent;
+         SIMULATED && (referent = next_soft_referent(tracer.collector, &cursor));) {
+        visit(tracer, referent);
+        follow(tracer.collector);
+    }
+}
+
+static inline void follow_kept(struct collector *collector)
+{
+    drain(tracer_of(collector), keep_alive);
+}
+
 /* A plain trace, between a `prepare` and `finish_collection`. */
 static OUT_OF_LINE __attribute__((unused)) void trace(struct collector *collector)
 {
     trace_with(tracer_of(collector), keep_alive, keep_alive);
+    trace_soft_referents(tracer_of(collector), keep_alive, follow_kept);
 }
 
 /* The usual `collect_all`. */

@@ -38,6 +38,7 @@ void end_collection(struct collector *collector, struct collection collection)
                     collection.is_complete || collection.is_incremental);
     collector->next_is_full |= room_for_young(collector) < (int64_t)collector->least_nursery_bytes;
     collector->pages_left = pool->used;
+    collection.keeps_soft_referents = collector->references.has_kept;
     collection.live_objects = collector->survivors.objects;
     collection.used_bytes_before = collector->pages_before * PAGE_BYTES;
     collection.used_bytes = pool->used * PAGE_BYTES;
@@ -58,7 +59,11 @@ void collect(struct collector *collector, bool is_full)
     collector->kind = is_full ? "full" : "nursery";
     collector->pages_before = collector->pool.used;
     collector->remembered = collector->young_bytes = 0;
+    if (SIMULATED)
+        prepare_references(collector, is_full);
     (is_full ? collector->plan->collect_all : collector->plan->collect_young)(collector);
+    if (SIMULATED)
+        process_references(collector);
     uint64_t promoted = mutator->traced_bytes - traced_before - collector->young_bytes;
     end_collection(collector, (struct collection){collector->kind, .is_complete = is_full,
                                                   .is_young = !is_full, .promoted_bytes = promoted,
@@ -90,6 +95,8 @@ unsigned collect_when_full(struct collector *collector, unsigned failures)
 {
     struct page_pool *pool = &collector->pool;
     unsigned most = TRIED_ALL + collector->defragmenting_tries;
+    if (SIMULATED && failures == most && give_up_soft_referents(collector))
+        failures = TRIED_YOUNG;
     if (failures == most && pool->buffer_reserve) {
         pool->buffer_reserve = 0;
         return failures;

@@ -75,6 +75,12 @@ const struct lack *lack_that_voids(const char *notes, const char *oracle)
     return NULL;
 }
 
+uint64_t noted_number(const char *notes, const char *key, uint64_t most)
+{
+    g_autofree char *value = find_note(notes, key);
+    return value ? MIN(g_ascii_strtoull(value, NULL, 10), most) : 0;
+}
+
 void warn_of_lack(const char *trace_name, const struct lack *lack)
 {
     fprintf(stderr, "heapsim: %s lacks %s, so %s\n", trace_name, lack->name, lack->consequence);

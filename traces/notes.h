@@ -3,6 +3,8 @@
 #ifndef TRACES_NOTES_H
 #define TRACES_NOTES_H
 
+#include <stdint.h>
+
 struct lack {
     const char *name;
     const char *consequence;
@@ -20,6 +22,9 @@ const struct lack *lack_that_voids(const char *notes, const char *oracle);
 
 /* The value of the last note with that key, or null. The caller frees it. */
 char *find_note(const char *notes, const char *key);
+
+/* Its value as a number, but at most `most`; 0 if there is no such note. */
+uint64_t noted_number(const char *notes, const char *key, uint64_t most);
 
 /* Each prints lines on stderr, if there is anything to say. */
 void warn_of_lack(const char *trace_name, const struct lack *lack);

@@ -39,7 +39,9 @@ static const struct plan plan = {
     .never_fragments = true,
 };
 
-DEFINE_COLLECTOR(markcompact, LARGE_OPTION, .name = "markcompact", .rank = 200,
+#define OPTIONS(X) LARGE_OPTION(X) SOFT_OPTION(X, CLEAR_SOFT)
+
+DEFINE_COLLECTOR(markcompact, OPTIONS, .name = "markcompact", .rank = 200,
                  .summary = "bump allocation; marks, and slides the survivors down")
 
 static struct manager *create_nogc(const struct manager_setup *setup)

@@ -9,7 +9,11 @@
  * Between collections every field of the old space that points to a young object is on a dirty
  * card.
  *
- * Left out: thread-local buffers and their waste; soft references; breadth-first order. */
+ * Soft references are cleared only as a last resort. Each pause includes the VM's work on its own
+ * roots and tables, as the trace has measured it.
+ *
+ * Left out: thread-local buffers and their waste; the ageing of soft references; breadth-first
+ * order; the unloading of classes and code. */
 #include "collectors/barriers/cards.h"
 #include "collectors/plan.h"
 #include "collectors/spaces/sliding.h"
@@ -30,6 +34,7 @@ enum {
     LEAST_OLD_ROOM = 10000,
     LEAST_WEIGHT_PERCENT = 10, /* of the latest promotion in its mean */
     DEVIATIONS = 3,
+    FULL_ROOT_PASSES = 2, /* one to mark, and one to adjust */
     CHUNK_PAGES = 8
 };
 
@@ -53,6 +58,7 @@ struct serial {
     struct card_table cards;
     struct tuning tuning;
     struct amount old; /* the objects in the old space */
+    uint64_t vm_pause_instructions;
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
     double promoted_mean, promoted_deviation;
@@ -201,6 +207,8 @@ static void trace_young_objects(struct serial *serial)
     scan_dirty_cards(collector, &serial->cards, old_range(collector)->region.base, old_end,
                      scan_card);
     follow_copies(collector);
+    trace_soft_referents(tracer, copy_young, follow_copies);
+    count_many(tracer.arena, MEASURED, serial->vm_pause_instructions);
 }
 
 /* After a promotion has failed, turns the originals of what was copied into gaps. */
@@ -282,6 +290,8 @@ static void collect_all(struct collector *collector)
                        ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
     address old_end = old_range(collector)->cursor;
     slider->gap_allowance = is_thorough ? 0 : slider->capacities[OLD] * GAP_PERCENT / 100;
+    count_many(collector->manager.arena, MEASURED,
+               FULL_ROOT_PASSES * serial->vm_pause_instructions);
     prepare_all(collector);
     trace(collector);
     slide(slider, &serial->large);
@@ -307,6 +317,8 @@ static void collect_fully(struct serial *serial, bool is_last_resort)
     struct collector *collector = &serial->collector;
     uint64_t limit = collector->pool.limit;
     collector->is_cramped = is_last_resort;
+    if (is_last_resort)
+        give_up_soft_referents(collector);
     collect(collector, true);
     if (collector->pool.limit != limit)
         divide_heap(serial, bump_used_bytes(old_range(collector)));
@@ -334,6 +346,10 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
     if (!object)
         collect_fully(serial, true);
     while (!object && !(object = take_anywhere(serial, bytes, shape))) {
+        if (give_up_soft_referents(collector)) { /* the heap has grown all that it may */
+            collect_fully(serial, true);
+            continue;
+        }
         grow_or_give_up(collector);
         divide_heap(serial, bump_used_bytes(old_range(collector)));
     }
@@ -355,6 +371,12 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
                       bytes, shape, identity);
 }
 
+static bool overflows(struct serial *serial)
+{
+    return bump_used_bytes(serial->slider.ranges[TO]) ||
+           bump_used_bytes(old_range(&serial->collector)) > serial->slider.capacities[OLD];
+}
+
 static void begin(struct manager *manager)
 {
     struct serial *serial = (struct serial *)manager;
@@ -362,8 +384,11 @@ static void begin(struct manager *manager)
     collector->pool.limit = collector->sizing.most_pages;
     divide_heap(serial, 0);
     collector_begin(manager);
-    if (bump_used_bytes(serial->slider.ranges[TO]) ||
-        bump_used_bytes(old_range(collector)) > serial->slider.capacities[OLD])
+    if (overflows(serial) && collector->references.has_kept) {
+        collector->references.must_clear = true;
+        collector_begin(manager);
+    }
+    if (overflows(serial))
         arena_exhausted(manager->arena);
     if (collector->sizing.rule != SIZING_FIXED)
         divide_heap(serial, bump_used_bytes(old_range(collector)));
@@ -398,6 +423,8 @@ static void start(struct collector *collector, const struct manager_setup *setup
     sliding_lay_out(&serial->slider, RANGE_COUNT, true);
     collector->most_small_bytes = UINT64_MAX;
     collector->manager.begin = begin;
+    collector->references.young_base = serial->slider.storage[EDEN].region.base;
+    serial->vm_pause_instructions = setup->vm_pause_instructions;
     serial->tuning = read_tuning(choices_of(setup->type));
     serial->tenuring_age = serial->tuning.oldest_age;
     divide_heap(serial, 0);
@@ -423,7 +450,8 @@ static const struct plan plan = {
     X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)                                      \
     X(USUAL_SURVIVOR_RATIO, "survivor-ratio", .least = 1, .most = 1000)                            \
     X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \
-    X(USUAL_TARGET_PERCENT, "target-survivor", .most = 100)
+    X(USUAL_TARGET_PERCENT, "target-survivor", .most = 100)                                        \
+    SOFT_OPTION(X, KEEP_SOFT)
 
 DEFINE_COLLECTOR(serial, OPTIONS, .name = "serial", .rank = 220,
                  .summary = "a model of HotSpot's Serial collector; the heap is its -Xmx",

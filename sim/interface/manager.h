@@ -6,6 +6,7 @@
 #include "sim/interface/manager_class.h"
 #include "sim/interface/mutator.h"
 #include "sim/interface/notice.h"
+#include "traces/event.h"
 
 struct manager_setup {
     struct arena *arena; /* planned, not yet open */
@@ -14,6 +15,19 @@ struct manager_setup {
     struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
     uint64_t heap_bytes;
     void *prepared; /* null, or what was made for it before the replay: a real library's log */
+
+    /* What the recorded Java VM ran in a young collection that had nothing to copy; else 0. */
+    uint64_t vm_pause_instructions;
+};
+
+/* A soft, weak, final or phantom reference, as the program sets it. Each object is no longer
+ * strongly reachable once the clock is at its `until`. A soft referent keeps its slot for as long
+ * as the reference lives. */
+struct referral {
+    uint32_t slot, until;
+    uint32_t referent, referent_until; /* the first is 0 for null */
+    enum strength strength : 8;
+    bool is_awaited; /* the program comes back to the reference after the referent's death */
 };
 
 /* From a byte of an object, as far as the object is contiguous. It may run past its end. */
@@ -69,6 +83,9 @@ struct manager {
     /* Null unless the collector keeps its pointers elsewhere than in the arena. Gives one slot's
      * object the pointers of another's. */
     void (*copy_pointers)(struct manager *manager, uint32_t to, uint32_t from);
+
+    /* Collectors only, and may be null. It is called for each `refer` of the trace. */
+    void (*refer)(struct manager *manager, struct referral referral);
 
     /* Allocators only, and may be null. It is called in order with the allocations and frees. */
     void (*notice)(struct manager *manager, enum notice notice, uint64_t value);

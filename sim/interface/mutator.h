@@ -14,12 +14,13 @@ enum phase {
 };
 
 struct collection {
-    const char *kind;      /* "full" for a stop-the-world trace of the whole heap */
-    bool is_complete;      /* it leaves no garbage */
-    bool is_incremental;   /* all pauses since the last collection were parts of it */
-    uint64_t live_objects; /* left in the heap */
-    uint64_t used_bytes;   /* of pages, afterwards */
-    uint64_t heap_bytes;   /* the limit, afterwards */
+    const char *kind;          /* "full" for a stop-the-world trace of the whole heap */
+    bool is_complete;          /* it leaves no garbage */
+    bool is_incremental;       /* all pauses since the last collection were parts of it */
+    bool keeps_soft_referents; /* which are not strongly reachable, and yet no garbage */
+    uint64_t live_objects;     /* left in the heap */
+    uint64_t used_bytes;       /* of pages, afterwards */
+    uint64_t heap_bytes;       /* the limit, afterwards */
     uint64_t used_bytes_before;
 
     /* Only a collection that leaves the old objects untraced has the last two. */

@@ -6,7 +6,7 @@
 
 /* Those of the code that managers share. */
 #define SHARED_OPERATIONS(X)                                                                       \
-    X(MEASURED) /* one instruction of a real library, which needs no calibration */                \
+    X(MEASURED) /* one instruction of a real library or VM, so it has no price */                  \
     X(ZERO)     /* an object is zeroed */                                                          \
     X(ZERO_WORD)                                                                                   \
     X(COPY_WORD)                                                                                   \

@@ -74,6 +74,14 @@ static void play_timing(struct run *run, enum step_kind kind, const void *data, 
         play_kernel_work(run->result.ledger.mutator.kernel, data);
 }
 
+static void play_referral(struct manager *manager, uint32_t slot, struct tape_referral rest)
+{
+    if (SIMULATED && manager->refer)
+        manager->refer(manager,
+                       (struct referral){slot, rest.until, rest.referent, rest.referent_until,
+                                         rest.strength, rest.is_awaited});
+}
+
 void play_range_step(struct run *run, const union step *step)
 {
     struct machine *machine = &run->arena.machine;
@@ -89,6 +97,9 @@ void play_range_step(struct run *run, const union step *step)
         break;
     case STEP_RELEASE:
         machine_release_outside(machine, offset, bytes);
+        break;
+    case STEP_REFER:
+        play_referral(run->manager, step->slot, step[1].referral);
         break;
     case STEP_MISSES:
     case STEP_SAMPLE:

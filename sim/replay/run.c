@@ -4,6 +4,7 @@
 #include "collectors/count_statistics.h"
 #include "sim/replay/capacity.h"
 #include "sim/tape/claims.h"
+#include "traces/notes.h"
 
 #include <assert.h>
 
@@ -47,7 +48,8 @@ static void resume_mutator(struct mutator *mutator, const struct collection *col
     if (!collection)
         return;
     if (run->checker)
-        check_collection(run->checker, collection->is_complete, collection->live_objects);
+        check_collection(run->checker, collection->is_complete && !collection->keeps_soft_referents,
+                         collection->live_objects);
     if (run->checker && run->manager->count_of) {
         const uint32_t *roots;
         size_t count = find_roots(mutator, &roots);
@@ -111,13 +113,14 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->delay_bytes = chosen_delay(options->type);
     arena_plan(&run->arena, choose_capacity(tape, options));
     run->result.ledger.manager_account.pace = calibrated_pace(options->type, BETWEEN_PAUSES);
-    run->manager =
-        options->type->class->create(&(struct manager_setup){.arena = &run->arena,
-                                                             .mutator = &run->mutator,
-                                                             .type = options->type,
-                                                             .statistics = options->statistics,
-                                                             .prepared = options->prepared,
-                                                             .heap_bytes = options->heap_bytes});
+    run->manager = options->type->class->create(&(struct manager_setup){
+        .vm_pause_instructions = noted_number(tape->notes, "pause_instructions", UINT32_MAX),
+        .arena = &run->arena,
+        .mutator = &run->mutator,
+        .type = options->type,
+        .statistics = options->statistics,
+        .prepared = options->prepared,
+        .heap_bytes = options->heap_bytes});
     assert(options->type->class->kind == ALLOCATOR || !run->manager->notice);
     assert(!run->manager->layout == !options->type->class->has_layout);
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */

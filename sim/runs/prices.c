@@ -29,8 +29,7 @@ void look_up_prices(struct manager_type *type)
     look_up_samples(class->name, type->samples);
     for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         prices[operation] = price_of(class->name, operation_name(class, operation));
-    if (class->edition) {
-        prices[OPERATION_MEASURED] = 1;
+    prices[OPERATION_MEASURED] = 1;
+    if (class->edition)
         prices[OPERATION_COPY_WORD] = price_of("msexplicit", "COPY_WORD");
-    }
 }

@@ -27,15 +27,15 @@ static void measure_survival(struct cast *cast, const struct member *member)
 }
 
 /* An object that the program never frees needs no slot once it is unreachable. */
-static inline void note_death(struct cast *cast, enum oracle oracle, struct member *member)
+static inline enum oracle last_oracle(const struct member *member)
+{
+    uint32_t freed = member->deaths[ORACLE_PROGRAM];
+    return freed != NEVER && freed >= member->deaths[ORACLE_REACH] ? ORACLE_PROGRAM : ORACLE_REACH;
+}
+
+static inline void take_slot_back(struct cast *cast, struct member *member)
 {
     const struct shape *shape = shape_of(cast, member);
-    const uint32_t *deaths = member->deaths;
-    meter_death(&cast->meter, oracle, shape->bytes, member->used_at);
-    bool program_is_last =
-        deaths[ORACLE_PROGRAM] != NEVER && deaths[ORACLE_PROGRAM] >= deaths[ORACLE_REACH];
-    if (oracle != (program_is_last ? ORACLE_PROGRAM : ORACLE_REACH))
-        return;
     measure_survival(cast, member);
     slots_return(&cast->slots, member->slot, windows_of(shape));
     fields_free(&cast->pool, member->fields, shape->bytes);
@@ -43,6 +43,30 @@ static inline void note_death(struct cast *cast, enum oracle oracle, struct memb
         blanks_remove(&cast->blanks, member->slot);
     member->slot = 0;
     cast->departed++;
+}
+
+static inline void note_death(struct cast *cast, enum oracle oracle, struct member *member)
+{
+    meter_death(&cast->meter, oracle, shape_of(cast, member)->bytes, member->used_at);
+    if (oracle == last_oracle(member) && !number_map_get(&cast->pins, member->slot))
+        take_slot_back(cast, member);
+}
+
+void cast_pin(struct cast *cast, uint32_t object, uint32_t until)
+{
+    uint32_t slot = member_of(cast, object)->slot;
+    number_map_set(&cast->pins, slot, number_map_get(&cast->pins, slot) + 1);
+    if (until != NEVER)
+        calendar_add(&cast->unpinnings, until, object);
+}
+
+static void unpin(struct cast *cast, struct member *member)
+{
+    uint32_t left = number_map_remove(&cast->pins, member->slot) - 1;
+    if (left)
+        number_map_set(&cast->pins, member->slot, left);
+    else if (member->deaths[last_oracle(member)] <= cast->meter.clock)
+        take_slot_back(cast, member);
 }
 
 static void end_clock(struct cast *cast)
@@ -62,6 +86,9 @@ static void end_clock(struct cast *cast)
     for (size_t index = 0; index < cast->freed.count; index++)
         note_death(cast, ORACLE_PROGRAM, member_of(cast, cast->freed.items[index]));
     cast->freed.count = 0;
+    if (G_UNLIKELY(cast->pins.insertions))
+        for (uint32_t object; (object = calendar_take(&cast->unpinnings, clock));)
+            unpin(cast, member_of(cast, object));
     meter_end_of_clock(&cast->meter);
 }
 
@@ -110,6 +137,7 @@ struct member *cast_add(struct cast *cast, uint32_t old)
         read_epoch(&cast->history->fates, object / EPOCH_CLOCKS);
         for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
             calendar_next_epoch(&cast->calendars[oracle]);
+        calendar_next_epoch(&cast->unpinnings);
     }
     const struct object_fate *fate = fate_of(&cast->history->fates, object);
     struct member *member = birth_table_add(&cast->members, sizeof *member);
@@ -147,5 +175,7 @@ void cast_finish(struct cast *cast)
     array_free(cast->freed);
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         calendar_free(&cast->calendars[oracle]);
+    calendar_free(&cast->unpinnings);
+    number_map_free(&cast->pins);
     memory_release(cast, sizeof *cast);
 }

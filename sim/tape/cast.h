@@ -33,6 +33,8 @@ struct cast {
     uint32_t reallocated;  /* the old object, if the last allocation was a realloc */
     uint32_t departed;     /* members that have given up their slots */
     struct calendar calendars[ORACLE_PROGRAM];
+    struct number_map pins; /* by slot: how many there are; see cast_pin */
+    struct calendar unpinnings;
 };
 
 /* Its measures go to the block's summary. */
@@ -61,6 +63,9 @@ static inline const struct shape *shape_of(const struct cast *cast, const struct
 /* Adds to the block what must come before an allocation's step, and returns the new object. `old`
  * is 0 unless it is a realloc. */
 struct member *cast_add(struct cast *cast, uint32_t old);
+
+/* Has the object keep its slot until that clock, even if it is dead by then. */
+void cast_pin(struct cast *cast, uint32_t object, uint32_t until);
 
 /* The program frees the object. */
 void cast_note_free(struct cast *cast, uint32_t object);

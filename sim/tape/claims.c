@@ -75,6 +75,8 @@ char **list_cautions(const struct tape *tape)
          " set; a replay uses a library's defaults, unless its options say otherwise."},
         {"unreplayed_calls", "The program questions or tunes its malloc through that library's own "
                              "functions, such as mallctl. A replay leaves those calls out."},
+        {"explicit_collections", "The program calls System.gc, or the JDK does for it. A replay "
+                                 "leaves those collections out."},
         {"memory_errors", "The trace leaves out faulty operations of the program's (",
          "), such as uses after free."},
     };

@@ -1,7 +1,8 @@
 #include "sim/tape/describe.h"
 
 #include "sim/tape/claims.h"
-#include "traces/notes.h"
+#include "sim/tape/xmx.h"
+#include "traces/source.h"
 #include "traces/text_syntax.h"
 
 static bool has_oracle(const struct tape *tape, enum oracle oracle)
@@ -32,6 +33,13 @@ json_t *describe_withheld(const struct tape *tape, unsigned figures)
         if (figures >> figure & 1 && why_withheld(tape, figure))
             put(withheld, figure_names[figure], json_string(why_withheld(tape, figure)));
     return withheld;
+}
+
+void put_least_xmx(json_t *run, const struct tape *tape, uint64_t minimum_heap)
+{
+    struct xmx_needs needs = xmx_needs_of(tape);
+    if (source_of(tape->notes) == SOURCE_JAVA)
+        put_if_known(run, figure_names[FIGURE_XMX], least_xmx(needs, minimum_heap), needs.is_known);
 }
 
 static json_t *describe_cautions(const struct tape *tape)

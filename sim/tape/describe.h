@@ -11,6 +11,9 @@ json_t *describe_trace(const struct tape *tape);
 json_t *describe_withheld(const struct tape *tape, unsigned figures);
 
 /* Peak, average and drag under each oracle, and what the program leaks. */
+/* For a Java trace, adds the least -Xmx that follows from `serial`'s minimum heap, or null. */
+void put_least_xmx(json_t *run, const struct tape *tape, uint64_t minimum_heap);
+
 json_t *describe_placements(const struct tape *tape);
 
 /* Bytes held under each oracle against bytes allocated, as parallel lists. */

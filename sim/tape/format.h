@@ -43,6 +43,7 @@ enum step_kind {
     STEP_MISSES,  /* likewise, in STREAM_TIMING: the uint32_t numbers of lines outside the heap */
     STEP_SAMPLE,  /* likewise: a struct core_sample */
     STEP_KERNEL,  /* likewise: a struct kernel_work */
+    STEP_REFER,   /* then a tape_referral; the step's slot is the reference's */
     STEP_WORK,    /* then operands: instructions, which did not fit `work` */
     STEP_BEGIN,
     STEP_END /* of the block */
@@ -59,6 +60,12 @@ struct reallocation {
     uint64_t bytes;
 };
 
+/* The rest of a struct referral. */
+struct tape_referral {
+    uint32_t until, referent, referent_until;
+    uint16_t strength, is_awaited;
+};
+
 /* The counts are of what comes between the step before and this one. */
 union step {
     struct {
@@ -69,6 +76,7 @@ union step {
     };
     uint64_t operands[2];
     struct reallocation reallocation;
+    struct tape_referral referral;
 };
 
 static inline const union step *step_after(const union step *step)

@@ -174,6 +174,19 @@ static void add_forget(struct pass *pass, const struct event *event)
         erase_pointers(pass, member, event->offset, 1, true);
 }
 
+static void add_referral(struct pass *pass, const struct event *event)
+{
+    const struct member *reference = use(pass, event->object), *referent = use(pass, event->target);
+    enum strength strength = event->interior;
+    uint32_t until = reference->deaths[ORACLE_REACH], loss = referent->deaths[ORACLE_REACH];
+    struct tape_referral referral = {until, referent->slot, loss, strength,
+                                     strength == FINAL || reference->deaths[ORACLE_LIVE] > loss};
+    if (strength == SOFT && referent->slot && loss < until)
+        cast_pin(pass->cast, event->target, until);
+    block_add_long_step(pass->block, (union step){.kind = STEP_REFER, .slot = reference->slot},
+                        (union step){.referral = referral});
+}
+
 static void add_other(struct pass *pass, const struct event *event)
 {
     switch (event->kind) {
@@ -181,8 +194,8 @@ static void add_other(struct pass *pass, const struct event *event)
         use(pass, event->target);
         break;
     case EVENT_REFER:
-        use(pass, event->target);
-        [[fallthrough]];
+        add_referral(pass, event);
+        break;
     case EVENT_USE:
         use(pass, event->object);
         break;

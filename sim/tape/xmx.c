@@ -16,8 +16,7 @@ enum {
 
 static uint64_t noted_bytes(const struct tape *tape, const char *key)
 {
-    g_autofree char *value = find_note(tape->notes, key);
-    return value ? MIN(g_ascii_strtoull(value, NULL, 10), MAX_OUTSIDE_BYTES) : 0;
+    return noted_number(tape->notes, key, MAX_OUTSIDE_BYTES);
 }
 
 static bool is_noted(const struct tape *tape, const char *key)
@@ -29,6 +28,13 @@ static bool is_noted(const struct tape *tape, const char *key)
 static bool matters(const struct tape *tape, uint64_t bytes)
 {
     return bytes > MAX(NEGLIGIBLE_BYTES, tape_peak(tape, ORACLE_REACH) / 100 * NEGLIGIBLE_PERCENT);
+}
+
+/* The JDK refuses a direct buffer without telling the agent, and collects before it does. */
+static bool may_have_failed_for_buffers(const struct tape *tape)
+{
+    return noted_bytes(tape, "exit_status") && is_noted(tape, "explicit_collections") &&
+           noted_bytes(tape, "direct_bytes") > noted_bytes(tape, "max_heap_bytes") / 4;
 }
 
 static G_GNUC_PRINTF(1, 2) const char *sentence(const char *format, ...)
@@ -50,6 +56,8 @@ const char *why_no_xmx(const struct tape *tape)
     if (!is_noted(tape, "max_heap_bytes"))
         return "No collector ran while this trace was recorded, and it leaves out start-up; record "
                "the program again.";
+    if (is_noted(tape, "out_of_memory") || may_have_failed_for_buffers(tape))
+        return "The program ran out of memory while it was recorded; record it with a larger -Xmx.";
     if (asker)
         return sentence("The program asks how large its heap is, in %s, so it may need less in a "
                         "smaller one." TRY_HEAPS,

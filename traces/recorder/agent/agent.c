@@ -1,5 +1,4 @@
-/* Loads the agent. Its options are warmup=RUNS, probe=BYTES, collect=1 and window=1, in that order.
- */
+/* Loads the agent. Its options, in order: warmup=RUNS, probe=BYTES, collect=1 and window=1. */
 #include "traces/recorder/agent/agent.h"
 
 #include <dlfcn.h>
@@ -125,7 +124,8 @@ static void read_options(char *text)
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
 {
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH,
-                                        JVMTI_EVENT_THREAD_END, JVMTI_EVENT_NATIVE_METHOD_BIND};
+                                        JVMTI_EVENT_THREAD_END, JVMTI_EVENT_NATIVE_METHOD_BIND,
+                                        JVMTI_EVENT_RESOURCE_EXHAUSTED};
     (void)reserved;
     java_vm = vm;
     read_options(text ? text : "");
@@ -137,11 +137,13 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
      */
     jvmtiCapabilities needs = {.can_tag_objects = 1,
                                .can_generate_early_vmstart = 1,
+                               .can_generate_resource_exhaustion_heap_events = 1,
                                .can_generate_native_method_bind_events = 1,
                                .can_generate_sampled_object_alloc_events = 1};
     jvmtiEventCallbacks callbacks = {.VMInit = start,
                                      .VMDeath = measure_end,
                                      .NativeMethodBind = intercept_native,
+                                     .ResourceExhausted = see_exhaustion,
                                      .ThreadEnd = measure_thread_end,
                                      .SampledObjectAlloc = see_allocation};
     check((*jvmti)->AddCapabilities(jvmti, &needs));

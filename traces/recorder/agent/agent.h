@@ -77,6 +77,8 @@ void fill_eden(JNIEnv *jni);
 /* limits.c: what ties the program to -Xmx, apart from its objects. */
 void JNICALL intercept_native(jvmtiEnv *environment, JNIEnv *jni, jthread thread, jmethodID method,
                               void *code, void **replacement);
+void JNICALL see_exhaustion(jvmtiEnv *environment, JNIEnv *jni, jint flags, const void *reserved,
+                            const char *description);
 void watch_limits(void);
 void note_limits(void);
 

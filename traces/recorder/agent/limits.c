@@ -1,5 +1,6 @@
 /* Two things tie a program to -Xmx beside its objects: it may ask for that size, and by default its
- * direct buffers may not exceed it. Both go through native methods, which are wrapped here. */
+ * direct buffers may not exceed it. Both go through native methods, which are wrapped here. So is
+ * System.gc, whose collections a replay does not make. */
 #include "traces/recorder/agent/agent.h"
 
 #include <stdio.h>
@@ -12,7 +13,10 @@ static bool is_watching;
 static char asker[NOTE_BYTES]; /* the note on who first asked for the heap's size */
 static long most_direct_bytes, direct_ceiling = LEAST_STEP_BYTES;
 static bool needs_collections; /* for its direct buffers to be freed */
+static bool has_run_out;
+static _Atomic long explicit_collections;
 
+static void(JNICALL *collect)(JNIEnv *, jobject);
 static jlong(JNICALL *max_memory)(JNIEnv *, jobject);
 static jobject(JNICALL *memory_usage)(JNIEnv *, jobject, jboolean);
 static jlong(JNICALL *allocate_memory)(JNIEnv *, jobject, jlong);
@@ -51,6 +55,19 @@ static jobject JNICALL watch_memory_usage(JNIEnv *jni, jobject bean, jboolean of
     if (of_heap)
         note_asker(2);
     return memory_usage(jni, bean, of_heap);
+}
+
+static void JNICALL watch_collect(JNIEnv *jni, jobject runtime)
+{
+    explicit_collections++;
+    collect(jni, runtime);
+}
+
+void JNICALL see_exhaustion(jvmtiEnv *environment, JNIEnv *jni, jint flags, const void *reserved,
+                            const char *description)
+{
+    (void)environment, (void)jni, (void)reserved, (void)description;
+    has_run_out |= (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0;
 }
 
 static long direct_bytes(JNIEnv *jni)
@@ -112,6 +129,7 @@ void JNICALL intercept_native(jvmtiEnv *environment, JNIEnv *jni, jthread thread
     } wrapped[] = {{"maxMemory", (void *)watch_max_memory, &max_memory},
                    {"getMemoryUsage0", (void *)watch_memory_usage, &memory_usage},
                    {"allocateMemory0", (void *)watch_allocate_memory, &allocate_memory},
+                   {"gc", (void *)watch_collect, &collect},
                    {"beforeHalt", (void *)before_halt}};
     (void)environment, (void)thread;
     for (size_t index = 0; index < sizeof wrapped / sizeof *wrapped; index++) {
@@ -135,6 +153,10 @@ void note_limits(void)
     is_watching = false;
     if (*asker)
         REQUEST(REQUEST_NOTE, asker);
+    if (has_run_out)
+        add_note("out_of_memory", 1);
+    if (explicit_collections && !*(bool *)find_vm_flag(vm_fields, vm_types, "DisableExplicitGC"))
+        add_note("explicit_collections", explicit_collections);
     add_note("max_heap_bytes", *(long *)find_vm_flag(vm_fields, vm_types, "MaxHeapSize"));
     if (*(long *)find_vm_flag(vm_fields, vm_types, "MaxDirectMemorySize"))
         return;

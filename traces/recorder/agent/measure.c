@@ -121,9 +121,11 @@ static void end_trace(JNIEnv *jni)
         if (REQUEST(REQUEST_SETTLE, 0))
             break;
     }
-    fill_eden(jni);
-    if (!(*jni)->NewByteArray(jni, UNBUFFERED_BYTES))
+    for (int young = 0; young < 2; young++) { /* the first cleans the cards */
+        fill_eden(jni);
+        (*jni)->DeleteLocalRef(jni, (*jni)->NewByteArray(jni, UNBUFFERED_BYTES));
         (*jni)->ExceptionClear(jni);
+    }
     REQUEST(REQUEST_END, 0);
 }
 

@@ -100,8 +100,10 @@ void finish_collection(uint64_t progress)
         collections.young++;
         collections.young_instructions = (uint32_t)(progress - first_progress);
     }
-    if (collections.is_under_way)
+    if (collections.is_under_way) {
+        collections.instructions += (uint32_t)(progress - first_progress);
         see_cleared_references();
+    }
     first_survivor_space = survivor_space();
     collections.is_under_way = false;
 }

@@ -12,6 +12,7 @@
 struct collections {
     bool is_under_way;
     ULong young, full;        /* that have ended */
+    ULong instructions;       /* of them all */
     ULong young_instructions; /* of the last young one */
 };
 

@@ -39,6 +39,7 @@ static void stop(void)
     watch = WATCH_COLLECTIONS;
     before_stop = collections;
     emit_note("vm_collections", collections.young + collections.full);
+    emit_note("vm_collection_instructions", collections.instructions);
     emit_reference_notes();
 }
 

@@ -154,8 +154,11 @@ static void add_arguments(GStrvBuilder *words, char **command, long java_version
     GStrvBuilder *words = g_strv_builder_new();
     g_strv_builder_add(words, tool);
     add_tool_options(words);
-    if (java_version) /* only the code that the VM generates resumes after faults */
-        g_strv_builder_add(words, "--px-file-backed=unwindregs-at-mem-access");
+    /* Only the code that the VM generates resumes after faults. Threads take turns, since one after
+     * another they would need less heap than side by side. */
+    if (java_version)
+        g_strv_builder_add_many(words, "--px-file-backed=unwindregs-at-mem-access",
+                                "--fair-sched=yes", NULL);
     g_strv_builder_add_many(words, "--", command[0], NULL);
     add_arguments(words, command, java_version);
     run(tool, g_strv_builder_end(words));
