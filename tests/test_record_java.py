@@ -85,14 +85,15 @@ def test_compiled_code_throws_for_every_null(heapsim, classes, tmp_path):
     assert heapsim("record", "-o", tmp_path / "t.hst", "--", *command).stdout == "40\n"
 
 
-def test_locals_and_weak_references_against_real_collections(heapsim):
-    command = [sys.executable, "-B", "-m", "measure.validate_recorder", "Locals", "Weak"]
+def test_locals_and_weak_references_against_real_collections(heapsim, tmp_path):
+    command = [sys.executable, "-B", "-m", "measure.validate_java", "--store", tmp_path]
+    command += ["locals", "weak"]
     settings = {"BUILD": str(heapsim.path.parent), "HEAPSIM_CACHE": str(heapsim.cache)}
     result = subprocess.run(
         command, cwd=ROOT / "scripts", env=os.environ | settings, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "| `Locals` |" in result.stdout and "| `Weak` |" in result.stdout
+    assert "| `locals` |" in result.stdout and "| `weak` |" in result.stdout
 
 
 def test_the_vms_housekeeping_is_no_use_of_an_object(heapsim, classes, tmp_path):

@@ -71,10 +71,11 @@ def test_a_full_collection_keeps_what_live_soft_references_hold(full_collections
     assert any(states[clock][1] > states[clock][0] for clock in kept)
 
 
-def test_every_collector_passes_the_check_in_its_least_heap(heapsim, sample):
+def test_every_collector_passes_the_check_in_its_least_heap(heapsim):
+    text, _ = random_references(2, 1000)
     for manager in heapsim.json("list")["managers"]:
         if manager["kind"] == "collector" and not manager["real"]:
-            run(heapsim, sample[0], manager["name"], "1x", "--check")
+            run(heapsim, text, manager["name"], "1x", "--check")
 
 
 def cache(strength, entries=200, garbage=2000, begins=False):
@@ -126,6 +127,14 @@ def test_a_dead_reference_is_paid_for_only_if_the_program_awaited_it(heapsim):
         return measured(heapsim, "layout 12 4\n" + life + "new 3 1000\n" * 3000, "serial", "2M")
 
     assert cost("use 2\n") > cost("") == cost("use 1\nrefer 2 12 0 weak\nnew 3 32\nuse 2\n") == 0
+
+
+def test_the_log_has_the_bytes_that_are_left_and_those_allocated(heapsim, tmp_path):
+    run(heapsim, cache("soft"), KEEPERS[1], "6M", "--gc-log", tmp_path / "log.csv")
+    for row in (rows := list(csv.DictReader((tmp_path / "log.csv").open()))):
+        assert int(row["live_bytes"]) == 200 * 10_032
+        assert int(row["allocated_bytes"]) == 200 * 10_032 + (int(row["clock"]) - 400) * 10_000
+    assert rows
 
 
 def test_serials_pauses_include_the_vms_own_work(heapsim):

@@ -64,8 +64,14 @@ def least_heap(program: Program, guess: int) -> int:
     return next(heap for heap in itertools.count(once, GRAIN) if always_fits(heap))
 
 
+def agent(program: Program, options: str) -> str:
+    return f"-agentpath:{BUILD}/recorder/agent.so=warmup={program.warm_up},{options}"
+
+
 def count_collections(log: str) -> Collections:
-    """The VM also logs a young collection that it decides not to make, but gives that no ages."""
+    """Since the agent's last. The VM also logs a young collection that it decides not to make, but
+    gives that no ages."""
+    log = log.rpartition("ForceGarbageCollection) ")[2]
     young = log.count("Desired survivor size") + log.count("Promotion failed")
     return Collections(young, len(re.findall(r"Pause Full .*ms", log)))
 
@@ -74,7 +80,8 @@ def collections_in(program: Program, heap: int) -> Collections:
     def run() -> Collections:
         with tempfile.NamedTemporaryFile("r") as log:
             logging = f"-Xlog:gc,gc+age=debug,gc+promotion:file={log.name}::filecount=0"
-            result = program.run([*SERIAL, *AS_RECORDED, f"-Xms{heap}", f"-Xmx{heap}", logging])
+            flags = [f"-Xms{heap}", f"-Xmx{heap}", logging, agent(program, "collect=1")]
+            result = program.run([*SERIAL, *AS_RECORDED, *flags])
             if result.returncode:
                 sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
             return count_collections(log.read())
@@ -86,10 +93,8 @@ def live_bytes(program: Program, points: list[int]) -> list[int]:
     """What a full collection leaves once each of those amounts has been allocated. A run may end
     before the last."""
     gaps = "+".join(str(high - low) for low, high in itertools.pairwise([0, *points]))
-    agent = f"-agentpath:{BUILD}/recorder/agent.so=warmup=0,probe={gaps}"
-    log = program.remembered(
-        f"live {gaps}", lambda: program.run([*SERIAL, *AS_RECORDED, *EXACT, agent]).stderr
-    )
+    flags = [*SERIAL, *AS_RECORDED, *EXACT, agent(program, f"probe={gaps}")]
+    log = program.remembered(f"live {gaps}", lambda: program.run(flags).stderr)
     probes = re.findall(r"allocated_bytes=(\d+) live_bytes=(\d+) object_bytes=(\d+)", log)
     # A probe comes just after an allocation, which may be a large one that follows the point.
     return [

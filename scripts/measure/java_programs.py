@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .timing import Usage, usage_of
-from .tools import BUILD, HEAPSIM, ROOT, WORKLOAD, output_of
+from .tools import HEAPSIM, ROOT, WORKLOAD, output_of, trace_of, warm_up_runs, workloads
 
 Value = TypeVar("Value")
 
@@ -25,8 +25,10 @@ CASES = {
     "finalizers": ("Needs 100 finalizers", 0),
     "soft-cache": ("Needs 100 soft-cache", 0),
     "sized-cache": ("Needs 100 sized-cache", 0),
+    "workers": ("Needs 100 workers", 0),
 }
 PROBED_CASES = {"locals": ("Locals", 0), "weak": ("Weak", 0)}
+REFERENTS = {kind: (f"Referents {kind}", 0) for kind in ("none", "early", "late", "dead")}
 CHURN = {"churn": ("-Xmx500m Churn 30", 0)}
 
 # Outside the suite, and started as Debian has people start them. Each has the workload whose input
@@ -64,9 +66,7 @@ print(index.size());
 """,
 }
 
-
-# Compiling is most of a short run's time, under the recorder too. Only these have both compilers.
-FULLY_COMPILED = {"gcbench-java", "h2", "sunflow", *CASES, *PROBED_CASES, *CHURN}
+SUITE_VERSION = 17
 
 
 def java_homes() -> dict[int, Path]:
@@ -87,15 +87,23 @@ class Program:
     folder: Path
     command: list[str]
     warm_up: int
-    store: Path = BUILD / "traces"
+    store: Path
+
+    @property
+    def is_of_suite(self) -> bool:
+        return self.version == SUITE_VERSION and self.name in workloads("java")
 
     @property
     def trace(self) -> Path:
-        return self.store / f"java-{self.version}" / f"{self.name}.hst"
+        """The suite's are the Makefile's."""
+        return trace_of(self.name) if self.is_of_suite else self._file(".hst")
+
+    def _file(self, suffix: str) -> Path:
+        return self.store / f"java-{self.version}" / f"{self.name}{suffix}"
 
     def remembered(self, key: str, measure: Callable[[], Value]) -> Value:
         """The value must survive JSON."""
-        path = self.trace.with_suffix(".json")
+        path = self._file(".json")
         known = json.loads(path.read_text()) if path.exists() else {}
         if key not in known:
             known[key] = measure()
@@ -108,8 +116,6 @@ class Program:
         home = java_homes()[self.version]
         variables = {"LC_ALL": "C.UTF-8", "TZ": "UTC", "JAVA_HOME": str(home)}
         variables["PATH"] = f"{home}/bin:{os.environ['PATH']}"
-        if self.name not in FULLY_COMPILED:
-            variables["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
         if flags:  # they reach the VM through any wrapper
             variables["_JAVA_OPTIONS"] = " ".join(flags)
         return {"cwd": self.folder, "env": os.environ | variables, "stdin": subprocess.DEVNULL}
@@ -148,9 +154,9 @@ def _prepare_workload(name: str, folder: Path) -> list[str]:
     return (folder / "stdout.txt").read_text().split()
 
 
-def prepare(name: str, version: int, store: Path = BUILD) -> Program:
+def prepare(name: str, version: int, store: Path) -> Program:
     folder, warm_up = store / "inputs" / name, 0
-    if case := (CASES | PROBED_CASES | CHURN).get(name):
+    if case := (CASES | PROBED_CASES | REFERENTS | CHURN).get(name):
         command, warm_up = _prepare_case(case[0].split(), folder), case[1]
     elif name in OTHERS:
         _prepare_workload(OTHERS[name][0], folder)
@@ -161,4 +167,5 @@ def prepare(name: str, version: int, store: Path = BUILD) -> Program:
             sys.exit(f"{command[0]} is not installed")
     else:
         command = _prepare_workload(name, folder)
+        warm_up = warm_up_runs(name) if version == SUITE_VERSION else 0
     return Program(name, version, folder, command, warm_up, store / "traces")

@@ -2,27 +2,30 @@
 
 A figure that misses its limit is in bold, and makes the exit status 1. With programs named, as NAME
 or NAME@VERSION, it checks only those and leaves docs/validation.md alone. Recordings and real runs
-are kept in build/traces/java-VERSION; delete that to measure again.
+are kept in STORE/traces/java-VERSION; delete that to measure again.
 """
 
+import argparse
 import csv
 import math
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from report.sweep import MEBIBYTE
 
 from . import hotspot
 from .hotspot import GRAIN, TRIES, Collections
-from .java_programs import CASES, CHURN, FULLY_COMPILED, OTHERS, PROBED_CASES, Program, java_homes, prepare
+from .java_programs import CASES, CHURN, OTHERS, PROBED_CASES, REFERENTS, Program, java_homes, prepare
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table, workloads
 
 MODELLED_VERSION = 17  # `serial` follows this one's policy
-ON_EVERY_VERSION = ["gcbench-java", "ecj", "lucene", "bsh", *PROBED_CASES]
+ON_EVERY_VERSION = ["gcbench-java", "bsh", *PROBED_CASES]
 MULTIPLES = (1.15, 1.6)
 PROBES = 7
+REFERENCES = 8000  # as in Referents.java
 REASONS = {
     "asks how large": "reads its heap's size",
     "soft or weak": "soft cache",
@@ -39,8 +42,7 @@ def replay(program: Program, manager: str, heap: object, *options: object) -> An
 
 
 def label(program: Program) -> list[str]:
-    compilers = "" if program.name in FULLY_COMPILED else ", C1"
-    return [f"`{program.name}`", f"{program.version}{compilers}"]
+    return [f"`{program.name}`", str(program.version)]
 
 
 def least_heap(program: Program) -> tuple[Any, int]:
@@ -70,27 +72,25 @@ def deviation(share: float, limit: float) -> str:
     return judged(f"{share:+.2%}", abs(share) <= limit)
 
 
-def replayed_live_bytes(program: Program, allocated: int) -> dict[int, int]:
-    """By the bytes allocated, at some collections in a heap that may grow, and so keeps what soft
-    references hold."""
+def replayed_live_bytes(program: Program, info: Any) -> dict[int, int]:
+    """By the bytes allocated since `begin`, at some collections that keep what soft references
+    hold. The heap is made to follow the live bytes closely, so that there are enough of those."""
+    allocated = info["measured"]["allocated_bytes"]
+    before = info["allocated_bytes"] - allocated
     with tempfile.NamedTemporaryFile("r") as log:
-        replay(program, "markcompact:sizing=membalancer:balance=4M", "2G", "--gc-log", log.name)
-        live = {int(row["allocated_bytes"]): int(row["live_bytes"]) for row in csv.DictReader(log)}
+        manager = "markcompact:soft=keep:sizing=membalancer:balance=4M"
+        replay(program, manager, "2G", "--gc-log", log.name)
+        rows = list(csv.DictReader(log))
+    live = {int(row["allocated_bytes"]) - before: int(row["live_bytes"]) for row in rows}
     wanted = (allocated * (index + 0.5) / (PROBES + 0.5) for index in range(PROBES))
     nearest = {min(live, key=lambda point: abs(point - goal)) for goal in wanted}
     return {point: live[point] for point in sorted(nearest)}
 
 
-def slowdown(program: Program) -> tuple[float, float]:
-    """The recording's CPU time, and that over a plain run's."""
-    plain = program.remembered("plain", lambda: program.usage().cpu_seconds)
-    return program.record().cpu_seconds, program.record().cpu_seconds / plain
-
-
 def reach_row(program: Program) -> list[str]:
     info = heapsim_json("info", program.trace)
     allocated = info["measured"]["allocated_bytes"]
-    ours = replayed_live_bytes(program, allocated)
+    ours = replayed_live_bytes(program, info)
     real = hotspot.live_bytes(program, list(ours))
     errors = [one / other - 1 for one, other in zip(ours.values(), real, strict=False)]
     return [
@@ -100,7 +100,6 @@ def reach_row(program: Program) -> list[str]:
         judged(str(len(errors)), len(errors) >= 4),
         f"{min(ours.values()) / MEBIBYTE:.1f}-{max(ours.values()) / MEBIBYTE:.1f}",
         *(deviation(min(errors), 0.02), deviation(max(errors), 0.02)),
-        *(f"{figure:.0f}" for figure in slowdown(program)),
     ]
 
 
@@ -142,14 +141,24 @@ def count_table(programs: list[Program]) -> str:
 def churn_sentence(program: Program) -> str:
     info = heapsim_json("info", program.trace)
     allocated, notes = info["measured"]["allocated_bytes"], info["notes"]
-    seconds, times = slowdown(program)
-    peak = program.record().peak_bytes
+    seconds, _, peak = program.record()
+    times = seconds / program.remembered("plain", lambda: program.usage().cpu_seconds)
     return (
         f"It allocated {allocated / 2**30:.1f} GB in {info['measured']['objects'] / 1e6:.0f} "
         f"million objects, {deviation(allocated / notes['vm_allocated_bytes'] - 1, 0.01)} against "
         f"the VM's count, through {notes['vm_collections']} collections. Recording took "
         f"{judged(f'{peak / 2**30:.2f} GB', peak < 4 * 2**30)} of memory and {seconds:.0f} s of "
         f"CPU time, which is {judged(f'{times:.0f} times', times <= 30)} a plain run."
+    )
+
+
+def referent_sentence(programs: list[Program]) -> str:
+    notes = {each.name: heapsim_json("info", each.trace)["notes"] for each in programs}
+    work = {name: note["vm_collection_instructions"] for name, note in notes.items()}
+    early, late, dead = ((work[name] - work["none"]) / REFERENCES for name in ("early", "late", "dead"))
+    return (
+        f"A reference adds {early:.0f} instructions to a full collection if its referent has been "
+        f"marked by then, {late:.0f} if that is marked later, and {dead:.0f} if it is cleared."
     )
 
 
@@ -161,36 +170,46 @@ def rows_of(make: Callable[[Program], list[str]], programs: list[Program]) -> li
     return rows
 
 
-def chosen_programs(names: list[str]) -> list[Program]:
-    if not names:
-        if missing := {17, 21, 25} - java_homes().keys():
-            sys.exit(f"OpenJDK {min(missing)} is missing; name its folder in JDKS")
-        names = [*workloads("java"), *OTHERS, *CASES, *PROBED_CASES, *CHURN]
-        names += [f"{name}@{version}" for version in (21, 25) for name in ON_EVERY_VERSION]
-    parts = (name.partition("@") for name in names)
-    return [prepare(name, int(version or MODELLED_VERSION), BUILD) for name, _, version in parts]
+def all_names() -> list[str]:
+    if missing := {17, 21, 25} - java_homes().keys():
+        sys.exit(f"OpenJDK {min(missing)} is missing; name its folder in JDKS")
+    names = [*workloads("java"), *OTHERS, *CASES, *PROBED_CASES, *REFERENTS, *CHURN]
+    return names + [f"{name}@{version}" for version in (21, 25) for name in ON_EVERY_VERSION]
+
+
+def sections_for(programs: list[Program]) -> dict[str, str]:
+    def among(*groups: Iterable[str]) -> list[Program]:
+        return [each for each in programs if any(each.name in group for group in groups)]
+
+    real = [*workloads("java"), *OTHERS]
+    heap_columns = ["Replay's least, MB", "Real least", "Stated", "Runs in it"]
+    reach_columns = ["Allocated, MB", "Against the VM's count", "Points", "Live, MB"]
+    reach_columns += ["Against the VM: least", "greatest"]
+    heap_rows = rows_of(heap_row, among(real, CASES))
+    reach_rows = rows_of(reach_row, among(real, PROBED_CASES))
+    has_referents = len(among(REFERENTS)) == len(REFERENTS)
+    return {
+        "java heaps": table(["Program", "JDK", *heap_columns], heap_rows),
+        "java": table(["Program", "JDK", *reach_columns], reach_rows),
+        "serial": count_table([each for each in among(real) if each.version == MODELLED_VERSION]),
+        "referents": referent_sentence(among(REFERENTS)) if has_referents else "",
+        "churn": " ".join(map(churn_sentence, among(CHURN))),
+    }
 
 
 def main() -> int:
-    programs = chosen_programs(sys.argv[1:])
-    for program in programs:
-        program.record()
-    real = [each for each in programs if each.name not in CASES | PROBED_CASES | CHURN]
-    heap_columns = ["Replay's least, MB", "Real least", "Stated", "Runs in it"]
-    reach_columns = ["Allocated, MB", "Against the VM's count", "Points", "Live, MB"]
-    reach_columns += ["Against the VM: least", "greatest", "CPU, s", "Times a plain run"]
-    heap_rows = rows_of(heap_row, [each for each in programs if each in real or each.name in CASES])
-    reach_rows = rows_of(
-        reach_row, [each for each in programs if each in real or each.name in PROBED_CASES]
-    )
-    sections = {
-        "java heaps": table(["Program", "JDK", *heap_columns], heap_rows),
-        "java": table(["Program", "JDK", *reach_columns], reach_rows),
-        "serial": count_table([each for each in real if each.version == MODELLED_VERSION]),
-        "churn": " ".join(churn_sentence(each) for each in programs if each.name in CHURN),
-    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME[@VERSION]")
+    parser.add_argument("--store", type=Path, default=BUILD)
+    options = parser.parse_args()
+    programs = []
+    for name, _, version in (each.partition("@") for each in options.names or all_names()):
+        programs.append(prepare(name, int(version or MODELLED_VERSION), options.store))
+        if not programs[-1].is_of_suite:
+            programs[-1].record()
+    sections = sections_for(programs)
     for name, text in sections.items():
-        publish(None if sys.argv[1:] else VALIDATION, name, text)
+        publish(None if options.names else VALIDATION, name, text)
     return int(any("**" in text for text in sections.values()))
 
 

@@ -110,7 +110,7 @@ void start_collection_log(FILE *log)
 {
     if (log)
         fputs("clock,kind,live_objects,used_bytes,start_cycles,pause_cycles,pauses,heap_bytes,"
-              "used_bytes_before,promoted_bytes,remembered\n",
+              "used_bytes_before,promoted_bytes,remembered,live_bytes,allocated_bytes\n",
               log);
 }
 
@@ -126,9 +126,11 @@ static void log_collection(struct run *run, const struct collection *collection)
             collection->live_objects, collection->used_bytes, pauses->items[first].start, cycles,
             pauses->count - first, collection->heap_bytes, collection->used_bytes_before);
     if (collection->is_young)
-        fprintf(log, "%lu,%lu\n", collection->promoted_bytes, collection->remembered);
+        fprintf(log, "%lu,%lu", collection->promoted_bytes, collection->remembered);
     else
-        fputs(",\n", log);
+        fputs(",", log);
+    fprintf(log, ",%lu,%lu\n", run->mutator.born.bytes - run->mutator.reclaimed.bytes,
+            run->mutator.born.bytes);
     run->timing.logged_pauses = pauses->count;
 }
 

@@ -84,7 +84,25 @@ public class Needs {
         }
     }
 
-    public static void main(String[] arguments) {
+    /** Eight threads each build and drop lists of up to 4 MB. */
+    static void workers() throws InterruptedException {
+        Thread[] threads = new Thread[8];
+        for (int index = 0; index < threads.length; index++) {
+            threads[index] = new Thread(Needs::buildLists);
+            threads[index].start();
+        }
+        for (Thread thread : threads) thread.join();
+    }
+
+    static void buildLists() {
+        for (int round = 0; round < 4; round++) {
+            List<int[]> rows = new ArrayList<>();
+            while (rows.size() < scaled(4000)) rows.add(new int[250]);
+            for (int[] row : rows) for (int at = 0; at < row.length; at += 4) row[at] += at * round;
+        }
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
         percent = Integer.parseInt(arguments[0]);
         for (int index = 1; index < arguments.length; index++) {
             switch (arguments[index]) {
@@ -94,6 +112,7 @@ public class Needs {
                 case "weak-map" -> weakMap();
                 case "soft-cache" -> softCache();
                 case "sized-cache" -> sizedCache();
+                case "workers" -> workers();
                 default -> throw new IllegalArgumentException(arguments[index]);
             }
         }
