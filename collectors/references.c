@@ -8,16 +8,20 @@ enum { KEPT_INSTRUCTIONS = 200, CLEARED_INSTRUCTIONS = 400 };
 
 /* An entry that a later one replaces is as good as dead. A collection has cleared it only if its
  * referent was dead by then; one that awaits its finalizer was, though the trace holds it. */
+static void replace(struct referral *entry, uint32_t clock)
+{
+    if (entry->until < clock) /* it is of an earlier object in that slot */
+        return;
+    entry->until = 0;
+    entry->is_awaited &= entry->strength == FINAL || entry->referent_until < clock;
+}
+
 void enter_reference(struct manager *manager, struct referral referral)
 {
     struct references *references = &((struct collector *)manager)->references;
-    uint32_t clock = clock_of(manager->mutator);
     uint32_t place = number_map_remove(&references->places, referral.slot);
-    struct referral *replaced = place ? &references->entries.items[place - 1] : NULL;
-    if (replaced && replaced->until >= clock) {
-        replaced->until = 0;
-        replaced->is_awaited &= replaced->strength == FINAL || replaced->referent_until < clock;
-    }
+    if (place)
+        replace(&references->entries.items[place - 1], clock_of(manager->mutator));
     if (referral.referent) {
         array_push(references->entries, referral);
         number_map_set(&references->places, referral.slot, references->entries.count);

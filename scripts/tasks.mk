@@ -173,11 +173,17 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
 
-VALIDATIONS = validate-managers validate-recorder validate-serial validate-costs validate-malloc validate-time
+VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@)
+
+# OpenJDK 21 and 25 are not Debian's: JDKS may list their folders.
+validate-java:
+	$(call set_up,validation,checkstyle rhino bsh libsaxonhe-java,$(JAVA_WORKLOADS))
+	+@$(AGAIN) -s $(JAVA_TRACES)
+	$(MEASURE).validate_java $(PROGRAMS)
 
 validate-libraries:
 	$(call set_up,validation,$(REAL_PACKAGES),$(NATIVE_WORKLOADS))
@@ -190,5 +196,5 @@ validate-memory:
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
 	$(MEASURE).validate_memory $(PROGRAMS)
 
-.PHONY: validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
+.PHONY: validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate

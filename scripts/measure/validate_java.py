@@ -18,7 +18,16 @@ from report.sweep import MEBIBYTE
 
 from . import hotspot
 from .hotspot import GRAIN, TRIES, Collections
-from .java_programs import CASES, CHURN, OTHERS, PROBED_CASES, REFERENTS, Program, java_homes, prepare
+from .java_programs import (
+    CASES,
+    CHURN,
+    OTHERS,
+    PROBED_CASES,
+    REFERENTS,
+    Program,
+    java_homes,
+    prepare,
+)
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table, workloads
 
 MODELLED_VERSION = 17  # `serial` follows this one's policy
@@ -76,14 +85,15 @@ def replayed_live_bytes(program: Program, info: Any) -> dict[int, int]:
     """By the bytes allocated since `begin`, at some collections that keep what soft references
     hold. The heap is made to follow the live bytes closely, so that there are enough of those."""
     allocated = info["measured"]["allocated_bytes"]
-    before = info["allocated_bytes"] - allocated
-    with tempfile.NamedTemporaryFile("r") as log:
+    before: int = info["allocated_bytes"] - allocated
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "log.csv"
         manager = "markcompact:soft=keep:sizing=membalancer:balance=4M"
-        replay(program, manager, "2G", "--gc-log", log.name)
-        rows = list(csv.DictReader(log))
+        replay(program, manager, "2G", "--gc-log", log)
+        rows = list(csv.DictReader(log.read_text().splitlines()))
     live = {int(row["allocated_bytes"]) - before: int(row["live_bytes"]) for row in rows}
-    wanted = (allocated * (index + 0.5) / (PROBES + 0.5) for index in range(PROBES))
-    nearest = {min(live, key=lambda point: abs(point - goal)) for goal in wanted}
+    goals = (int(allocated * (index + 0.5) / (PROBES + 0.5)) for index in range(PROBES))
+    nearest = {min((abs(point - goal), point) for point in live)[1] for goal in goals}
     return {point: live[point] for point in sorted(nearest)}
 
 
@@ -155,7 +165,9 @@ def churn_sentence(program: Program) -> str:
 def referent_sentence(programs: list[Program]) -> str:
     notes = {each.name: heapsim_json("info", each.trace)["notes"] for each in programs}
     work = {name: note["vm_collection_instructions"] for name, note in notes.items()}
-    early, late, dead = ((work[name] - work["none"]) / REFERENCES for name in ("early", "late", "dead"))
+    early, late, dead = (
+        (work[name] - work["none"]) / REFERENCES for name in ("early", "late", "dead")
+    )
     return (
         f"A reference adds {early:.0f} instructions to a full collection if its referent has been "
         f"marked by then, {late:.0f} if that is marked later, and {dead:.0f} if it is cleared."
