@@ -17,6 +17,7 @@ from report.page import compose_page
 from report.scales import log_ticks
 from report.style import manager_looks
 from report.sweep import Series, Setting
+from report.webpage import render_webpage
 
 GENMS = Series("genms", "")
 DELAYS = on_one_trace(
@@ -211,15 +212,14 @@ def test_a_mean_names_the_points_that_it_lacks(tmp_path):
 
 
 def test_one_baseline_serves_the_whole_report_and_can_be_chosen(heapsim, tmp_path):
-    def baselines():
-        text = (tmp_path / "report.md").read_text() + (tmp_path / "report.html").read_text()
+    def baselines(*texts):
+        text = " ".join(texts)
         return set(re.findall(r"(?:relative to|is to|are to|matches) (\w+ \(\w+\))", text))
 
     write_sweep(tmp_path, [run for run in RUNS if run[0] == "a"], ["a"])
-    heapsim("report", tmp_path)
-    assert baselines() == {"lea (program)"}
+    assert baselines(markdown(tmp_path), render_webpage(page_of(tmp_path))) == {"lea (program)"}
     heapsim("report", tmp_path, "--baseline=lea@live")
-    assert baselines() == {"lea (live)"}
+    assert baselines(*(path.read_text() for path in tmp_path.glob("report.*"))) == {"lea (live)"}
     assert "lea@reach, lea@live" in heapsim.error("report", tmp_path, "--baseline=lea")
 
 

@@ -20,7 +20,7 @@ def managers_in(folder):
 
 
 def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_path):
-    result = heapsim("study", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path)
+    result = heapsim("study", "--heaps=2x", "--oracles=program", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path)
     *output, report = result.stdout.splitlines()
     folder = tmp_path / "sort-study"
     assert output[:2] == ["b", "a"]
@@ -41,8 +41,8 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
 
     earlier = (folder / "sort.hst").read_bytes()
     assert "another study" in heapsim.error("study", PRESET, "-o", folder, *SORT, status=2)
-    heapsim("study", *QUICK, *SORT, cwd=tmp_path)
-    assert managers_in(tmp_path / "sort-study-2") == {"lea", "genms"}
+    heapsim("study", "--", "sort", "-c", input="b\na\n", status=1, cwd=tmp_path)
+    assert (tmp_path / "sort-study-2/sort.hst").exists()
     assert (folder / "sort.hst").read_bytes() == earlier
 
 
@@ -79,6 +79,7 @@ def test_a_failing_program_stops_the_study_and_its_trace_can_go_on(heapsim, tmp_
     assert advice.endswith(f"heapsim study -o '{folder}' '{folder}/sort.hst'")
     report = heapsim("study", "-o", folder, folder / "sort.hst", *QUICK).stdout
     assert Path(report.splitlines()[-1]).exists()
+    assert managers_in(folder) == {"lea", "genms"}
 
 
 def test_a_study_of_a_trace_is_its_sweep(heapsim, tmp_path):
