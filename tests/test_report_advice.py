@@ -126,7 +126,7 @@ def test_the_time_stack_and_the_kernels_work_are_in_seconds(tmp_path, stack, sen
         ({"leaked_saving_bytes": 2 * MIB}, {"leaked_bytes": "Unknown."}, "sooner, right after"),
         ({"unread_bytes": 3 * MIB}, {}, "is written and never read"),
         ({"unread_bytes": MIB}, {}, "by 1 MiB. 1 MiB of what is allocated there is written and"),
-        ({"late_saving_bytes": 4096}, {}, "would hardly lower the peak"),
+        ({"late_saving_bytes": 4096}, {}, "would lower the peak by at most 4 KiB"),
     ],
 )
 def test_the_top_fix_is_the_largest_saving_that_is_known(tmp_path, changes, withheld, fix):
@@ -138,6 +138,15 @@ def test_the_top_fix_names_the_callers_that_tell_two_sites_apart(tmp_path):
     other = SITE | {"site": "f (a.c:10) < h (c.c:1)", "late_saving_bytes": 0}
     write_format_3(tmp_path, sites=[other, SITE])
     assert "from f (a.c:10), called from g (b.c:20). " in answer(tmp_path)["top_fix"]
+
+
+def test_only_a_manager_with_no_run_at_all_gets_a_caution(tmp_path):
+    skipped = [{"trace": "a", "manager": name, "reason": "none"} for name in ("glibc", "boehm")]
+    edit(
+        write_mallocs(tmp_path) / "sweep.json", '"skipped": []', f'"skipped": {json.dumps(skipped)}'
+    )
+    (caution,) = answer(tmp_path)["cautions"]
+    assert caution.startswith("The sweep skipped boehm;")
 
 
 def real_result(manager, seconds, spread, oracle="program", heap=None, status="ok"):

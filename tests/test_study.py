@@ -20,7 +20,9 @@ def managers_in(folder):
 
 
 def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_path):
-    result = heapsim("study", "--heaps=2x", "--oracles=program", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path)
+    result = heapsim(
+        "study", "--heaps=2x", "--oracles=program", "--", "sort", "-r", input="a\nb\n", cwd=tmp_path
+    )
     *output, report = result.stdout.splitlines()
     folder = tmp_path / "sort-study"
     assert output[:2] == ["b", "a"]

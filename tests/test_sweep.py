@@ -191,6 +191,7 @@ def test_what_cannot_run_is_skipped_if_a_default_and_refused_if_named(heapsim, t
     skipped = json.loads((out / "sweep.json").read_text())["skipped"]
     assert {"lea", "genms", "semispace"} < {entry["manager"] for entry in skipped}
     assert all(entry["trace"] == "blind" and entry["reason"] in errors for entry in skipped)
+    assert errors.count("skipped for") == 3  # for two oracles, and for all the collectors
 
 
 def test_a_missing_library_is_skipped_unless_it_is_named(heapsim, traces, tmp_path):

@@ -140,7 +140,8 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
     too_short = _too_short(choice, today)
 
     def cost(option: Option) -> str:
-        return f"{duration(option.time)} and {mebibytes(option.memory)}"
+        scope = " in malloc" * (comparison.sort == UNTIMED)
+        return f"{duration(option.time)}{scope} and {mebibytes(option.memory)}"
 
     is_known = all(trace.allocator for trace in comparison.sweep.traces)
     present = f"{_name(today)}, today's malloc" if is_known else _name(today)

@@ -56,11 +56,19 @@ def _of_trace(trace: Trace) -> Iterable[str]:
 
 def cautions(comparison: Comparison) -> list[str]:
     traces = comparison.sweep.traces
-    names = {trace.name for trace in traces}
-    skipped = {each.manager: None for each in comparison.sweep.skipped if each.trace in names}
+    tried = {
+        trace.name: {key.series.manager for key in [*trace.runs, *trace.misfits]}
+        for trace in traces
+    }
+    absent = {
+        each.manager: None
+        for each in comparison.sweep.skipped
+        if each.trace in tried and each.manager not in tried[each.trace]
+    }
     return [
         *withheld(traces),
         *_attributed(traces, _of_trace),
         *process.cautions(comparison),
-        *([f"Some runs of {listed(list(skipped))} were skipped."] if skipped else []),
+        *[f"The sweep skipped {listed(list(absent))}; the report says why under Managers."]
+        * bool(absent),
     ]

@@ -39,7 +39,8 @@ def top_fix(trace: Trace) -> str:
     site, kind = max(fixes, key=lambda fix: fix[0].saving_bytes[fix[1]])
     saving = site.saving_bytes[kind]
     if saving < max(LEAST_BYTES, LEAST_SHARE * max(trace.peak_bytes.values())):
-        return "In the program, freeing any one site's memory sooner would hardly lower the peak."
+        effect = f"lower the peak by at most {size(saving)}" if saving else "not lower the peak"
+        return f"In the program, freeing any one site's memory sooner would {effect}."
     unread = 0 if kind == "leaked" else site.unread_bytes or 0
     is_unread = unread >= NEARLY_ALL * site.allocated_bytes
     remedy = REMEDIES["unread" if is_unread else kind].format(site=_brief_name(site, trace))

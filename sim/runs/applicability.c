@@ -21,17 +21,35 @@ static const char *advise(const struct tape *tape, const struct manager_type *ty
                                           : "; add --oracle program (the default is reach)";
 }
 
+static const struct lack *lack_for(const struct tape *tape, const struct manager_type *type,
+                                   enum oracle oracle)
+{
+    bool collects = type->class->kind == COLLECTOR;
+    return lack_that_voids(tape->notes, oracle_names[collects ? ORACLE_REACH : oracle]);
+}
+
 char *why_not_applicable(const struct tape *tape, const struct manager_type *type,
                          enum oracle oracle)
 {
     bool collects = type->class->kind == COLLECTOR;
-    const char *needed = oracle_names[collects ? ORACLE_REACH : oracle];
-    const struct lack *lack = lack_that_voids(tape->notes, needed);
+    const struct lack *lack = lack_for(tape, type, oracle);
     if (lack)
         return g_strdup_printf("the %s %s cannot replay %s, which lacks %s, so %s%s",
-                               collects ? "collector" : "oracle", collects ? type->name : needed,
-                               tape->name, lack->name, lack->consequence, advise(tape, type));
+                               collects ? "collector" : "oracle",
+                               collects ? type->name : oracle_names[oracle], tape->name, lack->name,
+                               lack->consequence, advise(tape, type));
     return type->class->missing ? type->class->missing(type) : NULL;
+}
+
+char *why_skipped(const struct tape *tape, const struct manager_type *type, enum oracle oracle)
+{
+    const struct lack *lack = lack_for(tape, type, oracle);
+    if (!lack)
+        return why_not_applicable(tape, type, oracle);
+    bool collects = type->class->kind == COLLECTOR;
+    return g_strdup_printf("%s%s cannot replay a trace that lacks %s",
+                           collects ? "a collector" : "the oracle ",
+                           collects ? "" : oracle_names[oracle], lack->name);
 }
 
 void warn_of_skewed_runs(const struct tape *tape)

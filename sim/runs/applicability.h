@@ -12,6 +12,9 @@ bool tape_lacks(const struct tape *tape, const char *what);
 char *why_not_applicable(const struct tape *tape, const struct manager_type *type,
                          enum oracle oracle);
 
+/* The same for a run that nobody asked for: brief, and alike for all that one cause stops. */
+char *why_skipped(const struct tape *tape, const struct manager_type *type, enum oracle oracle);
+
 /* Says on stderr which figures of the runs that are possible should not be trusted. */
 void warn_of_skewed_runs(const struct tape *tape);
 

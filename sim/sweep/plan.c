@@ -100,8 +100,9 @@ static void add_point(const struct sweep *sweep, struct curve *curve, enum oracl
 }
 
 static void skip(struct sweep *sweep, const struct sweep_trace *trace,
-                 const struct manager_type *type, const char *reason)
+                 const struct manager_type *type, enum oracle oracle)
 {
+    g_autofree char *reason = why_skipped(trace->tape, type, oracle);
     json_auto_t *entry = json_pack("{sssoso}", "trace", trace->name, "manager",
                                    json_text(type->name), "reason", json_text(reason));
     if (!json_equal(entry, json_array_get(sweep->skipped, json_array_size(sweep->skipped) - 1)))
@@ -137,7 +138,7 @@ static unsigned choose_oracles(struct sweep *sweep, const struct sweep_trace *tr
         if (reasons[oracle] && wanted >> oracle & 1) {
             if (is_named)
                 fail("%s", reasons[oracle]);
-            skip(sweep, trace, type, reasons[oracle]);
+            skip(sweep, trace, type, oracle);
         }
         g_free(reasons[oracle]);
     }
@@ -171,6 +172,26 @@ static const char *skipped_text(const struct sweep *sweep, size_t index, const c
     return json_string_value(json_object_get(json_array_get(sweep->skipped, index), key));
 }
 
+/* A line for each trace and reason, with all the managers that it stops. */
+static void warn_of_skips(const struct sweep *sweep)
+{
+    json_auto_t *by_cause = json_object();
+    for (size_t index = 0; index < json_array_size(sweep->skipped); index++) {
+        g_autofree char *cause = g_strconcat(skipped_text(sweep, index, "trace"), ": ",
+                                             skipped_text(sweep, index, "reason"), NULL);
+        const char *others = json_string_value(json_object_get(by_cause, cause));
+        put(by_cause, cause,
+            json_sprintf("%s%s%s", others ? others : "", others ? ", " : "",
+                         skipped_text(sweep, index, "manager")));
+    }
+    const char *cause;
+    json_t *managers;
+    json_object_foreach(by_cause, cause, managers)
+    {
+        fprintf(stderr, "heapsim: skipped for %s on %s\n", json_string_value(managers), cause);
+    }
+}
+
 void plan_sweep(struct sweep *sweep)
 {
     sweep->curves = g_ptr_array_new();
@@ -180,10 +201,7 @@ void plan_sweep(struct sweep *sweep)
             add_curve(sweep, sweep->traces->pdata[trace], sweep->types->pdata[type]);
     if (!sweep->curves->len)
         fail("none of the managers can run: %s", skipped_text(sweep, 0, "reason"));
-    for (size_t index = 0; index < json_array_size(sweep->skipped); index++)
-        fprintf(stderr, "heapsim: skipped for %s on %s: %s\n",
-                skipped_text(sweep, index, "manager"), skipped_text(sweep, index, "trace"),
-                skipped_text(sweep, index, "reason"));
+    warn_of_skips(sweep);
 
     make_folder(sweep->folder);
     for (const char *const *name = (const char *[]){"points", "minima", NULL}; *name; name++) {
