@@ -15,7 +15,7 @@ from .tools import BUILD
 GRAIN = 2 * MEBIBYTE  # the VM rounds -Xmx up to this
 TRIES = 3
 SERIAL = ["-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"]
-OUT_OF_MEMORY = "OutOfMemoryError|GC triggered before VM initialization|Too small maximum heap"
+OUT_OF_MEMORY = r"\.OutOfMemoryError|GC triggered before VM initialization|Too small maximum heap"
 
 # As in a trace, the same code is compiled each time, only allocation starts a collection, and a
 # soft reference is cleared only as a last resort.
@@ -49,19 +49,22 @@ def successes(program: Program, heap: int) -> int:
     return sum(fits(program, heap, attempt) for attempt in range(TRIES))
 
 
-def least_heap(program: Program, guess: int) -> int:
-    """The least in which every try succeeds, taking it that none under a failure does."""
+def least_heap(program: Program, guess: int, doubted: int = 0) -> int:
+    """The least in which every try succeeds, taking it that none under a failure does. A race may
+    fail in a heap above one that fits, so each below `doubted` is tried too."""
 
     def always_fits(heap: int) -> bool:
         return all(fits(program, heap, attempt) for attempt in range(TRIES))
 
-    high = next(heap for heap in itertools.count(guess, GRAIN) if fits(program, heap))
+    high = next(heap for heap in range(guess, 20 * guess, GRAIN) if fits(program, heap))
     stride = GRAIN
     while high > stride and fits(program, high - stride):
         high, stride = high - stride, 2 * stride
     heaps = range(max(high - stride, 0) + GRAIN, high + 1, GRAIN)
     once = heaps[bisect.bisect_left(heaps, True, key=lambda heap: fits(program, heap))]
-    return next(heap for heap in itertools.count(once, GRAIN) if always_fits(heap))
+    failures = (heap for heap in range(doubted - GRAIN, once, -GRAIN) if not always_fits(heap))
+    start = next(failures, once)
+    return next(heap for heap in itertools.count(start, GRAIN) if always_fits(heap))
 
 
 def agent(program: Program, options: str) -> str:

@@ -25,6 +25,7 @@ CASES = {
     "finalizers": ("Needs 100 finalizers", 0),
     "soft-cache": ("Needs 100 soft-cache", 0),
     "sized-cache": ("Needs 100 sized-cache", 0),
+    "dead-local": ("Needs 100 dead-local", 0),
     "workers": ("Needs 100 workers", 0),
 }
 PROBED_CASES = {"locals": ("Locals", 0), "weak": ("Weak", 0)}

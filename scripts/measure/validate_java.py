@@ -28,7 +28,7 @@ from .java_programs import (
     java_homes,
     prepare,
 )
-from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table, workloads
+from .tools import BUILD, HEAPSIM, VALIDATION, heapsim_json, judged, publish, table, workloads
 
 MODELLED_VERSION = 17  # `serial` follows this one's policy
 ON_EVERY_VERSION = ["gcbench-java", "bsh", *PROBED_CASES]
@@ -46,23 +46,29 @@ def round_up(heap: float) -> int:
     return math.ceil(heap / GRAIN) * GRAIN
 
 
-def replay(program: Program, manager: str, heap: object, *options: object) -> Any:
-    return heapsim_json("run", program.trace, "--manager", manager, "--heap", heap, *options)
+def until_changed(program: Program, key: str, measure: Callable[[], Any]) -> Any:
+    """Keeps the result until heapsim or the trace changes."""
+    stamps = [path.stat().st_mtime_ns for path in (HEAPSIM, program.trace)]
+    return program.remembered(f"{key} {stamps}", measure)
+
+
+def info_of(program: Program) -> Any:
+    return until_changed(program, "info", lambda: heapsim_json("info", program.trace))
+
+
+def replay(program: Program, heap: object) -> Any:
+    command = ["run", program.trace, "--manager", "serial", "--heap", heap]
+    return until_changed(program, f"serial {heap}", lambda: heapsim_json(*command))
 
 
 def label(program: Program) -> list[str]:
     return [f"`{program.name}`", str(program.version)]
 
 
-def least_heap(program: Program) -> tuple[Any, int]:
-    """A replay that has the stated heap, and the real least."""
-    run = replay(program, "serial", "4x")
-    return run, hotspot.least_heap(program, round_up(run["minimum_heap_bytes"]))
-
-
 def heap_row(program: Program) -> list[str]:
-    run, least = least_heap(program)
-    stated = run["least_xmx_bytes"]
+    run = replay(program, "4x")
+    stated, guess = run["least_xmx_bytes"], round_up(run["minimum_heap_bytes"])
+    least = hotspot.least_heap(program, guess, stated or 0)
     row = [*label(program), f"{run['minimum_heap_bytes'] / MEBIBYTE:.1f}", str(least // MEBIBYTE)]
     if stated is None:
         sentence = run["withheld"]["least_xmx_bytes"]
@@ -81,7 +87,7 @@ def deviation(share: float, limit: float) -> str:
     return judged(f"{share:+.2%}", abs(share) <= limit)
 
 
-def replayed_live_bytes(program: Program, info: Any) -> dict[int, int]:
+def replayed_live_bytes(program: Program, info: Any) -> list[tuple[int, int]]:
     """By the bytes allocated since `begin`, at some collections that keep what soft references
     hold. The heap is made to follow the live bytes closely, so that there are enough of those."""
     allocated = info["measured"]["allocated_bytes"]
@@ -89,18 +95,18 @@ def replayed_live_bytes(program: Program, info: Any) -> dict[int, int]:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "log.csv"
         manager = "markcompact:soft=keep:sizing=membalancer:balance=4M"
-        replay(program, manager, "2G", "--gc-log", log)
+        heapsim_json("run", program.trace, "--manager", manager, "--heap", "2G", "--gc-log", log)
         rows = list(csv.DictReader(log.read_text().splitlines()))
     live = {int(row["allocated_bytes"]) - before: int(row["live_bytes"]) for row in rows}
     goals = (int(allocated * (index + 0.5) / (PROBES + 0.5)) for index in range(PROBES))
     nearest = {min((abs(point - goal), point) for point in live)[1] for goal in goals}
-    return {point: live[point] for point in sorted(nearest)}
+    return [(point, live[point]) for point in sorted(nearest)]
 
 
 def reach_row(program: Program) -> list[str]:
-    info = heapsim_json("info", program.trace)
+    info = info_of(program)
     allocated = info["measured"]["allocated_bytes"]
-    ours = replayed_live_bytes(program, info)
+    ours = dict(until_changed(program, "live", lambda: replayed_live_bytes(program, info)))
     real = hotspot.live_bytes(program, list(ours))
     errors = [one / other - 1 for one, other in zip(ours.values(), real, strict=False)]
     return [
@@ -115,11 +121,12 @@ def reach_row(program: Program) -> list[str]:
 
 def count_points(program: Program) -> list[tuple[int, Collections, Collections]]:
     """Each is a heap, the predicted collections, and the real ones."""
-    run, least = least_heap(program)
+    minimum = replay(program, "4x")["minimum_heap_bytes"]
+    least = max(minimum, hotspot.least_heap(program, round_up(minimum)))
     points = []
     for multiple in MULTIPLES:
-        heap = round_up(multiple * max(least, run["minimum_heap_bytes"]))
-        ours = replay(program, "serial", heap)
+        heap = round_up(multiple * least)
+        ours = replay(program, heap)
         predicted = Collections(
             ours["collections"] - ours["full_collections"], ours["full_collections"]
         )
@@ -149,7 +156,7 @@ def count_table(programs: list[Program]) -> str:
 
 
 def churn_sentence(program: Program) -> str:
-    info = heapsim_json("info", program.trace)
+    info = info_of(program)
     allocated, notes = info["measured"]["allocated_bytes"], info["notes"]
     seconds, _, peak = program.record()
     times = seconds / program.remembered("plain", lambda: program.usage().cpu_seconds)
@@ -163,7 +170,7 @@ def churn_sentence(program: Program) -> str:
 
 
 def referent_sentence(programs: list[Program]) -> str:
-    notes = {each.name: heapsim_json("info", each.trace)["notes"] for each in programs}
+    notes = {each.name: info_of(each)["notes"] for each in programs}
     work = {name: note["vm_collection_instructions"] for name, note in notes.items()}
     early, late, dead = (
         (work[name] - work["none"]) / REFERENCES for name in ("early", "late", "dead")

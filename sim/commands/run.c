@@ -67,8 +67,13 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
     if (counts_operations)
         return describe_operations(options, &result);
     json_t *described = describe_run(options, heap, minimum, &result);
-    if (why_withheld(tape, FIGURE_RESIDENT))
-        put(described, "withheld", describe_withheld(tape, 1U << FIGURE_RESIDENT));
+    bool tells_xmx = minimum && g_str_equal(options->type->name, "serial"); /* with no options */
+    if (tells_xmx)
+        put_least_xmx(described, tape, minimum);
+    json_auto_t *withheld =
+        describe_withheld(tape, 1U << FIGURE_RESIDENT | (unsigned)tells_xmx << FIGURE_XMX);
+    if (json_object_size(withheld))
+        put(described, "withheld", json_incref(withheld));
     if (is_native)
         put(described, "native", time_natively(tape, options));
     return described;

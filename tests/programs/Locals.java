@@ -29,7 +29,19 @@ public class Locals {
         return held == sink ? count : count + 1;
     }
 
+    /** Each round's array is still in the frame while the next is built, but the VM lets it go. */
+    static void buildInRounds() {
+        for (int round = 0; round < 6; round++) {
+            Object[] held = build(150);
+            switch (round) {
+                case 0, 1, 2 -> churn(held.length);
+                default -> churn(1);
+            }
+        }
+    }
+
     public static void main(String[] arguments) {
+        buildInRounds();
         System.out.println(holdThenCompare(5));
         Object[] held = build(400);
         for (int round = 0; round < 100; round++) holdBriefly();

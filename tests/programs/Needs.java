@@ -84,6 +84,12 @@ public class Needs {
         }
     }
 
+    /** The interpreter holds the first array, which is never read again, until the method ends. */
+    static int deadLocal() {
+        byte[] first = new byte[scaled(20 << 20)];
+        return first.length + new byte[scaled(20 << 20)].length;
+    }
+
     /** Eight threads each build and drop lists of up to 4 MB. */
     static void workers() throws InterruptedException {
         Thread[] threads = new Thread[8];
@@ -112,6 +118,7 @@ public class Needs {
                 case "weak-map" -> weakMap();
                 case "soft-cache" -> softCache();
                 case "sized-cache" -> sizedCache();
+                case "dead-local" -> deadLocal();
                 case "workers" -> workers();
                 default -> throw new IllegalArgumentException(arguments[index]);
             }

@@ -5,8 +5,16 @@
 
 #include "traces/recorder/system.h"
 
-/* Emits a use of each object in a local of the running thread's interpreted callers. Returns false
- * if they cannot be found just now. */
-bool use_interpreted_locals(void);
+/* The frames are sampled each time that their thread has allocated so much. */
+enum { SAMPLE_BYTES = 64 << 10 };
+
+/* Each notes the objects in the locals of the running thread's interpreted frames. The first
+ * returns false if those cannot be found just now. The second is for a thread that has called the
+ * VM, and takes the VM's record of it. */
+bool sample_frames(void);
+void sample_calling_frames(Addr thread);
+
+/* Emits a use of each object noted since the last call. The log must have been translated. */
+void use_sampled_locals(void);
 
 #endif

@@ -195,6 +195,21 @@ static enum owner owner_of_class(const HChar *name)
     return PROGRAM_CODE;
 }
 
+local_set reference_locals(Addr method, Addr bytecode_pointer)
+{
+    if (!VG_(am_is_valid_for_client)(method + layout.fixed_part, sizeof(Addr), VKI_PROT_READ))
+        return ALL_LOCALS;
+    Addr fixed = FIELD(Addr, method, layout.fixed_part);
+    SizeT index = bytecode_pointer - (fixed + layout.fixed_bytes);
+    if (index > UINT16_MAX ||
+        !VG_(am_is_valid_for_client)(fixed, layout.fixed_bytes + index, VKI_PROT_READ) ||
+        index >= FIELD(UShort, fixed, layout.code_bytes))
+        return ALL_LOCALS;
+    return find_reference_locals(
+        (const UChar *)fixed + layout.fixed_bytes, FIELD(UShort, fixed, layout.code_bytes),
+        FIELD(UShort, fixed, OFFSET("ConstMethod", "_size_of_parameters")))[index];
+}
+
 enum owner describe_frame(struct frame frame, HChar text[FRAME_TEXT_BYTES])
 {
     HChar class[NAME_BYTES], name[NAME_BYTES], file[NAME_BYTES] = "unknown source";

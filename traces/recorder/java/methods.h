@@ -2,9 +2,20 @@
 #ifndef TRACES_RECORDER_JAVA_METHODS_H
 #define TRACES_RECORDER_JAVA_METHODS_H
 
+#include "traces/recorder/java/locals.h"
 #include "traces/recorder/java/vm.h"
 
 enum { MOST_FRAMES = 12, FRAME_TEXT_BYTES = 600 };
+
+/* Words from an interpreted frame's frame pointer. The locals lie above its return address. */
+enum {
+    RETURN_SLOT = 1,
+    CALLER_STACK_SLOT = -1,
+    METHOD_SLOT = -3,
+    MIRROR_SLOT = -4,
+    LOCALS_SLOT = -7,
+    BYTECODE_SLOT = -8
+};
 
 struct frame {
     Addr method;
@@ -25,6 +36,9 @@ bool in_generated_code(Addr instruction);
 void describe_compiled_place(Addr instruction, struct compiled_place *place);
 
 struct frame interpreted_frame(Addr method, Addr bytecode_pointer);
+
+/* The two may be of a frame that is gone, and so be anything; all locals count then. */
+local_set reference_locals(Addr method, Addr bytecode_pointer);
 
 enum owner { PROGRAM_CODE, JDK_CODE, HIDDEN_CODE };
 

@@ -15,8 +15,6 @@
 
 #include <pub_tool_transtab.h>
 
-enum { SAMPLE_BYTES = 64 << 10 };
-
 static bool has_begun, has_ended, is_child;
 static struct collections before_stop;
 
@@ -112,8 +110,9 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
         return 0;
     SizeT traced = translate_accesses(access, end);
     /* With the log drained, the trace has caught up with the stack. */
-    if (running->nursery.unsampled_bytes >= SAMPLE_BYTES && use_interpreted_locals())
+    if (running->nursery.unsampled_bytes >= SAMPLE_BYTES && sample_frames())
         running->nursery.unsampled_bytes = 0;
+    use_sampled_locals();
     return traced;
 }
 

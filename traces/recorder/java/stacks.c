@@ -9,12 +9,7 @@ enum {
     OWN_FRAMES = 3,
     MOST_STEPS = 40, /* of which some may be through hidden frames and the VM's stubs */
     MOST_NODES = 1 << 26,
-    FIRST_BUCKET_BITS = 16,
-    /* Words from an interpreted frame's frame pointer */
-    RETURN_SLOT = 1,
-    CALLER_STACK_SLOT = -1,
-    METHOD_SLOT = -3,
-    BYTECODE_SLOT = -8
+    FIRST_BUCKET_BITS = 16
 };
 
 /* The stacks form a tree. A node is its parent with one more frame of the machine's, further out,

@@ -3,6 +3,7 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/java/accesses.h"
+#include "traces/recorder/java/frames.h"
 #include "traces/recorder/mutator.h"
 
 #include <libvex_guest_offsets.h>
@@ -125,12 +126,21 @@ static void log_stack(struct access *store, Addr instruction, Addr stack_pointer
         walk_stack(instruction, stack_pointer, frame_pointer, bytecode_pointer);
 }
 
+/* By the next drain the frames may be gone, so they are sampled at once if that is due or if the
+ * object may be a large array. The interpreter has the VM make every array. */
 static void log_stack_if_class_is_stored(struct access *store, Addr address)
 {
     bool follows_header = address % OBJECT_ALIGNMENT == 0 && in_heap(address - KLASS_OFFSET) &&
                           (FIELD(Addr, address, -KLASS_OFFSET) & LOCK_MASK) == UNLOCKED;
-    store->data[STACK_WORD] =
-        running && follows_header ? walk_calling_stack(running->record) : UNKNOWN_STACK;
+    store->data[STACK_WORD] = UNKNOWN_STACK;
+    if (!running || !follows_header)
+        return;
+    store->data[STACK_WORD] = walk_calling_stack(running->record);
+    SizeT most_bytes = FIELD(UInt, address, sizeof(UInt)) * sizeof(Long); /* from its length */
+    if (watch == WATCH_PROGRAM && running->nursery.unsampled_bytes + most_bytes >= SAMPLE_BYTES) {
+        sample_calling_frames(running->record);
+        running->nursery.unsampled_bytes = 0;
+    }
 }
 
 static void call_if(struct rewriter *rewriter, IRExpr *guard, void *helper, IRExpr **arguments)
