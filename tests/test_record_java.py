@@ -2,14 +2,17 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+MB = 1 << 20
 NODES = 80_000
 BUILDING_LINE = ["at", "Chain.build", "(Chain.java:14)"]
 LAUNCHERS = sorted(
@@ -24,7 +27,7 @@ LAUNCHERS = sorted(
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("secret classes")
-    names = ("Chain", "Locked", "NullChecks", "Ordinary", "Waits")
+    names = ("Chain", "Locked", "Needs", "NullChecks", "Ordinary", "Waits")
     sources = [ROOT / f"tests/programs/{name}.java" for name in names]
     subprocess.run(["javac", "--release", "17", "-d", folder, *sources], check=True)
     return folder
@@ -94,6 +97,51 @@ def test_locals_and_weak_references_against_real_collections(heapsim, tmp_path):
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "| `locals` |" in result.stdout and "| `weak` |" in result.stdout
+
+
+def test_a_production_command_line_gets_the_least_heap_that_works(heapsim, classes, tmp_path):
+    trace, link, flags = tmp_path / "t.hst", tmp_path / "service", tmp_path / "flags"
+    link.symlink_to(LAUNCHERS[0])
+    flags.write_text(f"# tuned\n-Xms64m -Xmx64m -XX:+AlwaysPreTouch\n-cp '{classes}'\nNeeds 50\n")
+    variables = {"JAVA_TOOL_OPTIONS": "-XX:+UseG1GC -XX:MaxGCPauseMillis=50"}
+    result = heapsim("record", "-o", trace, "--", link, f"@{flags}", "dead-local", env=variables)
+    assert "in place of -XX:+UseG1GC" in result.stderr
+    assert heapsim.json("info", trace)["notes"]["max_heap_bytes"] == 64 * MB
+
+    def fits(heap):
+        command = [link, "-XX:+UseSerialGC", f"-Xmx{heap}", "-cp", classes, "Needs", "50"]
+        return not subprocess.run([*command, "dead-local"], capture_output=True).returncode
+
+    stated = heapsim.json("run", trace, "--manager", "serial")["least_xmx_bytes"]
+    assert fits(stated) and not fits(stated - 4 * MB)
+
+
+def test_the_agent_notes_what_ties_a_program_to_its_heap(heapsim, classes, tmp_path):
+    scenarios = ["lazy-table", "direct-buffers", "sized-cache", "finalizers", "soft-cache"]
+    command = ["java", "-Xmx40m", "-XX:TieredStopAtLevel=1", "-cp", classes, "Needs", 20]
+    heapsim("record", "-o", tmp_path / "t.hst", "--warmup=1", "--", *command, *scenarios)
+    notes = heapsim.json("info", tmp_path / "t.hst")["notes"]
+    assert notes["reads_heap_size"] == "Needs.sizedCache"
+    assert 8.5 * MB < notes["warmup_heap_bytes"] < 15 * MB  # the list takes 8 MB
+    assert 41 * 209_700 <= notes["direct_bytes"] < 12 * MB
+    assert notes["finalizer_backlog_bytes"] > MB and notes["revived_bytes"] > MB
+
+
+def test_a_window_opens_with_what_is_alive(heapsim, classes, tmp_path):
+    trace = tmp_path / "t.hst"
+    command = [heapsim.path, "record", "-o", trace, "--start=SIGUSR1", "--stop=1s", "--"]
+    with subprocess.Popen(
+        [*command, "java", "-cp", classes, "Waits"], stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.send_signal(signal.SIGUSR1)
+        deadline = time.monotonic() + 100
+        while not trace.exists() and process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.05)
+        runs_on = trace.exists() and process.poll() is None
+        process.terminate()
+    assert runs_on and f" {MB + 16} [B (before begin)\n" in heapsim("dump", trace).stdout
+    assert "only a part" in heapsim.json("info", trace)["withheld"]["least_xmx_bytes"]
 
 
 def test_the_vms_housekeeping_is_no_use_of_an_object(heapsim, classes, tmp_path):
