@@ -43,7 +43,7 @@ struct flow {
 
 static Int number_at(const UChar *place, UInt bytes)
 {
-    Int number = (Char)*place;
+    Int number = *place - (*place >> 7 << 8); /* it has a sign */
     while (--bytes)
         number = (Int)((UInt)number << 8 | *++place);
     return number;
