@@ -151,6 +151,7 @@ static void compare(int seed)
                   paging);
     machine.payer = &counts;
     drive(random, &machine, plain, &spec);
+    machine_settle(&machine);
 
     for (int level = 0; level < CACHE_LEVELS; level++)
         g_assert_cmpuint(counts.caches[level], ==, plain->misses[level]);

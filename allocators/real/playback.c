@@ -236,6 +236,7 @@ static void play_start(struct playback *playback)
     arena->machine.payer = &unpaid;
     arena->machine.is_measuring = false;
     play_until(playback, NOTE_READY);
+    machine_settle(&arena->machine);
     arena->machine.is_measuring = true;
     arena->machine.payer = arena->payer;
     arena->operations[OPERATION_MEASURED] = 0;

@@ -39,15 +39,16 @@ INLINE void play_plain_accesses(struct arena *arena, const uint64_t *windows, co
         return;
     }
     struct machine *machine = &arena->machine;
-    const int32_t *entries = machine->entries;
+    const uint16_t *hints = machine->hints;
+    const uint64_t *armed = machine->armed;
     uint64_t *stamps = machine->stamps;
     unsigned shift = machine->line_shift;
     uint64_t now = machine->now;
     for (; at < end; at++) {
         address touched = probe_address(windows, *at);
-        int64_t entry = entries[touched >> shift];
+        uint64_t line = touched >> shift, entry = hints[hint_of(line)];
         now++;
-        if (likely(entry > 0)) {
+        if (likely(armed[entry] == line)) {
             stamps[entry] = now;
         } else {
             machine->now = now;

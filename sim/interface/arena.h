@@ -147,7 +147,6 @@ INLINE void expect_access(const struct arena *arena, address at)
     if (SIMULATED) {
         __builtin_prefetch(arena->memory + at);
         __builtin_prefetch(arena->memory + at + 64);
-        __builtin_prefetch(&arena->machine.entries[at >> arena->machine.line_shift]);
     }
 }
 

@@ -4,12 +4,6 @@
 
 #include <assert.h>
 #include <glib.h>
-#include <stdlib.h>
-
-struct recent_page {
-    uint64_t stamp;
-    uint32_t page;
-};
 
 enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
 
@@ -22,15 +16,13 @@ static uint64_t all_pages(const struct machine *machine)
     return machine->page_count ? machine->page_count + machine->outside_count + MOST_CODE_PAGES : 0;
 }
 
-static size_t entries_bytes(const struct machine *machine)
+static uint64_t *create_by_entry(const struct cache *cache, uint64_t value)
 {
-    return ((machine->page_count * PAGE_BYTES >> machine->line_shift) + 1) *
-           sizeof *machine->entries;
-}
-
-static uint64_t *create_stamps(const struct cache *cache)
-{
-    return g_new0(uint64_t, 1 + (size_t)cache->sets * cache->ways);
+    size_t count = 1 + (size_t)cache->sets * cache->ways;
+    uint64_t *values = g_new(uint64_t, count);
+    while (count--)
+        values[count] = value;
+    return values;
 }
 
 void machine_start(struct machine *machine, const struct machine_spec *spec, uint64_t address_space,
@@ -56,11 +48,12 @@ void machine_start(struct machine *machine, const struct machine_spec *spec, uin
         machine->caches[level] = cache_create(spec->caches[level]);
     machine->prefetcher.line_shift = machine->caches[1].line_shift;
     machine->huge = huge_pages_create(spec->huge_pages, machine->page_count);
-    machine->stamps = create_stamps(&machine->caches[0]);
-    machine->tlb_stamps = create_stamps(&machine->tlb);
+    machine->stamps = create_by_entry(&machine->caches[0], 0);
+    machine->tlb_stamps = create_by_entry(&machine->tlb, 0);
     machine->line_shift = ignores ? IGNORING_SHIFT : machine->caches[0].line_shift;
-    machine->entries = memory_reserve(entries_bytes(machine));
-    machine->entries[0] = ignores;
+    machine->hints = g_new0(uint16_t, 1 << HINT_BITS);
+    machine->armed = create_by_entry(&machine->caches[0], NO_LINE);
+    machine->armed[0] = ignores ? 0 : NO_LINE;
     machine->pages = memory_reserve(all_pages(machine) * sizeof *machine->pages);
     machine->stack.places = memory_reserve(all_pages(machine) * sizeof(uint32_t));
 }
@@ -73,43 +66,57 @@ void machine_free(struct machine *machine)
     huge_pages_free(&machine->huge);
     g_free(machine->stamps);
     g_free(machine->tlb_stamps);
-    memory_release(machine->entries, entries_bytes(machine));
+    g_free(machine->hints);
+    g_free(machine->armed);
     memory_release(machine->pages, all_pages(machine) * sizeof *machine->pages);
     memory_release(machine->stack.places, all_pages(machine) * sizeof(uint32_t));
     page_stack_free(&machine->stack);
-    array_free(machine->recent);
+    keyed_list_free(&machine->recent);
     array_free(machine->touches_by_depth);
 }
 
-static inline void disarm_line(struct machine *machine, uint64_t line)
+static inline void disarm_entry(struct machine *machine, uint32_t entry)
 {
-    int32_t entry = machine->entries[line];
-    if (entry <= 0)
+    uint64_t line = machine->armed[entry];
+    if (line == NO_LINE)
         return;
     struct page *page = &machine->pages[line >> (PAGE_SHIFT - machine->line_shift)];
     page->stamp = MAX(page->stamp, machine->stamps[entry]);
     machine->tlb_stamps[page->tlb_entry] = page->stamp;
     page->armed_lines--;
-    machine->entries[line] = -entry;
+    machine->armed[entry] = NO_LINE;
 }
 
+/* Disarms the page's lines. They are searched for only if the hints have lost some. */
 static void disarm_page(struct machine *machine, uint64_t number)
 {
-    uint64_t line = number << (PAGE_SHIFT - machine->line_shift);
-    while (machine->pages[number].armed_lines)
-        disarm_line(machine, line++);
+    const struct cache *cache = &machine->caches[0];
+    const struct page *page = &machine->pages[number];
+    uint64_t first = number << (PAGE_SHIFT - machine->line_shift);
+    uint64_t end = first + (PAGE_BYTES >> machine->line_shift);
+    for (uint64_t line = first; page->armed_lines && line < end; line++)
+        if (machine->armed[machine->hints[hint_of(line)]] == line)
+            disarm_entry(machine, machine->hints[hint_of(line)]);
+    for (uint64_t line = first; page->armed_lines; line++)
+        for (uint32_t entry = 1 + cache_set(cache, line), left = cache->ways; left--; entry++)
+            if (machine->armed[entry] == line)
+                disarm_entry(machine, entry);
 }
 
-/* The entry of the line's set with the oldest stamp. Which it is cannot be predicted, so the way
- * rides in the low bits of a minimum, with no branch. Stamps stay below 2^48. */
-static inline int32_t oldest_entry(const struct cache *cache, const uint64_t *stamps, uint64_t line)
+/* The entry that holds the line, or else the one of its set with the oldest stamp. Which it is
+ * cannot be predicted, so the way rides in the low bits of a minimum, with no branch. Stamps stay
+ * below 2^47. */
+static inline uint32_t choose_entry(const struct cache *cache, const uint64_t *stamps,
+                                    uint64_t line)
 {
-    uint32_t first = 1 + cache_set(cache, line);
-    uint64_t oldest = stamps[first] << 16;
+    uint32_t set = cache_set(cache, line);
+    const uint64_t *lines = cache->lines + set;
+    uint64_t least = UINT64_MAX;
+    stamps += 1 + set;
 #pragma GCC unroll 4
-    for (uint64_t way = 1; way < cache->ways; way++)
-        oldest = MIN(oldest, stamps[first + way] << 16 | way);
-    return (int32_t)(first + (uint16_t)oldest);
+    for (uint64_t way = 0; way < cache->ways; way++)
+        least = MIN(least, (((stamps[way] + 1) << 16) & -(uint64_t)(lines[way] != line)) | way);
+    return 1 + set + (uint16_t)least;
 }
 
 /* L2 and L3 go by physical addresses, and the kernel's choice of frames scatters what a manager has
@@ -121,12 +128,18 @@ static inline uint64_t physical(const struct machine *machine, uint64_t address)
     return machine->is_flat ? address : (frame ^ frame >> 29) << PAGE_SHIFT | address % PAGE_BYTES;
 }
 
+static inline void go_below_l1(struct machine *machine, uint64_t address, uint64_t *misses)
+{
+    start_descent(&machine->descents, machine->caches,
+                  (struct descent){physical(machine, address), misses});
+}
+
 static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t number)
 {
-    int32_t entry;
+    uint32_t entry;
     uint64_t victim;
     for (;;) {
-        entry = oldest_entry(&machine->tlb, machine->tlb_stamps, number);
+        entry = choose_entry(&machine->tlb, machine->tlb_stamps, number);
         victim = machine->tlb.lines[entry - 1];
         if (victim == NO_LINE || !machine->pages[victim].armed_lines)
             break;
@@ -142,45 +155,42 @@ static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t
     }
     machine->payer->tlb++;
     if (!machine->is_flat)
-        descend(machine->caches, 1, physical(machine, PAGE_TABLE_START + number * sizeof(uint64_t)),
-                machine->payer->caches);
+        go_below_l1(machine, PAGE_TABLE_START + number * sizeof(uint64_t), machine->payer->caches);
 }
 
-static int oldest_first(const void *one, const void *other)
-{
-    uint64_t first = ((const struct recent_page *)one)->stamp;
-    uint64_t second = ((const struct recent_page *)other)->stamp;
-    return (first > second) - (first < second);
-}
-
+/* A key holds half a stamp, and the sort is stable. */
 static void stack_recent_pages(struct machine *machine)
 {
-    struct recent_page *recent = machine->recent.items;
-    for (size_t index = 0; index < machine->recent.count; index++) {
-        disarm_page(machine, recent[index].page);
-        recent[index].stamp = machine->pages[recent[index].page].stamp;
-        machine->pages[recent[index].page].recent = false;
+    struct keyed *recent = machine->recent.pairs.items;
+    size_t count = machine->recent.pairs.count;
+    for (size_t index = 0; index < count; index++) {
+        disarm_page(machine, recent[index].value);
+        machine->pages[recent[index].value].recent = false;
     }
-    qsort(recent, machine->recent.count, sizeof *recent, oldest_first);
-    for (size_t index = 0; index < machine->recent.count; index++)
-        page_stack_push(&machine->stack, recent[index].page);
-    machine->recent.count = 0;
+    for (unsigned shift = 0; shift < 64 && machine->now >> shift; shift += 32) {
+        for (size_t index = 0; index < count; index++)
+            recent[index].key = machine->pages[recent[index].value].stamp >> shift;
+        keyed_list_sort(&machine->recent);
+    }
+    for (size_t index = 0; index < count; index++)
+        page_stack_push(&machine->stack, recent[index].value);
+    machine->recent.pairs.count = 0;
 }
 
 /* The recent pages lie on top of the stack, in an order that no fault depends on. */
 static void count_depth(struct machine *machine, uint64_t number)
 {
-    if (machine->recent.count == machine->most_recent_pages)
+    if (machine->recent.pairs.count == machine->most_recent_pages)
         stack_recent_pages(machine);
     uint64_t depth = page_stack_pull(&machine->stack, number);
     if (depth && machine->is_measuring) { /* a first touch needs a zeroed frame, not the disk */
-        depth += machine->recent.count;
+        depth += machine->recent.pairs.count;
         array_reserve(machine->touches_by_depth, depth + 1);
         machine->touches_by_depth.count = MAX(machine->touches_by_depth.count, depth + 1);
         machine->touches_by_depth.items[depth]++;
         machine->payer->faults += depth > machine->ram_pages;
     }
-    array_push(machine->recent, (struct recent_page){.page = number});
+    keyed_list_add(&machine->recent, 0, number);
 }
 
 static bool is_paged(const struct machine *machine, uint64_t number)
@@ -222,12 +232,11 @@ static void make_recent(struct machine *machine, uint64_t number)
 /* The kernel's price includes these misses. */
 static void zero_pages(struct machine *machine, uint64_t first, uint64_t count)
 {
-    uint64_t uncounted[CACHE_LEVELS] = {0};
     if (machine->is_flat)
         return;
     for (uint64_t offset = 0; offset < count * PAGE_BYTES;
          offset += UINT64_C(1) << machine->caches[1].line_shift)
-        descend(machine->caches, 1, physical(machine, first * PAGE_BYTES + offset), uncounted);
+        go_below_l1(machine, first * PAGE_BYTES + offset, machine->uncounted);
 }
 
 static void supply_page(struct machine *machine, uint64_t number)
@@ -257,22 +266,7 @@ static __attribute__((noinline)) void use_page(struct machine *machine, uint64_t
 static inline void miss_first_level(struct machine *machine, uint64_t address)
 {
     bool is_streamed = machine->prefetcher.reach && was_prefetched(&machine->prefetcher, address);
-    descend(machine->caches, 1, physical(machine, address),
-            is_streamed ? machine->payer->streamed : machine->payer->caches);
-}
-
-static inline int32_t fill_first_level(struct machine *machine, uint64_t address, uint64_t line)
-{
-    int32_t entry = oldest_entry(&machine->caches[0], machine->stamps, line);
-    uint64_t *occupant = &machine->caches[0].lines[entry - 1];
-    if (*occupant != NO_LINE) {
-        disarm_line(machine, *occupant);
-        machine->entries[*occupant] = 0;
-    }
-    *occupant = line;
-    machine->payer->caches[0]++;
-    miss_first_level(machine, address);
-    return entry;
+    go_below_l1(machine, address, is_streamed ? machine->payer->streamed : machine->payer->caches);
 }
 
 void machine_touch_unarmed(struct machine *machine, uint64_t address)
@@ -285,11 +279,17 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address)
         fill_tlb(machine, number);
 
     uint64_t line = address >> machine->line_shift;
-    int32_t entry =
-        machine->entries[line] ? -machine->entries[line] : fill_first_level(machine, address, line);
+    uint32_t entry = choose_entry(&machine->caches[0], machine->stamps, line);
+    disarm_entry(machine, entry); /* the victim, or this line if only its hint was lost */
     machine->stamps[entry] = page->stamp = machine->tlb_stamps[page->tlb_entry] = machine->now;
-    machine->entries[line] = entry;
+    machine->hints[hint_of(line)] = entry; /* past 65,535 entries some hints are always wrong */
+    machine->armed[entry] = line;
     page->armed_lines++;
+    if (machine->caches[0].lines[entry - 1] != line) {
+        machine->caches[0].lines[entry - 1] = line;
+        machine->payer->caches[0]++;
+        miss_first_level(machine, address);
+    }
 }
 
 void machine_read_resident(struct machine *machine, uint64_t address, uint64_t bytes)

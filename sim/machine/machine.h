@@ -8,10 +8,10 @@
 #ifndef SIM_MACHINE_MACHINE_H
 #define SIM_MACHINE_MACHINE_H
 
-#include "sim/machine/cache.h"
 #include "sim/machine/huge_pages.h"
+#include "sim/machine/lower_levels.h"
 #include "sim/machine/page_stack.h"
-#include "support/memory.h"
+#include "support/keyed_list.h"
 #include "support/prefetcher.h"
 
 /* All that the machine has done for one payer, beyond the hits in L1. */
@@ -41,8 +41,13 @@ struct paging_options {
     bool heap_only;        /* the pages outside the heap take none of that memory */
 };
 
+enum { HINT_BITS = 14 };
+
 struct machine {
-    int32_t *entries; /* by line: its L1 entry, negated while it is not armed; 0 if it has none */
+    /* By a hash of a line: the L1 entry that it may have. The table is small enough for the host's
+     * caches, which one with a place for each line of a large heap is not. */
+    uint16_t *hints;
+    uint64_t *armed;  /* by L1 entry: its line while that is armed, or else NO_LINE */
     uint64_t *stamps; /* by L1 entry. Entries count from 1, here and in the TLB. */
     uint64_t now;
     unsigned line_shift;
@@ -63,10 +68,13 @@ struct machine {
     bool pages_heap_only;
     uint64_t ram_pages;
     uint64_t most_recent_pages; /* fewer than this many cannot fault; 0 without paging */
-    ARRAY(struct recent_page) recent;
+    struct keyed_list recent;   /* the values are the pages */
     struct page_stack stack;
     ARRAY(uint64_t) touches_by_depth;
     bool is_measuring;
+
+    struct descents descents;
+    uint64_t uncounted[CACHE_LEVELS];
 };
 
 /* With a null spec the machine ignores every access, at next to no cost. */
@@ -76,12 +84,26 @@ void machine_free(struct machine *machine);
 
 void machine_touch_unarmed(struct machine *machine, uint64_t address);
 
+/* The payers' counts for L2 and L3 lag. Call this before they are read, changed or freed. */
+static inline void machine_settle(struct machine *machine)
+{
+    if (machine->descents.count)
+        finish_descents(&machine->descents, machine->caches);
+}
+
+/* The upper bits keep apart the starts of spaces, which are all aligned alike. */
+static inline uint64_t hint_of(uint64_t line)
+{
+    return (line + (line >> HINT_BITS)) % (1 << HINT_BITS);
+}
+
 /* Returns false if the touch has to be finished with machine_touch_unarmed. */
 static inline bool machine_touch_armed(struct machine *machine, uint64_t address)
 {
-    int32_t entry = machine->entries[address >> machine->line_shift];
+    uint64_t line = address >> machine->line_shift;
+    uint64_t entry = machine->hints[hint_of(line)];
     machine->now++;
-    if (__builtin_expect(entry <= 0, 0))
+    if (__builtin_expect(machine->armed[entry] != line, 0))
         return false;
     machine->stamps[entry] = machine->now;
     return true;

@@ -16,6 +16,7 @@ uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step)
 
 const struct ledger *run_ledger(struct run *run)
 {
+    machine_settle(&run->arena.machine);
     for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
         run->result.ledger.operations[operation] =
             run->arena.operations[operation] - run->unmeasured_operations[operation];
@@ -136,6 +137,7 @@ void run_begin(struct run *run)
 {
     assert(run->mutator.phase == WARMING_UP);
     run->mutator.phase = BEGINNING;
+    machine_settle(&run->arena.machine);
     struct ledger *ledger = &run->result.ledger;
     *ledger = (struct ledger){.mutator_account.pace = ledger->mutator_account.pace,
                               .manager_account.pace = ledger->manager_account.pace};
@@ -151,6 +153,7 @@ void run_begin(struct run *run)
 void run_stop_accounts(struct mutator *mutator)
 {
     struct run *run = (struct run *)mutator;
+    machine_settle(&run->arena.machine);
     run->stopped_misses = run->result.ledger.manager;
     run->arena.machine.is_measuring = false;
 #pragma GCC unroll 128
@@ -161,6 +164,7 @@ void run_stop_accounts(struct mutator *mutator)
 void run_resume_accounts(struct mutator *mutator)
 {
     struct run *run = (struct run *)mutator;
+    machine_settle(&run->arena.machine);
     run->result.ledger.manager = run->stopped_misses;
     run->arena.machine.is_measuring = true;
 #pragma GCC unroll 128

@@ -45,6 +45,7 @@ void take_program_sample(struct run *run, const struct core_sample *sample)
 {
     if (!follows_paces(run))
         return;
+    machine_settle(&run->arena.machine);
     settle_mutator(run->options.machine, &run->result.ledger);
     pace_add_sample(&run->result.ledger.mutator_account.pace, sample);
 }
