@@ -65,12 +65,15 @@ def test_the_lines_have_the_command_the_trade_off_the_basis_and_the_fix(tmp_path
     ]
 
 
-@pytest.mark.parametrize("time, recommended", [(5700, "mimalloc"), (6500, "glibc")])
-def test_a_malloc_must_gain_more_than_the_time_that_it_takes_to_load(tmp_path, time, recommended):
-    write_mallocs(tmp_path, glibc=(100, 10_000), mimalloc=(100, time))
+@pytest.mark.parametrize(
+    "malloc, microseconds, is_gain",
+    [("tcmalloc", 5600, True), ("tcmalloc", 5900, False), ("mimalloc", 9000, True)],
+)
+def test_a_gain_must_outlast_the_loading_of_the_malloc(tmp_path, malloc, microseconds, is_gain):
+    write_mallocs(tmp_path, glibc=(100, 10_000), **{malloc: (100, microseconds)})
     edit(tmp_path / "sweep.json", '"clock_hz": 1000', '"clock_hz": 1000000')
-    assert answer(tmp_path)["recommended"] == recommended
-    assert ("too short to show a gain" in " ".join(lines(tmp_path))) == (recommended == "glibc")
+    assert answer(tmp_path)["recommended"] == (malloc if is_gain else "glibc")
+    assert ("too short to show a gain" in " ".join(lines(tmp_path))) != is_gain
 
 
 def test_without_a_measured_error_it_says_so(tmp_path):

@@ -9,7 +9,7 @@ from .comparison import JAVA, OWN_MALLOC, UNTIMED, Comparison
 from .content import Block, Command, Verdict
 from .fixes import top_fix
 from .managers import VM_FLAGS
-from .recommendation import LOADING_SECONDS, Option, Recommendation, recommend, todays_malloc
+from .recommendation import Option, Recommendation, recommend, todays_malloc
 from .sweep import MEBIBYTE, Trace
 from .time_stack import where_time_differs, where_time_goes
 from .wording import counted, duration, listed, mebibytes, significant
@@ -121,8 +121,8 @@ def _too_short(choice: Recommendation, today: Option) -> str:
         if each._replace(unseen_seconds=0).time_against(today) < each.time_against(today)
     ]
     return bool(names) * (
-        f"The run is too short to show a gain from {listed(names)}: loading a malloc takes up to "
-        f"{LOADING_SECONDS * 1000:g} ms, which is not simulated. Record a longer one."
+        f"The run is too short to show a gain from {listed(names)}: loading a malloc takes time "
+        "that is not simulated. Record a longer one."
     )
 
 
@@ -137,7 +137,6 @@ def _preload(comparison: Comparison, option: Option) -> str:
 def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -> list[str]:
     """The verdict, the command and the remarks."""
     chosen, rivals = choice.chosen, _trade_offs(comparison, choice, today)
-    too_short = _too_short(choice, today)
 
     def cost(option: Option) -> str:
         scope = " in malloc" * (comparison.sort == UNTIMED)
@@ -153,13 +152,13 @@ def _for_native(comparison: Comparison, choice: Recommendation, today: Option) -
             f"{mean} takes {cost(chosen)}, against {cost(today)} for {present}.",
             _time_stack(comparison, choice),
             *rivals,
-            too_short,
         ]
     ties = [
         _name(each)
         for each in choice.options
         if each != today and not each.time_against(today) and not each.memory_against(today)
     ]
+    too_short = _too_short(choice, today)
     reason = "no other malloc is worth the change" if rivals else "no other malloc is better"
     reason = "no other malloc is shown to be better" if too_short else reason
     tie = f", a tie with {listed(ties)}" if ties else ""

@@ -11,8 +11,8 @@ from .sweep import MEBIBYTE, Confirmation, RealFigure, Series, Setting
 MEMORY_ERROR, LEAST_MEMORY_ERROR = 0.05, 1
 # Where no error in time has been measured, only less than this is taken for no difference.
 NEGLIGIBLE = 0.01
-# A replay does not charge for loading a malloc, which takes up to so many seconds.
-LOADING_SECONDS = 0.004
+# A replay does not charge for loading a malloc. Any other is taken to be as slow as the slowest.
+LOADING_SECONDS = {"glibc": 0, "mimalloc": 0.0002, "jemalloc": 0.0013, "tcmalloc": 0.0038}
 # Speed may be bought with up to so many MiB, however small the program.
 SMALL_PRICE = 16
 # A larger Java heap is not worth less of a gain in time.
@@ -23,7 +23,7 @@ USUAL_MALLOC = Series("glibc", "program")
 class Option(NamedTuple):
     """Seconds and MiB, and the shares of them within which another's figure is a tie.
 
-    Its time may leave out `unseen_seconds`, so it must lead by that much to be faster.
+    Its time may leave out `unseen_seconds`, so it is faster only if it would be with those too.
     """
 
     setting: Setting
@@ -35,9 +35,10 @@ class Option(NamedTuple):
 
     def time_against(self, other: "Option") -> int:
         """-1 if this is less, 1 if it is more, and 0 for a tie."""
-        if abs(self.time - other.time) < min(self, other, key=lambda e: e.time).unseen_seconds:
-            return 0
-        return _order(self.time, other.time, max(self.time_error, other.time_error))
+        error = max(self.time_error, other.time_error)
+        if _order(self.time + self.unseen_seconds, other.time, error) < 0:
+            return -1
+        return int(_order(self.time, other.time + other.unseen_seconds, error) > 0)
 
     def memory_against(self, other: "Option") -> int:
         if abs(self.memory - other.memory) < LEAST_MEMORY_ERROR:
@@ -63,22 +64,23 @@ def _order(one: float, other: float, error: float) -> int:
     return -1 if one < other else 1
 
 
+def _loading(comparison: Comparison, setting: Setting) -> float:
+    """Only a recorded native program is a whole process, whose time would include it."""
+    if not any(trace.source == "native" for trace in comparison.sweep.traces):
+        return 0
+    family = comparison.sweep.managers[setting.series.manager].family
+    return LOADING_SECONDS.get(family, max(LOADING_SECONDS.values()))
+
+
 def _simulated(comparison: Comparison) -> dict[Setting, Option]:
     """Boehm's collector is no drop-in, so a native program's options are mallocs."""
     error = comparison.sweep.time_error or NEGLIGIBLE
     confirmations = [trace.confirmation for trace in comparison.sweep.traces]
     misfits = {setting for each in confirmations if each for setting in each.misfits}
     is_java = comparison.sort == JAVA
-    is_recorded = any(trace.source == "native" for trace in comparison.sweep.traces)
-    loading = LOADING_SECONDS * is_recorded
     return {
         setting: Option(
-            setting,
-            point.time,
-            point.footprint,
-            error,
-            MEMORY_ERROR,
-            loading * (setting.series != USUAL_MALLOC),
+            setting, point.time, point.footprint, error, MEMORY_ERROR, _loading(comparison, setting)
         )
         for setting, point in statistics.mean_points(comparison.sweep, None).items()
         if comparison.kinds[setting.series] == Kind.ADOPTABLE
