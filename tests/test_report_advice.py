@@ -128,7 +128,7 @@ def test_the_time_stack_and_the_kernels_work_are_in_seconds(tmp_path, stack, sen
         ),
         ({"leaked_saving_bytes": 2 * MIB}, {"leaked_bytes": "Unknown."}, "sooner, right after"),
         ({"unread_bytes": 3 * MIB}, {}, "is written and never read"),
-        ({"unread_bytes": MIB}, {}, "by 1 MiB. 1 MiB of what is allocated there is written and"),
+        ({"unread_bytes": MIB}, {}, "Of what is allocated there, 1 MiB is written and never"),
         ({"late_saving_bytes": 4096}, {}, "would lower the peak by at most 4 KiB"),
     ],
 )

@@ -310,6 +310,7 @@ def clipped(page, selector):
 @pytest.mark.parametrize("width, unscrolled", [(1280, "html, .table"), (360, "html")])
 def test_hostile_names_stay_text_and_nothing_is_clipped(visit, width, unscrolled):
     def rename(description):
+        description["machine"]["clock_hz"] = 700_001  # so that the bars' totals are long
         description["version"] = description["options"]["heaps"] = HOSTILE
         description["traces"][0]["sites"][0]["site"] = f"site{HOSTILE * 4}"
         description["skipped"] = [{"trace": "__proto__", "manager": HOSTILE, "reason": HOSTILE}]

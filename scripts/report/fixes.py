@@ -47,7 +47,7 @@ def top_fix(trace: Trace) -> str:
     sentences = [
         f"Top fix in the program: {remedy}.",
         f"That lowers the peak of its data by {size(saving)}.",
-        f"{size(unread)} of what is allocated there is written and never read."
+        f"Of what is allocated there, {size(unread)} is written and never read."
         * (not is_unread and unread >= NEARLY_ALL * saving),
         trace.how_to_name_sites,
     ]

@@ -81,7 +81,7 @@ function logTicks([low, high], most) {
     return vega["vega-scale"]
       .scale("linear")()
       .domain([low, high])
-      .ticks(most - 1);
+      .ticks(Math.max(most - 1, 4));
   let ticks;
   for (const mantissas of [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]]) {
     ticks = [];
@@ -225,13 +225,13 @@ function curveSpec(chart, shown, axes, width, ink) {
 }
 
 function barSpec(chart, { points, rows }, axes, width, ink) {
-  const totals = rows.map(({ total }) => total * (1 + 60 / width)); // with room for its label
+  const longest = (key) => CHARACTER * (2 + Math.max(...rows.map((row) => row[key].length)));
+  const indent = Math.min(0.35 * width, longest("name"));
+  // The axis goes on past the longest bar, to leave room for the label at its end.
+  const length = width - indent - (width > WIDE ? 0.3 * width : 10);
+  const totals = rows.map(({ total }) => (total * length) / Math.max(length - longest("text"), 40));
   const [xScales, xAxis] = scaleAndAxis("x", chart.x, totals, axes, Math.floor(width / 130));
   const domain = [...rows.keys()];
-  const indent = Math.min(
-    0.35 * width,
-    CHARACTER * (2 + Math.max(...rows.map(({ name }) => name.length))),
-  );
   const names = { labels: { update: { text: { scale: "managers", field: "value" } } } };
   const stack = { type: "stack", groupby: ["row"], field: "x", as: ["start", "end"] };
   const parts = {
