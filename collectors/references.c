@@ -2,9 +2,9 @@
 
 #include "collectors/collector.h"
 
-/* What one reference adds to a collection of HotSpot's, in instructions, if its referent lives and
- * if it does not. `make validate-java` measures both. */
-enum { KEPT_INSTRUCTIONS = 200, CLEARED_INSTRUCTIONS = 400 };
+/* What one reference adds to a collection of HotSpot's, in instructions, as `make validate-java`
+ * measures it. The first is midway between a referent that is marked before it and one after. */
+enum { KEPT_INSTRUCTIONS = 156, CLEARED_INSTRUCTIONS = 269 };
 
 /* An entry that a later one replaces is as good as dead. A collection has cleared it only if its
  * referent was dead by then; one that awaits its finalizer was, though the trace holds it. */

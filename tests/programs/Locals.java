@@ -40,7 +40,21 @@ public class Locals {
         }
     }
 
-    public static void main(String[] arguments) {
+    /** This frame waits, below a call by way of the VM, while another thread allocates. */
+    static void holdWhileWaiting() throws Exception {
+        Object[] held = build(200);
+        Thread worker = new Thread() {
+            @Override
+            public void run() {
+                churn(100_000);
+            }
+        };
+        worker.start();
+        Thread.class.getMethod("join").invoke(worker);
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        holdWhileWaiting();
         buildInRounds();
         System.out.println(holdThenCompare(5));
         Object[] held = build(400);

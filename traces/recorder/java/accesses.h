@@ -11,6 +11,7 @@ struct java_thread {
     struct nursery nursery;
     XArray *early_stores; /* of struct access: to an object whose class is not yet stored */
     Addr thread_list;     /* in which `record` was looked for */
+    ULong sampled_at;     /* the bytes allocated when its frames were last sampled */
     bool is_aside;        /* it is doing the agent's work */
 };
 

@@ -27,7 +27,6 @@ static void take(struct nursery *nursery, struct range taken, stack_number stack
     nursery->unnamed = taken;
     nursery->stack = stack;
     nursery->has_class = false;
-    nursery->unsampled_bytes += taken.bytes;
 }
 
 /* The VM clears both bounds before it sets either for a new buffer, whose first object is taken. */

@@ -15,7 +15,6 @@ enum { STACK_WORD = 4 };
 struct nursery {
     struct buffer_bounds buffer;
     Addr taken_to;         /* in the buffer; 0 while the thread is between two */
-    SizeT unsampled_bytes; /* taken since the thread's frames were last sampled */
     struct range unnamed;  /* taken, but not yet in the trace */
     stack_number stack;    /* that took it */
     bool has_class;        /* it does, but is a mirror that the VM has yet to fill in */

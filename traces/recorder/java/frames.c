@@ -2,26 +2,17 @@
 
 #include "traces/recorder/java/accesses.h"
 #include "traces/recorder/java/methods.h"
-#include "traces/recorder/mutator.h"
 
-enum { MOST_LOCALS = 65536 };
+enum { MOST_LOCALS = 65536, CALL_WRAPPER_SLOT = -6 /* of the stub that calls Java code */ };
 
 static XArray *sampled; /* of addresses */
 static bool has_sampled;
 
-/* The address of local 0, which is the highest, or null if this is no interpreted frame. */
-static const Addr *first_local(const Addr *frame)
+/* Local 0 is the highest. OpenJDK 17 keeps its address, and later ones its distance. */
+static void sample_frame(const Addr *frame)
 {
-    if (!in_range(mutator.stack, (Addr)frame) || !in_heap(frame[MIRROR_SLOT]))
-        return NULL;
-    Addr locals = frame[LOCALS_SLOT]; /* an address in OpenJDK 17, and a distance later */
-    const Addr *first = locals < MOST_LOCALS ? frame + locals : (const Addr *)locals;
-    bool is_near = first > frame && first - frame < MOST_LOCALS;
-    return is_near && in_range(mutator.stack, (Addr)first) ? first : NULL;
-}
-
-static void sample_frame(const Addr *frame, const Addr *local)
-{
+    Addr locals = frame[LOCALS_SLOT];
+    const Addr *local = locals < MOST_LOCALS ? frame + locals : (const Addr *)locals;
     local_set counted = reference_locals(frame[METHOD_SLOT], frame[BYTECODE_SLOT]);
     if (!sampled)
         sampled = VG_(newXA)(VG_(malloc), "locals", VG_(free), sizeof(Addr));
@@ -31,41 +22,33 @@ static void sample_frame(const Addr *frame, const Addr *local)
     has_sampled = true;
 }
 
-/* Compiled frames are stepped over by searching for a return address into the interpreter, below
- * which the callee saved the frame pointer. */
-static void sample_callers(const Addr *slot)
+/* Where the VM has called Java code, the stub's frame leads to the anchor that it had before. */
+static struct place caller_of(struct place place)
 {
-    while (in_range(mutator.stack, (Addr)++slot)) {
-        const Addr *frame = (const Addr *)slot[-1];
-        const Addr *local =
-            in_range(vm.interpreter, *slot) && frame > slot ? first_local(frame) : NULL;
-        if (local)
-            sample_frame(slot = frame, local);
+    if (place.instruction == vm.call_stub_return)
+        return anchored_place(place.frame[CALL_WRAPPER_SLOT] + vm.wrapper_anchor);
+    bool is_interpreted = in_range(vm.interpreter, place.instruction);
+    SizeT words = is_interpreted ? 0 : compiled_frame_words(place.instruction);
+    if (!is_interpreted && !words)
+        return (struct place){0};
+    const Addr *frame = is_interpreted ? place.frame : place.top + words - 2;
+    return (struct place){frame[RETURN_SLOT],
+                          is_interpreted ? (const Addr *)frame[CALLER_STACK_SLOT] : frame + 2,
+                          (const Addr *)frame[0]};
+}
+
+bool sample_frames(Addr thread, struct range stack)
+{
+    struct place place = anchored_place(thread + vm.anchor);
+    bool is_anchored = place.top;
+    for (; in_range(stack, (Addr)place.top); place = caller_of(place)) {
+        if (!in_range(vm.interpreter, place.instruction))
+            continue;
+        if (!in_range(stack, (Addr)place.frame))
+            break;
+        sample_frame(place.frame);
     }
-}
-
-/* The VM's own frames have gaps in which dead frames survive whole, so nothing is done while it
- * runs. */
-bool sample_frames(void)
-{
-    const NSegment *code = VG_(am_find_nsegment)(VG_(get_IP)(mutator.thread));
-    if (!code || code->kind != SkAnonC)
-        return false;
-    sample_callers((const Addr *)VG_(get_SP)(mutator.thread));
-    return true;
-}
-
-void sample_calling_frames(Addr thread)
-{
-    const Addr *top = (const Addr *)follow(thread, vm.last_stack_pointer);
-    if (!in_range(mutator.stack, (Addr)top))
-        return;
-    const Addr *frame = FIELD(const Addr *, thread, vm.last_frame_pointer);
-    /* NOLINTNEXTLINE(*NullDereference): it lies in the stack */
-    const Addr *local = in_range(vm.interpreter, top[-1]) ? first_local(frame) : NULL;
-    if (local)
-        sample_frame(top = frame, local);
-    sample_callers(top);
+    return is_anchored;
 }
 
 void use_sampled_locals(void)

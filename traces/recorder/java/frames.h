@@ -3,16 +3,15 @@
 #ifndef TRACES_RECORDER_JAVA_FRAMES_H
 #define TRACES_RECORDER_JAVA_FRAMES_H
 
-#include "traces/recorder/system.h"
+#include "traces/recorder/java/vm.h"
 
-/* The frames are sampled each time that their thread has allocated so much. */
-enum { SAMPLE_BYTES = 64 << 10 };
+/* A thread's frames are sampled once so much has been allocated since the last time. It is less
+ * than a buffer, so that each new one brings a sample. */
+enum { SAMPLE_BYTES = 48 << 10 };
 
-/* Each notes the objects in the locals of the running thread's interpreted frames. The first
- * returns false if those cannot be found just now. The second is for a thread that has called the
- * VM, and takes the VM's record of it. */
-bool sample_frames(void);
-void sample_calling_frames(Addr thread);
+/* Notes the objects in the locals of a thread's interpreted frames, and takes the VM's record of
+ * it. Returns false unless the thread has left Java code, for the VM's or a native method's. */
+bool sample_frames(Addr thread, struct range stack);
 
 /* Emits a use of each object noted since the last call. The log must have been translated. */
 void use_sampled_locals(void);

@@ -119,11 +119,20 @@ static Int read_signed_number(const UChar **stream)
     return (Int)(number >> 1 ^ -(number & 1));
 }
 
+static SizeT frame_words_of(Addr blob)
+{
+    return blob ? LARGER(FIELD(Int, blob, OFFSET("CodeBlob", "_frame_size")), 0) : 0;
+}
+
+SizeT compiled_frame_words(Addr instruction)
+{
+    return frame_words_of(find_blob(instruction));
+}
+
 void describe_compiled_place(Addr instruction, struct compiled_place *place)
 {
     Addr blob = find_blob(instruction);
-    Int words = blob ? FIELD(Int, blob, OFFSET("CodeBlob", "_frame_size")) : 0;
-    *place = (struct compiled_place){LARGER(words, 0) * sizeof(Addr)};
+    *place = (struct compiled_place){frame_words_of(blob) * sizeof(Addr)};
     const HChar *kind = blob ? FIELD(HChar *, blob, OFFSET("CodeBlob", "_name")) : "";
     bool is_native = same_text(kind, "native nmethod");
     if (!is_native && !same_text(kind, "nmethod"))
@@ -197,13 +206,9 @@ static enum owner owner_of_class(const HChar *name)
 
 local_set reference_locals(Addr method, Addr bytecode_pointer)
 {
-    if (!VG_(am_is_valid_for_client)(method + layout.fixed_part, sizeof(Addr), VKI_PROT_READ))
-        return ALL_LOCALS;
     Addr fixed = FIELD(Addr, method, layout.fixed_part);
     SizeT index = bytecode_pointer - (fixed + layout.fixed_bytes);
-    if (index > UINT16_MAX ||
-        !VG_(am_is_valid_for_client)(fixed, layout.fixed_bytes + index, VKI_PROT_READ) ||
-        index >= FIELD(UShort, fixed, layout.code_bytes))
+    if (index >= FIELD(UShort, fixed, layout.code_bytes))
         return ALL_LOCALS;
     return find_reference_locals(
         (const UChar *)fixed + layout.fixed_bytes, FIELD(UShort, fixed, layout.code_bytes),

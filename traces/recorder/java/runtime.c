@@ -109,9 +109,6 @@ SizeT runtime_translate(const struct access *access, const struct access *end)
     if (!running || watch != WATCH_PROGRAM)
         return 0;
     SizeT traced = translate_accesses(access, end);
-    /* With the log drained, the trace has caught up with the stack. */
-    if (running->nursery.unsampled_bytes >= SAMPLE_BYTES && sample_frames())
-        running->nursery.unsampled_bytes = 0;
     use_sampled_locals();
     return traced;
 }

@@ -140,13 +140,10 @@ stack_number walk_stack(Addr instruction, Addr stack_pointer, Addr frame_pointer
 
 stack_number walk_calling_stack(Addr thread)
 {
-    Addr stack_pointer = follow(thread, vm.last_stack_pointer);
-    if (!in_range(mutator.stack, stack_pointer))
-        return UNKNOWN_STACK;
-    Addr instruction = FIELD(Addr, thread, vm.last_instruction);
-    /* NOLINTNEXTLINE(*NullDereference): it lies in the stack */
-    return walk_stack(instruction ? instruction : ((const Addr *)stack_pointer)[-1], stack_pointer,
-                      FIELD(Addr, thread, vm.last_frame_pointer), 0);
+    struct place place = thread ? anchored_place(thread + vm.anchor) : (struct place){0};
+    return in_range(mutator.stack, (Addr)place.top)
+               ? walk_stack(place.instruction, (Addr)place.top, (Addr)place.frame, 0)
+               : UNKNOWN_STACK;
 }
 
 static void append_frames(HChar *name, stack_number stack)

@@ -112,10 +112,12 @@ static void describe_threads(void)
     vm.buffer = vm_field("Thread", "_tlab") + vm_field("ThreadLocalAllocBuffer", "_start");
     tl_assert(vm_field("Thread", "_tlab") + vm_field("ThreadLocalAllocBuffer", "_top") ==
               vm.buffer + offsetof(struct buffer_bounds, top));
-    SizeT anchor = vm_field("JavaThread", "_anchor");
-    vm.last_stack_pointer = anchor + vm_field("JavaFrameAnchor", "_last_Java_sp");
-    vm.last_frame_pointer = anchor + vm_field("JavaFrameAnchor", "_last_Java_fp");
-    vm.last_instruction = anchor + vm_field("JavaFrameAnchor", "_last_Java_pc");
+    vm.anchor = vm_field("JavaThread", "_anchor");
+    vm.last_stack_pointer = vm_field("JavaFrameAnchor", "_last_Java_sp");
+    vm.last_frame_pointer = vm_field("JavaFrameAnchor", "_last_Java_fp");
+    vm.last_instruction = vm_field("JavaFrameAnchor", "_last_Java_pc");
+    vm.wrapper_anchor = vm_field("JavaCallWrapper", "_anchor");
+    vm.call_stub_return = FIELD(Addr, vm_field("StubRoutines", "_call_stub_return_address"), 0);
 }
 
 void describe_vm(const struct vm_field *fields, const struct vm_type *types)

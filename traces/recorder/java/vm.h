@@ -39,7 +39,9 @@ struct vm {
     SizeT symbol_length, symbol_body, loader_klasses, next_loader;
     SizeT mirror_klass, mirror_words;
     SizeT list_length, list_threads, os_thread, thread_id, thread_object, thread_state, buffer;
-    SizeT last_stack_pointer, last_frame_pointer, last_instruction;
+    SizeT anchor, wrapper_anchor; /* in a thread, and in the record of a call from the VM */
+    SizeT last_stack_pointer, last_frame_pointer, last_instruction; /* in an anchor */
+    Addr call_stub_return;
 };
 
 extern struct vm vm;

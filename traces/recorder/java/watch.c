@@ -3,12 +3,14 @@
 
 #include "traces/recorder/emit.h"
 #include "traces/recorder/java/accesses.h"
+#include "traces/recorder/java/collections.h"
 #include "traces/recorder/java/frames.h"
 #include "traces/recorder/mutator.h"
 
 #include <libvex_guest_offsets.h>
 
-enum { POP_FRAME_POINTER = 0x5d, THREAD_NAME_BYTES = 16, IN_NATIVE_CODE = 4 /* a state */ };
+enum { POP_FRAME_POINTER = 0x5d, THREAD_NAME_BYTES = 16 };
+enum { IN_NATIVE_CODE = 4, BLOCKED = 10 }; /* states of a thread */
 
 #define OFFSET_amd64_CMSTART offsetof(VexGuestAMD64State, guest_CMSTART)
 #define OFFSET_amd64_CMLEN offsetof(VexGuestAMD64State, guest_CMLEN)
@@ -46,6 +48,15 @@ static void find_own_record(void)
     watched_state = &unknown_state; /* the old record may be about to go */
 }
 
+static void sample_if_due(struct range stack, SizeT coming_bytes)
+{
+    if (watch == WATCH_PROGRAM && running->record && !collections.is_under_way &&
+        allocated_bytes + coming_bytes >= running->sampled_at + SAMPLE_BYTES &&
+        sample_frames(running->record, stack))
+        running->sampled_at = allocated_bytes;
+}
+
+/* A thread that has waited while others allocated has held its locals all that time. */
 bool runtime_enter_thread(ThreadId identity)
 {
     running = watch == WATCH_NOTHING ? NULL : &threads[identity];
@@ -57,6 +68,9 @@ bool runtime_enter_thread(ThreadId identity)
     watched_buffer = running->record + vm.buffer;
     if (running->record)
         resume_nursery(&running->nursery, FIELD(struct buffer_bounds, watched_buffer, 0));
+    Int state = running->record ? FIELD(Int, running->record, vm.thread_state) : 0;
+    if (state == IN_NATIVE_CODE || state == BLOCKED) /* in which the VM too may walk the stack */
+        sample_if_due(stack_of(identity), 0);
     bool is_vms = works_for_the_vm();
     if (is_vms && running->record)
         watched_state = &FIELD(Int, running->record, vm.thread_state);
@@ -127,7 +141,8 @@ static void log_stack(struct access *store, Addr instruction, Addr stack_pointer
 }
 
 /* By the next drain the frames may be gone, so they are sampled at once if that is due or if the
- * object may be a large array. The interpreter has the VM make every array. */
+ * object may be a large array. The VM makes the interpreter's arrays, and each buffer's first
+ * object. */
 static void log_stack_if_class_is_stored(struct access *store, Addr address)
 {
     bool follows_header = address % OBJECT_ALIGNMENT == 0 && in_heap(address - KLASS_OFFSET) &&
@@ -137,10 +152,7 @@ static void log_stack_if_class_is_stored(struct access *store, Addr address)
         return;
     store->data[STACK_WORD] = walk_calling_stack(running->record);
     SizeT most_bytes = FIELD(UInt, address, sizeof(UInt)) * sizeof(Long); /* from its length */
-    if (watch == WATCH_PROGRAM && running->nursery.unsampled_bytes + most_bytes >= SAMPLE_BYTES) {
-        sample_calling_frames(running->record);
-        running->nursery.unsampled_bytes = 0;
-    }
+    sample_if_due(mutator.stack, most_bytes);
 }
 
 static void call_if(struct rewriter *rewriter, IRExpr *guard, void *helper, IRExpr **arguments)
