@@ -173,7 +173,7 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
 
-VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time
+VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time validate-pauses
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)
@@ -184,6 +184,10 @@ validate-java:
 	$(call set_up,validation,checkstyle rhino bsh libsaxonhe-java,$(JAVA_WORKLOADS))
 	+@$(AGAIN) -s $(JAVA_TRACES)
 	$(MEASURE).validate_java $(PROGRAMS)
+
+validate-programs:
+	$(call set_up,validation,$(REAL_PACKAGES) $(SUBJECT_PACKAGES) bc tcl cmake libxml2-utils,$(NATIVE_WORKLOADS))
+	$(MEASURE).validate_programs $(PROGRAMS)
 
 validate-libraries:
 	$(call set_up,validation,$(REAL_PACKAGES),$(NATIVE_WORKLOADS))
@@ -196,5 +200,5 @@ validate-memory:
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
 	$(MEASURE).validate_memory $(PROGRAMS)
 
-.PHONY: validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
+.PHONY: validate-programs validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate

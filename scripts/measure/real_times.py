@@ -66,8 +66,8 @@ def mean_setting(key: str, machines: Sequence[Settings]) -> str:
     if key.endswith("_cycles") or key == "issue_cpi":
         periods = [1 / float(machine["clock_ghz"]) for machine in machines]
         return f"{statistics.fmean(numbers, periods):.3f}"
-    mean = statistics.harmonic_mean if key == "clock_ghz" else statistics.fmean
-    return f"{mean(numbers):.3f}"
+    mean = statistics.harmonic_mean(numbers) if key == "clock_ghz" else statistics.fmean(numbers)
+    return f"{mean:.3f}"
 
 
 def write_mean_machine(machines: Sequence[Settings], path: Path) -> Settings:

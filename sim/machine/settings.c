@@ -12,7 +12,7 @@
 enum { SHORTEST_LINE = 8 };
 
 /* The mean error of one malloc's time over another's, as docs/validation.md measures it. */
-#define TIME_ERROR 0.05
+constexpr double TIME_ERROR = 0.04;
 
 const struct machine_preset machine_presets[] = {
     {"g5", "the PowerPC G5 of Hertz and Berger's study",
