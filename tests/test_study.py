@@ -26,6 +26,8 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
     *output, report = result.stdout.splitlines()
     folder = tmp_path / "sort-study"
     assert output[:2] == ["b", "a"]
+    early = result.stderr.partition("Predicted for the real mallocs")[2].splitlines()[1:5]
+    assert [line.split()[0] for line in early] == ["glibc", "jemalloc", "mimalloc", "tcmalloc"]
     answer = json.loads((folder / "answer.json").read_text())
     assert output[2] == answer["summary"]
     assert answer["recommended"] in ("glibc", "jemalloc", "mimalloc", "tcmalloc")

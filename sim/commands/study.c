@@ -127,6 +127,8 @@ static int study(char **operands)
     require_report(true);
     char *traces[] = {given_trace ? take_trace(&sweep, given_trace) : record_program(&sweep), NULL};
 
+    sweep.answers_early = true;
+    tell_progress_of_tapes();
     fprintf(stderr, "[finding when objects die] %s\n", traces[0]);
     complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(traces[0]), NULL);
     fprintf(stderr, "[reporting] %s\n", request.folder);

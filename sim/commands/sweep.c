@@ -120,6 +120,7 @@ static int sweep(char **operands)
                           .sbatch_options = sbatch_options,
                           .most_at_once = positive(request.jobs, "-j"),
                           .most_in_array = positive(array_size, "--array-size")};
+    tell_progress_of_tapes();
     complete_sweep(&sweep, operands, DEFAULT_MANAGERS, uses_slurm ? &slurm : NULL);
     g_autofree char *results = g_build_filename(request.folder, "results.csv", NULL);
     puts(results);
