@@ -155,6 +155,12 @@ bench:
 	$(call set_up,the benchmark,,$(NATIVE_WORKLOADS) fop)
 	+@$(AGAIN) -s $(NATIVE_TRACES) $(BUILD)/traces/fop.hst
 	$(MEASURE).bench native
+	+@$(AGAIN) bench-large
+
+bench-large:
+	$(call set_up,the benchmark,$(REAL_PACKAGES) git perl lua5.4 jq tcl libxml2-utils,sqlite xsltproc \
+	    $(filter $(shell $(WORKLOAD) list),$(WORKLOADS)))
+	$(MEASURE).bench_large $(WORKLOADS)
 
 bench-java:
 	$(call record_all,the benchmark)
@@ -200,5 +206,5 @@ validate-memory:
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
 	$(MEASURE).validate_memory $(PROGRAMS)
 
-.PHONY: validate-programs validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
+.PHONY: validate-programs validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-large bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate

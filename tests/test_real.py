@@ -254,6 +254,16 @@ def test_boehms_heap_is_a_limit(run):
     assert growing["footprint_bytes"] < roomy["footprint_bytes"] / 2
 
 
+def test_limits_that_boehm_never_reaches_share_a_log(heapsim, tmp_path):
+    heapsim = Heapsim(tmp_path, heapsim.path)
+    text = "".join(touched(name, 1000) + f"root {name % 50} {name}\n" for name in range(1, 2000))
+    run = ("run", "-", "--manager", "boehm", "--heap")
+    first, second = (heapsim.json(*run, heap, input=text) for heap in ("4M", "9M"))
+    assert (first["heap_bytes"], second["heap_bytes"]) == (4 * MB, 9 * MB)
+    assert first["cycles"] == second["cycles"] and first["collections"] > 0
+    assert len(list(tmp_path.glob("log.*"))) == 1
+
+
 def test_boehms_minimum_is_a_real_programs_and_larger_heaps_fit(heapsim, tmp_path):
     kept, count = 30_000, 180_000
     program, trace = tmp_path / "gc_list", tmp_path / "t.hst"

@@ -52,7 +52,6 @@ class Times(NamedTuple):
     recording: float | None
     oracle: float
     first_use: float
-    search: float
     replay: float
     modern_replay: float
     sweep: float
@@ -83,7 +82,7 @@ def measure(workload: str) -> Times:
     oracle = heapsim_usage("oracle", trace, "--csv")
     first_use = heapsim_usage("info", trace)
     run = ["run", trace, "--manager", "genms", "--heap", "3x"]
-    first = heapsim_usage(*run)
+    heapsim_usage(*run)  # this finds the minimum heap
     replay = best(lambda: heapsim_usage(*run))
     return Times(
         events=heapsim_json("info", trace_of(workload))["events"],
@@ -94,7 +93,6 @@ def measure(workload: str) -> Times:
         recording=recording,
         oracle=oracle.cpu_seconds,
         first_use=first_use.cpu_seconds,
-        search=first.cpu_seconds - replay.cpu_seconds,
         replay=replay.cpu_seconds,
         modern_replay=heapsim_usage(*run, "--machine", "modern").cpu_seconds,
         sweep=fresh_sweep(trace, "--managers", "genms", "-j", 1).cpu_seconds,
@@ -120,7 +118,6 @@ REPLAY_COLUMNS = [
     Column(
         "Sweep, a point", lambda times: times.sweep / SWEEP_POINTS / times.cachegrind, ".3f", 0.1
     ),
-    Column("Search, replays", lambda times: times.search / times.replay, ".1f", 3),
     Column("Memory, MB", lambda times: times.replay_bytes / 1e6, ".0f", 500),
 ]
 TRACE_COLUMNS = [
@@ -196,16 +193,15 @@ def window_table() -> str:
     def row(workload: str) -> list[str]:
         record = [HEAPSIM, "record", "-o", SCRATCH / "trace.hst"]
         ways: list[tuple[list[object], int]] = [
-            ([], 0),
             (["valgrind", "--tool=none"], 0),
             ([*record, "--start=1h", "--"], 1),
             ([*record, "--"], 0),
         ]
-        rounds = [
-            [usage_of(*run_workload(workload, *way), status=status) for way, status in ways]
-            for _ in range(3)
+        plain = best(lambda: usage_of(*run_workload(workload))).cpu_seconds
+        others = [
+            usage_of(*run_workload(workload, *way), status=status).cpu_seconds
+            for way, status in ways
         ]
-        plain, *others = (min(usages).cpu_seconds for usages in zip(*rounds, strict=True))
         return [workload, f"{plain:.2f}", *(f"{each / plain:.1f}" for each in others)]
 
     with empty_scratch():

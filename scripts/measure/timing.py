@@ -50,9 +50,10 @@ def empty_scratch() -> Iterator[None]:
         shutil.rmtree(SCRATCH)
 
 
-def heapsim_usage(*arguments: object) -> Usage:
+def heapsim_usage(*arguments: object, status: int = 0) -> Usage:
     """With its cache in SCRATCH, so that a trace's first use there is a true one."""
-    return usage_of(HEAPSIM, *arguments, env=os.environ | {"HEAPSIM_CACHE": SCRATCH / "cache"})
+    environment = os.environ | {"HEAPSIM_CACHE": SCRATCH / "cache"}
+    return usage_of(HEAPSIM, *arguments, status=status, env=environment)
 
 
 def fresh_sweep(trace: Path, *options: object) -> Usage:
