@@ -1,18 +1,21 @@
 """Sets simulated time against that of native replays. Run it on an idle machine."""
 
 import sys
+from statistics import fmean, median
 from typing import NamedTuple
 
 import matplotlib
 from matplotlib.lines import Line2D
 from report.sheet import SETTINGS, Captions, Panel, Sheet
 from report.style import manager_looks
+from report.sweep import Sweep
 from scipy.stats import spearmanr
 
 from .tools import BUILD, ROOT, VALIDATION, heapsim_json, publish, sweep, table, trace_of
 
-WORKLOADS = ["gcbench", "xsltproc", "h2", "ecj"]
+WORKLOADS = ["gcbench", "xsltproc", "h2", "fop"]
 HEAPS = "1.1x,1.25x,1.5x,2x,4x"
+ROUNDS = 3
 
 
 class Timing(NamedTuple):
@@ -21,26 +24,46 @@ class Timing(NamedTuple):
     measured: float
 
 
+def simulate(workload: str) -> Sweep:
+    options = ["--machine", "host", "--heaps", HEAPS, "--oracles", "reach"]
+    return sweep([trace_of(workload)], BUILD / "validation" / workload, *options)
+
+
 def time_workload(workload: str) -> list[Timing]:
-    """The program's own instructions are left out of the simulated time, as no replay runs them."""
-    study = sweep(
-        [trace_of(workload)],
-        BUILD / "validation",
-        "--machine",
-        "host",
-        "--heaps",
-        HEAPS,
-        "--oracles",
-        "reach",
-    )
-    timings = []
-    for setting, run in study.traces[0].runs.items():
-        options = ["--manager", setting.series.manager, "--heap", run.heap_bytes or "1x"]
-        native = heapsim_json("run", trace_of(workload), *options, "--native")["native"]
-        simulated = (run.manager_cycles + run.mutator_stall_cycles) / study.clock_hz
-        timings.append(Timing(setting.series.manager, simulated, native["net_seconds"]))
+    """A native replay has its own loop in place of the program's instructions. Both are the same
+    for every manager, so the simulated times are shifted until the medians agree."""
+    study = simulate(workload)
+    runs = study.traces[0].runs
+    commands = [
+        [
+            "run",
+            trace_of(workload),
+            "--manager",
+            each.series.manager,
+            "--heap",
+            run.heap_bytes or "1x",
+        ]
+        for each, run in runs.items()
+    ]
+    loop = heapsim_json(*commands[0], "--native")["native"]["loop_seconds"]
+    rounds = [
+        [heapsim_json(*command, "--native-only")["seconds"] - loop for command in commands]
+        for _ in range(ROUNDS)
+    ]
+    measured = [median(seconds) for seconds in zip(*rounds, strict=True)]
+    simulated = [run.cycles / study.clock_hz for run in runs.values()]
+    shift = median(measured) - median(simulated)
     print(f"timed {workload}", file=sys.stderr)
-    return timings
+    return [
+        Timing(setting.series.manager, ours + shift, real)
+        for setting, ours, real in zip(runs, simulated, measured, strict=True)
+    ]
+
+
+def bias(timings: list[Timing], manager: str) -> str:
+    """Its mean error, as a share of the mean time of all runs."""
+    errors = [each.simulated - each.measured for each in timings if each.manager == manager]
+    return f"{fmean(errors) / fmean(each.measured for each in timings):+.0%}"
 
 
 def correlation(timings: list[Timing]) -> float:
@@ -57,7 +80,7 @@ def draw(timings: dict[str, list[Timing]]) -> None:
     captions = Captions(
         "Simulated against measured time",
         f"Each manager at heaps of {HEAPS.replace(',', ', ')}",
-        "Simulated on host: the manager's cycles and the program's stalls, ms",
+        "Simulated on host, less a constant for the program, ms",
         "Native replay, less its loop, ms",
     )
     titles = [
@@ -84,6 +107,8 @@ def main() -> None:
             *(f"{correlation(group):.2f}" for group in timings.values()),
         ],
     ]
+    for manager in dict.fromkeys(each.manager for each in timings[WORKLOADS[0]]):
+        rows.append([f"`{manager}`", *(bias(group, manager) for group in timings.values())])
     publish(VALIDATION, "time", table(["", *timings], rows))
 
 

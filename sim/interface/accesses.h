@@ -17,6 +17,10 @@ PROGRAM_ACCESS void touch_natively(char *memory, address at)
     *byte = *byte;
 }
 
+/* All managers share this one loop, or its copies' speeds would differ by more than theirs do. */
+void touch_all_natively(char *memory, const uint64_t *windows, const probe *at, const probe *end,
+                        uint64_t mask);
+
 INLINE void touch_as_program(struct arena *arena, address at)
 {
     if (!SIMULATED) {
@@ -34,8 +38,8 @@ INLINE void play_plain_accesses(struct arena *arena, const uint64_t *windows, co
                                 const probe *end, uint64_t mask)
 {
     if (!SIMULATED) {
-        for (char *memory = arena->memory; at < end; at++)
-            touch_natively(memory, probe_address(windows, *at) & mask);
+        if (at < end)
+            touch_all_natively(arena->memory, windows, at, end, mask);
         return;
     }
     struct machine *machine = &arena->machine;

@@ -46,7 +46,7 @@ void arena_open(struct arena *arena)
 /* Huge pages on the host, unless the run is so small that zeroing one would be most of its time. */
 void arena_expect_dense(struct arena *arena, address start, uint64_t bytes)
 {
-    if (arena->capacity > SMALL_CAPACITY)
+    if (SIMULATED && arena->capacity > SMALL_CAPACITY)
         memory_prefer_huge_pages(arena->memory + start, bytes);
 }
 
@@ -62,10 +62,20 @@ void arena_exhausted(struct arena *arena)
     longjmp(arena->exhausted, 1);
 }
 
+void arena_give_back(struct arena *arena, address start, uint64_t bytes)
+{
+    arena_call_system(arena);
+    if (SIMULATED)
+        machine_give_back(&arena->machine, start, bytes);
+    else
+        madvise(arena->memory + start, bytes, MADV_DONTNEED);
+}
+
 void arena_refresh(struct arena *arena, address start, uint64_t bytes)
 {
     arena_give_back(arena, start, bytes);
-    madvise(arena->memory + start, bytes, MADV_DONTNEED);
+    if (SIMULATED)
+        madvise(arena->memory + start, bytes, MADV_DONTNEED);
 }
 
 uint64_t arena_resident_bytes(const struct arena *arena, address start, address end)

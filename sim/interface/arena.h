@@ -66,7 +66,8 @@ address arena_carve(struct arena *arena, unsigned capacities);
 /* Maps the memory and starts the machine: after the last carve, and before the first access. */
 void arena_open(struct arena *arena);
 
-/* Tells the host that the range will be used densely from its start up. The model is unaffected. */
+/* In the simulator, tells the host that the range will be used densely from its start up. The model
+ * is unaffected. */
 void arena_expect_dense(struct arena *arena, address start, uint64_t bytes);
 void arena_close(struct arena *arena);
 
@@ -90,11 +91,7 @@ static inline void arena_map(struct arena *arena, address start, uint64_t bytes)
 
 /* Returns whole pages to the simulated operating system, by one call. What they hold afterwards is
  * undefined. */
-static inline void arena_give_back(struct arena *arena, address start, uint64_t bytes)
-{
-    arena_call_system(arena);
-    machine_give_back(&arena->machine, start, bytes);
-}
+void arena_give_back(struct arena *arena, address start, uint64_t bytes);
 
 /* Likewise, after which they hold zeroes. */
 void arena_refresh(struct arena *arena, address start, uint64_t bytes);

@@ -1,12 +1,20 @@
 /* The way into a native copy, and compiled only there: find_class finds that copy's managers. */
 #include "sim/native/native.h"
 
+#include "sim/interface/accesses.h"
 #include "sim/native/pacer/request.h"
 #include "sim/replay/timing.h"
 
 #include <valgrind/callgrind.h>
 
 extern const char priced_code_start[], priced_code_end[]; /* see priced.ld */
+
+void touch_all_natively(char *memory, const uint64_t *windows, const probe *at, const probe *end,
+                        uint64_t mask)
+{
+    for (; at < end; at++)
+        touch_natively(memory, probe_address(windows, *at) & mask);
+}
 
 static address place_nowhere(struct manager *manager, const struct shape *shape, uint64_t identity)
 {

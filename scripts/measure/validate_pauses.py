@@ -1,0 +1,107 @@
+"""Holds `serial`'s time in collections against that of the real collector.
+
+With programs named, it checks only those and leaves docs/validation.md alone. The real runs need an
+idle machine, and are kept with those of validate_java.
+"""
+
+import math
+import re
+import statistics
+import sys
+import tempfile
+from functools import partial
+from typing import Any, NamedTuple
+
+from report.sweep import MEBIBYTE
+
+from . import hotspot
+from .java_programs import SUITE_VERSION, Program, prepare
+from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table, workloads
+
+MULTIPLES = (1.5, 3)  # of the peak of reachable bytes
+RUNS = 3
+LIMIT = 0.25
+
+
+class Point(NamedTuple):
+    heap: int
+    real: list[float]  # the seconds in pauses of each run
+    replay: Any
+
+    def error(self) -> float:
+        simulated = float(self.replay["collection_cycles"] / self.replay["clock_hz"])
+        return simulated / statistics.median(self.real) - 1
+
+
+def live_bytes(program: Program) -> int:
+    return int(heapsim_json("info", program.trace)["peak_bytes"]["reach"])
+
+
+def heaps_for(program: Program) -> list[int]:
+    live = program.remembered("live", lambda: live_bytes(program))
+    return [
+        math.ceil(multiple * live / hotspot.GRAIN + 1) * hotspot.GRAIN for multiple in MULTIPLES
+    ]
+
+
+def collection_log(program: Program, heap: int) -> str:
+    with tempfile.NamedTemporaryFile("r") as log:
+        logging = f"-Xlog:gc,gc+phases,gc+heap:file={log.name}::filecount=0"
+        flags = [f"-Xms{heap}", f"-Xmx{heap}", logging, hotspot.agent(program, "collect=1")]
+        result = program.run([*hotspot.SERIAL, *hotspot.AS_RECORDED, *flags])
+        if result.returncode:
+            sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
+        return log.read().rpartition("ForceGarbageCollection) ")[2]
+
+
+def real_logs(program: Program) -> dict[int, list[str]]:
+    """The heaps take turns."""
+    logs: dict[int, list[str]] = {heap: [] for heap in heaps_for(program)}
+    for run in range(RUNS):
+        for heap, own in logs.items():
+            own.append(
+                program.remembered(f"log {heap} {run}", partial(collection_log, program, heap))
+            )
+    return logs
+
+
+def seconds_in(log: str) -> float:
+    return sum(map(float, re.findall(r"Pause (?:Young|Full) .*M\) ([\d.]+)ms", log))) / 1000
+
+
+def points_of(program: Program) -> list[Point]:
+    options = ["--manager", "serial", "--machine", "host", "--heap"]
+    return [
+        Point(heap, list(map(seconds_in, logs)), heapsim_json("run", program.trace, *options, heap))
+        for heap, logs in real_logs(program).items()
+    ]
+
+
+def cells(point: Point) -> list[str]:
+    real, spread = statistics.median(point.real), (max(point.real) - min(point.real)) / 2
+    return [
+        str(point.heap // MEBIBYTE),
+        f"{1000 * real:.0f} ±{1000 * spread:.0f}",
+        judged(f"{point.error():+.0%}", abs(point.error()) <= LIMIT),
+    ]
+
+
+def main() -> None:
+    rows, errors = [], []
+    for name in sys.argv[1:] or workloads("java"):
+        program = prepare(name, SUITE_VERSION, BUILD)
+        points = points_of(program)
+        rows.append([f"`{name}`", f"{live_bytes(program) / MEBIBYTE:.0f}"])
+        rows[-1] += [cell for point in points for cell in cells(point)]
+        errors += [point.error() for point in points]
+        print(*rows[-1], sep=" | ", file=sys.stderr)
+    header = ["Program", "Live, MB", *["Heap, MB", "Real, ms", "Error"] * len(MULTIPLES)]
+    summary = (
+        f"The mean error is {statistics.fmean(map(abs, errors)):.0%}, and with its sign "
+        f"{statistics.fmean(errors):+.0%}."
+    )
+    publish(None if sys.argv[1:] else VALIDATION, "pauses", f"{table(header, rows)}\n\n{summary}")
+
+
+if __name__ == "__main__":
+    main()
