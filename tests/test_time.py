@@ -102,6 +102,18 @@ def test_a_buffer_that_goes_back_to_the_system_is_faulted_in_again(run, manager,
     assert touches == pytest.approx(times * size / PAGE, rel=0.03)
 
 
+def test_after_a_warm_up_a_collector_pays_only_for_the_pages_that_it_gives_back(run):
+    def touches(start, manager):
+        text = start + "new 2 1000\nstore 2 0 1000\n" * 4000
+        return run(text, manager, "--heap", "8M")["kernel"]["first_touches"]
+
+    assert touches("new 1 8\n", "marksweep") > 4000 * 1000 / PAGE
+    assert touches("new 1 8\nbegin\n", "marksweep") == 0
+    large = f"as 0\nnew 2 {MEGABYTE}\nstore 2 0 {MEGABYTE}\n" * 40  # each is zeroed by the kernel
+    warm = run(f"class 0 zeroed\nnew 1 8\nbegin\n{large}", "marksweep", "--heap", "8M")
+    assert warm["kernel"]["first_touches"] > 30 * MEGABYTE / PAGE
+
+
 def test_a_stream_is_bound_by_bandwidth_only_if_there_is_little_else_to_do(run):
     size = 4 * MEGABYTE
     text = f"new 1 {size}\nstore 1 0 {size}\nbegin\nwork {{}}\nload 1 0 {size}\n"

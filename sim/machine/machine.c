@@ -241,17 +241,18 @@ static void zero_pages(struct machine *machine, uint64_t first, uint64_t count)
 
 static void supply_page(struct machine *machine, uint64_t number)
 {
+    bool is_fresh = !machine->is_warm || machine->pages[number].was_given_back;
     if (!take_huge_page(&machine->huge, number)) {
-        machine->payer->kernel[KERNEL_FIRST_TOUCH]++;
-        zero_pages(machine, number, 1);
+        machine->payer->kernel[KERNEL_FIRST_TOUCH] += is_fresh;
+        zero_pages(machine, number, is_fresh);
         return;
     }
     uint64_t first = number - number % HUGE_PAGE_PAGES;
     for (uint64_t each = first; each < first + HUGE_PAGE_PAGES; each++)
         machine->pages[each].is_spare = true;
     machine->spare_pages += HUGE_PAGE_PAGES;
-    machine->payer->kernel[KERNEL_HUGE_TOUCH]++;
-    zero_pages(machine, first, HUGE_PAGE_PAGES);
+    machine->payer->kernel[KERNEL_HUGE_TOUCH] += is_fresh;
+    zero_pages(machine, first, is_fresh ? HUGE_PAGE_PAGES : 0);
 }
 
 /* The trace itself counts the kernel's work for the pages outside the heap. */
@@ -362,6 +363,7 @@ static void drop_page(struct machine *machine, uint64_t number)
     *tally_of(machine, number) -= page->touched;
     machine->spare_pages -= page->is_spare;
     page->touched = page->recent = page->is_spare = false;
+    page->was_given_back = machine->is_warm;
     note_page_dropped(&machine->huge, number);
 }
 

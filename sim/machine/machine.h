@@ -28,10 +28,11 @@ struct page {
     uint64_t stamp;
     uint32_t tlb_entry;
     uint16_t armed_lines;
-    bool touched : 1;  /* and not given back since */
-    bool is_spare : 1; /* not touched, but in memory because it came with a huge page */
-    bool was_read : 1; /* not touched, but mapped to the page of zeroes */
-    bool recent;       /* touched since the recent pages, if they ever do, last went to the stack */
+    bool touched : 1;        /* and not given back since */
+    bool is_spare : 1;       /* not touched, but in memory because it came with a huge page */
+    bool was_read : 1;       /* not touched, but mapped to the page of zeroes */
+    bool was_given_back : 1; /* since the machine became warm */
+    bool recent; /* touched since the recent pages, if they ever do, last went to the stack */
 };
 
 /* The sizes are in pages. */
@@ -72,6 +73,8 @@ struct machine {
     struct page_stack stack;
     ARRAY(uint64_t) touches_by_depth;
     bool is_measuring;
+    bool is_warm; /* the kernel has supplied all of the heap, but for what is given back from now on
+                   */
 
     struct descents descents;
     uint64_t uncounted[CACHE_LEVELS];

@@ -5,6 +5,7 @@
 #include "sim/replay/capacity.h"
 #include "sim/tape/claims.h"
 #include "traces/notes.h"
+#include "traces/source.h"
 
 #include <assert.h>
 
@@ -180,11 +181,24 @@ void run_note_memory(struct run *run)
         run->result.timeline.quiet_pages = UINT64_MAX;
 }
 
+/* The measured part stands for a steady state, in which a collector, or a Java program that has run
+ * before, has already been through its heap. A replay's warm-up uses far fewer pages. */
+static bool starts_warm(const struct run *run)
+{
+    const struct manager_type *type = run->options.type;
+    g_autofree char *window = find_note(run->tape->notes, "window");
+    if (source_of(run->tape->notes) == SOURCE_JAVA)
+        return window || noted_number(run->tape->notes, "warmup", UINT32_MAX);
+    return run->tape->summary->totals.events[EVENT_BEGIN] && type->class->kind == COLLECTOR &&
+           !is_real(type);
+}
+
 void run_make_starting_heap(struct run *run)
 {
     if (run->manager->begin)
         run->manager->begin(run->manager);
     machine_forget_peaks(&run->arena.machine);
+    run->arena.machine.is_warm = starts_warm(run);
     run->footprint = watch_footprint(run->manager, run->tape);
     run->mutator.traced_bytes = 0;
     run_resume_accounts(&run->mutator);
