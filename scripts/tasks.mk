@@ -183,7 +183,7 @@ VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)
-	$(MEASURE).$(subst -,_,$@)
+	$(MEASURE).$(subst -,_,$@) $(PROGRAMS)
 
 # OpenJDK 21 and 25 are not Debian's: JDKS may list their folders.
 validate-java:

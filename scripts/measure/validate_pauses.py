@@ -16,8 +16,9 @@ from report.sweep import MEBIBYTE
 
 from . import hotspot
 from .java_programs import SUITE_VERSION, Program, prepare
-from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table, workloads
+from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
 
+PROGRAMS = ["gcbench-java", "h2", "fop", "xalan", "batik"]
 MULTIPLES = (1.5, 3)  # of the peak of reachable bytes
 RUNS = 3
 LIMIT = 0.25
@@ -88,7 +89,7 @@ def cells(point: Point) -> list[str]:
 
 def main() -> None:
     rows, errors = [], []
-    for name in sys.argv[1:] or workloads("java"):
+    for name in sys.argv[1:] or PROGRAMS:
         program = prepare(name, SUITE_VERSION, BUILD)
         points = points_of(program)
         rows.append([f"`{name}`", f"{live_bytes(program) / MEBIBYTE:.0f}"])
