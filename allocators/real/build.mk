@@ -16,7 +16,8 @@ $(REAL)/caller: $(wildcard allocators/real/caller/*.[ch]) allocators/real/protoc
 
 $(REAL)/watcher: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
 $(REAL)/watcher: $(patsubst %.c,$(TOOL_OBJECTS)/%.o,$(REAL_WATCHER_SOURCES) \
-    traces/recorder/instrument.c traces/recorder/system.c) $(call recorder_objects,core/)
+    traces/recorder/instrument.c traces/recorder/system.c) \
+    $(call recorder_objects,core/) $(call recorder_objects,bare/)
 	@mkdir -p $(@D)
 	$(CC) -s -o $@ $^ $(RECORDER_TOOL_LINK)
 

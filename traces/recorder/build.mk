@@ -8,7 +8,7 @@ recorder_objects = $(patsubst %.c,$(TOOL_OBJECTS)/%.o,$(wildcard traces/recorder
 
 RECORDER_FLAGS := -I. -Wall -Wextra -Wshadow -Wno-missing-field-initializers \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags valgrind 2>/dev/null))
-RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c core/*.c native/*.c java/*.c))
+RECORDER_TOOL_SOURCES = $(wildcard $(addprefix traces/recorder/,*.c bare/*.c core/*.c native/*.c java/*.c))
 RECORDER_TOOL_FLAGS = -std=gnu23 $(RECORDER_FLAGS) \
     -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
     -fno-builtin -fno-stack-protector -fno-pie -fno-strict-aliasing
