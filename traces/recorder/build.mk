@@ -33,6 +33,7 @@ $(RECORDER)/record-native: RECORDER_TOOL_LINK += -Wl,--wrap=vgModuleLocal_read_d
 $(RECORDER)/record-native: $(call recorder_objects,native/)
 $(RECORDER)/record-java: $(call recorder_objects,java/)
 $(RECORDER)/record-native $(RECORDER)/record-java: $(call recorder_objects,) $(call recorder_objects,core/)
+	@mkdir -p $(@D)
 	$(CC) -o $@ $^ $(RECORDER_TOOL_LINK)
 
 LAUNCHER_SOURCES = $(addprefix traces/recording/,launcher/main.c java.c java_command.c programs.c) \
