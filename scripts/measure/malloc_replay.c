@@ -40,6 +40,7 @@ int main(void)
         size_t old = line[0] == 'f' ? id : strtoull(rest, &rest, 10);
         if (objects == MAP_FAILED || id >= MOST_OBJECTS || old > id)
             return EXIT_FAILURE;
+        /* NOLINTNEXTLINE(*ArrayBound): the check above bounds it */
         mapped_bytes -= size_if_mapped(objects[old]);
         if (line[0] == 'f') {
             free(objects[id]);
