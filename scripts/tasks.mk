@@ -15,7 +15,7 @@ WARM_UP_RUNS = 2
 
 BUILD_PACKAGES = binutils libc6-dev pkg-config valgrind libglib2.0-dev libjansson-dev \
     libzstd-dev liblz4-dev libxxhash-dev zlib1g-dev llvm python3-matplotlib libjs-vega
-TEST_PACKAGES = python3-pytest python3-pytest-xdist clang clang-22 time gzip mawk default-jdk-headless git man-db strace \
+TEST_PACKAGES = python3-pytest python3-pytest-xdist clang-22 time gzip mawk default-jdk-headless git man-db strace \
     chromium chromium-driver python3-selenium poppler-utils rustc
 SLURM_PACKAGES = python3-pytest slurm-wlm munge
 LINT_PACKAGES = clang-format-22 clang-tidy-22 mypy python3-scipy

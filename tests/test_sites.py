@@ -263,7 +263,7 @@ def total(sites, key):
 @pytest.mark.parametrize(
     "commands",
     [
-        ["clang++ -g -O2 SOURCE -o waste"],
+        ["clang++-22 -g -O2 SOURCE -o waste"],
         [
             "g++ -g SOURCE -o waste",
             "objcopy --only-keep-debug waste waste.debug",
