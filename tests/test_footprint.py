@@ -97,7 +97,7 @@ def log_of(heapsim, trace, manager, heap, tmp_path):
         "run", trace, "--manager", manager, "--heap", heap, "--gc-log", tmp_path / "log"
     )
     rows = csv.DictReader((tmp_path / "log").open())
-    return result, [{key: int(text) for key, text in row.items() if key != "kind"} for row in rows]
+    return result, [{key: int(text) for key, text in row.items() if text.isdigit()} for row in rows]
 
 
 @pytest.mark.parametrize("rule", ["jikes", "membalancer"])
