@@ -68,7 +68,7 @@ def label(program: Program) -> list[str]:
 def heap_row(program: Program) -> list[str]:
     run = replay(program, "4x")
     stated, guess = run["least_xmx_bytes"], round_up(run["minimum_heap_bytes"])
-    least = hotspot.least_heap(program, guess, stated or 0)
+    least = hotspot.least_heap(program, stated or guess, stated or 0)
     row = [*label(program), f"{run['minimum_heap_bytes'] / MEBIBYTE:.1f}", str(least // MEBIBYTE)]
     if stated is None:
         sentence = run["withheld"]["least_xmx_bytes"]
