@@ -8,6 +8,8 @@ enum { MOST_LOCALS = 65536, CALL_WRAPPER_SLOT = -6 /* of the stub that calls Jav
 static XArray *sampled; /* of addresses */
 static bool has_sampled;
 
+/* NOLINTBEGIN(*NullDereference,*NullPointerArithm): the stack does not start at null */
+
 /* Local 0 is the highest. OpenJDK 17 keeps its address, and later ones its distance. */
 static void sample_frame(const Addr *frame)
 {
@@ -36,6 +38,8 @@ static struct place caller_of(struct place place)
                           is_interpreted ? (const Addr *)frame[CALLER_STACK_SLOT] : frame + 2,
                           (const Addr *)frame[0]};
 }
+
+/* NOLINTEND(*NullDereference,*NullPointerArithm) */
 
 bool sample_frames(Addr thread, struct range stack)
 {

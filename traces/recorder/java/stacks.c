@@ -140,7 +140,9 @@ stack_number walk_stack(Addr instruction, Addr stack_pointer, Addr frame_pointer
 
 stack_number walk_calling_stack(Addr thread)
 {
-    struct place place = thread ? anchored_place(thread + vm.anchor) : (struct place){0};
+    if (!thread)
+        return UNKNOWN_STACK;
+    struct place place = anchored_place(thread + vm.anchor);
     return in_range(mutator.stack, (Addr)place.top)
                ? walk_stack(place.instruction, (Addr)place.top, (Addr)place.frame, 0)
                : UNKNOWN_STACK;
