@@ -139,10 +139,10 @@ def test_the_log_has_the_bytes_that_are_left_and_those_allocated(heapsim, tmp_pa
 
 def test_serials_pauses_include_the_vms_own_work(heapsim):
     text = "".join(f"new 1 1000\nroot {each % 900} 1\n" for each in range(20_000))
-    plain, noted = (
-        run(heapsim, note + text, "serial", "2M") for note in ("", "note pause_instructions 7000\n")
-    )
-    assert plain["collections"] > plain["full_collections"] > 0
+    notes = "note vm_young_pause 7000\nnote vm_full_pause 90000\n"
+    plain, noted = (run(heapsim, note + text, "serial", "2M") for note in ("", notes))
+    young, full = plain["collections"] - plain["full_collections"], plain["full_collections"]
+    assert young > 0 and full > 0
     added = noted["manager_instructions"] - plain["manager_instructions"]
-    assert added == 7000 * (plain["collections"] + plain["full_collections"])
+    assert added == 7000 * young + 90000 * full
     assert noted["collection_cycles"] > plain["collection_cycles"]

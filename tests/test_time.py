@@ -114,6 +114,16 @@ def test_after_a_warm_up_a_collector_pays_only_for_the_pages_that_it_gives_back(
     assert warm["kernel"]["first_touches"] > 30 * MEGABYTE / PAGE
 
 
+def test_a_pause_waits_for_the_vms_own_lines_where_the_program_has_pushed_them_out(run):
+    def stalls(lines, heap):
+        note = f"note vm_young_pause 1000 1000 200 0 0 0 0 0 {lines} {36 * lines} {386 * lines}\n"
+        result = run(note + "new 1 1000\nstore 1 0 1000\n" * 20_000, "serial", "--heap", heap)
+        return result["manager_stall_cycles"] / result["collections"]
+
+    assert stalls(500, "8M") - stalls(0, "8M") == pytest.approx(500 * 386, rel=0.05)
+    assert stalls(500, "256K") - stalls(0, "256K") < 500 * 386 / 10  # its eden fits L2
+
+
 def test_a_stream_is_bound_by_bandwidth_only_if_there_is_little_else_to_do(run):
     size = 4 * MEGABYTE
     text = f"new 1 {size}\nstore 1 0 {size}\nbegin\nwork {{}}\nload 1 0 {size}\n"

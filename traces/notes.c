@@ -102,3 +102,17 @@ void warn_if_irregular(const char *trace_name, const char *notes)
     if (what)
         fprintf(stderr, "heapsim: %s is irregular: %s\n", trace_name, what);
 }
+
+struct core_sample noted_sample(const char *notes, const char *key)
+{
+    enum { MOST_NOTED_LINES = 1 << 24 }; /* a replay goes through them in each pause */
+    struct core_sample sample = {0};
+    g_autofree char *value = find_note(notes, key);
+    char *rest = value;
+    for (size_t index = 0; value && index < SAMPLE_FIELDS; index++) {
+        uint64_t count = g_ascii_strtoull(rest, &rest, 10);
+        ((uint64_t *)&sample)[index] = MIN(count, UINT32_MAX);
+    }
+    sample.l2_misses = MIN(sample.l2_misses, MOST_NOTED_LINES);
+    return sample;
+}

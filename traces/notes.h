@@ -3,7 +3,7 @@
 #ifndef TRACES_NOTES_H
 #define TRACES_NOTES_H
 
-#include <stdint.h>
+#include "traces/sample.h"
 
 struct lack {
     const char *name;
@@ -25,6 +25,10 @@ char *find_note(const char *notes, const char *key);
 
 /* Its value as a number, but at most `most`; 0 if there is no such note. */
 uint64_t noted_number(const char *notes, const char *key, uint64_t most);
+
+/* Its value as the counts of a sample, in their order; all 0 if there is no such note. No count
+ * exceeds 2^32. */
+struct core_sample noted_sample(const char *notes, const char *key);
 
 /* Each prints lines on stderr, if there is anything to say. */
 void warn_of_lack(const char *trace_name, const struct lack *lack);

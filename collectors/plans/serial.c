@@ -34,7 +34,6 @@ enum {
     LEAST_OLD_ROOM = 10000,
     LEAST_WEIGHT_PERCENT = 10, /* of the latest promotion in its mean */
     DEVIATIONS = 3,
-    FULL_ROOT_PASSES = 2, /* one to mark, and one to adjust */
     CHUNK_PAGES = 8
 };
 
@@ -58,7 +57,6 @@ struct serial {
     struct card_table cards;
     struct tuning tuning;
     struct amount old; /* the objects in the old space */
-    uint64_t vm_pause_instructions;
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
     double promoted_mean, promoted_deviation;
@@ -208,7 +206,7 @@ static void trace_young_objects(struct serial *serial)
                      scan_card);
     follow_copies(collector);
     trace_soft_referents(tracer, copy_young, follow_copies);
-    count_many(tracer.arena, MEASURED, serial->vm_pause_instructions);
+    mutator->charge_vm_work(mutator, false);
 }
 
 /* After a promotion has failed, turns the originals of what was copied into gaps. */
@@ -290,8 +288,7 @@ static void collect_all(struct collector *collector)
                        ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
     address old_end = old_range(collector)->cursor;
     slider->gap_allowance = is_thorough ? 0 : slider->capacities[OLD] * GAP_PERCENT / 100;
-    count_many(collector->manager.arena, MEASURED,
-               FULL_ROOT_PASSES * serial->vm_pause_instructions);
+    collector->manager.mutator->charge_vm_work(collector->manager.mutator, true);
     prepare_all(collector);
     trace(collector);
     slide(slider, &serial->large);
@@ -424,7 +421,6 @@ static void start(struct collector *collector, const struct manager_setup *setup
     collector->most_small_bytes = UINT64_MAX;
     collector->manager.begin = begin;
     collector->references.young_base = serial->slider.storage[EDEN].region.base;
-    serial->vm_pause_instructions = setup->vm_pause_instructions;
     serial->tuning = read_tuning(choices_of(setup->type));
     serial->tenuring_age = serial->tuning.oldest_age;
     divide_heap(serial, 0);

@@ -15,9 +15,6 @@ struct manager_setup {
     struct count_statistics *statistics; /* may be null; see collectors/count_statistics.h */
     uint64_t heap_bytes;
     void *prepared; /* null, or what was made for it before the replay: a real library's log */
-
-    /* What the recorded Java VM ran in a young collection that had nothing to copy; else 0. */
-    uint64_t vm_pause_instructions;
 };
 
 /* A soft, weak, final or phantom reference, as the program sets it. Each object is no longer

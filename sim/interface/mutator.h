@@ -83,6 +83,10 @@ struct mutator {
     /* For a real library: a sample of its own code, which stands for its work from now on. */
     void (*take_sample)(struct mutator *mutator, const struct core_sample *sample);
 
+    /* For a model of a Java VM's collector, in a pause: charges the recorded VM's work on its own
+     * roots and tables. It does nothing for another trace. */
+    void (*charge_vm_work)(struct mutator *mutator, bool is_full);
+
     /* What a manager does between these two is not charged. */
     void (*stop_accounts)(struct mutator *mutator);
     void (*resume_accounts)(struct mutator *mutator);

@@ -7,7 +7,9 @@
 
 enum { IGNORING_SHIFT = 63 }; /* puts every address in line 0, which then stays armed */
 
-#define PAGE_TABLE_START (UINT64_C(1) << 56) /* beyond all other addresses */
+/* Beyond all other addresses. */
+constexpr uint64_t PAGE_TABLE_START = UINT64_C(1) << 56;
+constexpr uint64_t VM_DATA_START = UINT64_C(1) << 57;
 
 static uint64_t *create_by_entry(const struct cache *cache, uint64_t value)
 {
@@ -214,4 +216,11 @@ void machine_miss_outside(struct machine *machine, uint64_t offset)
     machine->tlb_stamps[page->tlb_entry] = ++machine->now;
     machine->payer->outside_lines++;
     miss_first_level(machine, address);
+}
+
+void machine_use_vm_lines(struct machine *machine, uint64_t count)
+{
+    machine->payer->outside_lines += count;
+    for (uint64_t line = 0; line < count; line++)
+        go_below_l1(machine, VM_DATA_START + (line << machine->line_shift), machine->payer->caches);
 }

@@ -141,6 +141,10 @@ void machine_use_outside(struct machine *machine, uint64_t offset, uint64_t byte
 /* The program's miss in L1, of a line outside the heap. It changes no page's place in memory. */
 void machine_miss_outside(struct machine *machine, uint64_t offset);
 
+/* Misses L1 on the first so many lines of a Java VM's own data, in an order that is not prefetched.
+ */
+void machine_use_vm_lines(struct machine *machine, uint64_t count);
+
 /* Returns the whole pages in a range outside the heap to the operating system. */
 void machine_release_outside(struct machine *machine, uint64_t offset, uint64_t bytes);
 

@@ -97,6 +97,7 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                          .next_let_go = next_let_go,
                          .read_clocks = read_clocks,
                          .take_sample = take_manager_sample,
+                         .charge_vm_work = charge_vm_work,
                          .stop_accounts = run_stop_accounts,
                          .resume_accounts = run_resume_accounts,
                          .pause = start_pause,
@@ -112,17 +113,18 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
     run->arena.poisons = options->checks;
     run->arena.payer = &run->result.ledger.manager;
     run->arena.program_payer = &run->result.ledger.mutator;
+    run->vm_work[false] = noted_sample(tape->notes, "vm_young_pause");
+    run->vm_work[true] = noted_sample(tape->notes, "vm_full_pause");
     run->delay_bytes = chosen_delay(options->type);
     arena_plan(&run->arena, choose_capacity(tape, options));
     run->result.ledger.manager_account.pace = calibrated_pace(options->type, BETWEEN_PAUSES);
-    run->manager = options->type->class->create(&(struct manager_setup){
-        .vm_pause_instructions = noted_number(tape->notes, "pause_instructions", UINT32_MAX),
-        .arena = &run->arena,
-        .mutator = &run->mutator,
-        .type = options->type,
-        .statistics = options->statistics,
-        .prepared = options->prepared,
-        .heap_bytes = options->heap_bytes});
+    run->manager =
+        options->type->class->create(&(struct manager_setup){.arena = &run->arena,
+                                                             .mutator = &run->mutator,
+                                                             .type = options->type,
+                                                             .statistics = options->statistics,
+                                                             .prepared = options->prepared,
+                                                             .heap_bytes = options->heap_bytes});
     assert(options->type->class->kind == ALLOCATOR || !run->manager->notice);
     assert(!run->manager->layout == !options->type->class->has_layout);
     run->mutator.windows[0] = run->manager->payload_offset; /* so that slot 0 refers to null */

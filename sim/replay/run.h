@@ -26,6 +26,7 @@ struct run {
     uint64_t delay_bytes;
     struct delay_queue delayed;
     struct run_timing timing;
+    struct core_sample vm_work[2]; /* in a young pause, and in a full one */
     struct miss_counts stopped_misses;
     uint64_t unmeasured_operations[OPERATION_COUNT];
 };

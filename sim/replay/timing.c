@@ -59,6 +59,26 @@ void take_manager_sample(struct mutator *mutator, const struct core_sample *samp
     pace_add_sample(&run->result.ledger.manager_account.pace, sample);
 }
 
+/* The sample's caches started empty, so its misses are the lines that the work uses. The machine
+ * says which of its own caches still have them. */
+void charge_vm_work(struct mutator *mutator, bool is_full)
+{
+    struct run *run = (struct run *)mutator;
+    const struct core_sample *sample = &run->vm_work[is_full];
+    struct pace *pace = &run->result.ledger.manager_account.pace, own = *pace;
+    if (!sample->instructions || !follows_paces(run)) {
+        count_many(&run->arena, MEASURED, sample->instructions);
+        return;
+    }
+    close_manager_account(run);
+    *pace = (struct pace){0};
+    pace_add_sample(pace, sample);
+    count_many(&run->arena, MEASURED, sample->instructions);
+    machine_use_vm_lines(&run->arena.machine, sample->l2_misses);
+    close_manager_account(run);
+    *pace = own;
+}
+
 struct pace calibrated_pace(const struct manager_type *type, enum activity activity)
 {
     struct pace pace = {0};

@@ -29,6 +29,9 @@ uint64_t cycles_so_far(struct run *run);
 void take_program_sample(struct run *run, const struct core_sample *sample);
 void take_manager_sample(struct mutator *mutator, const struct core_sample *sample);
 
+/* For a run's mutator. */
+void charge_vm_work(struct mutator *mutator, bool is_full);
+
 struct pace calibrated_pace(const struct manager_type *type, enum activity activity);
 
 /* For a run's mutator. Pauses before `begin`, or with no machine to time them, are not kept. */

@@ -86,16 +86,11 @@ void intercept_system_call(IRSB *block, ULong (*answer)(VexGuestAMD64State *regi
                              block->next->Iex.Const.con->Ico.U64);
 }
 
-static bool is_sketched(const struct rewriter *rewriter)
-{
-    return rewriter->counts && !rewriter->logs_only_stores;
-}
-
 /* Code that adds to the flow adds a word for each access, so the flow fills first. */
 static void drain_if_full(struct rewriter *rewriter)
 {
     IRDirty *call = unsafeIRDirty_0_N(0, "drain_log", drain_log, mkIRExprVec_0());
-    call->guard = is_sketched(rewriter)
+    call->guard = rewriter->sketches
                       ? operate(rewriter, Iop_CmpLT64U, constant(flow.words + FLOW_WORDS),
                                 load_word(rewriter, &flow.next))
                       : operate(rewriter, Iop_CmpLT64U, constant(access_log.records + LOG_RECORDS),
@@ -316,18 +311,17 @@ static void watch_block(struct rewriter *rewriter, const IRSB *in, Int index, Ad
     if (may_repeat_code(in, start))
         drain_if_full(rewriter); /* first, where the call spills no registers */
     flag_page(rewriter, start);
-    bool sketches = is_sketched(rewriter);
-    if (sketches)
+    if (rewriter->sketches)
         start_sketch(rewriter, in, start);
     for (; index < in->stmts_used; index++) {
         if (in->stmts[index]->tag == Ist_Exit)
             prepare_exit(rewriter);
         addStmtToIRSB(rewriter->out, in->stmts[index]);
         watch_statement(rewriter, in->stmts[index]);
-        if (sketches)
+        if (rewriter->sketches)
             sketch_statement(rewriter, in->stmts[index]);
     }
-    if (sketches)
+    if (rewriter->sketches)
         finish_sketch(in);
     if (rewriter->pages && in->jumpkind == Ijk_Call)
         watch_call(rewriter);
@@ -340,11 +334,13 @@ IRSB *instrument_block(const IRSB *in, Addr start)
         .out = deepCopyIRSBExceptStmts(in),
         .on_stack = VG_(calloc)("temporaries", in->tyenv->types_used + 1, sizeof(bool)),
         .counts = true,
+        .sketches = true,
         .logs = true};
     Int index = 0;
     while (in->stmts[index]->tag != Ist_IMark) /* Valgrind's check for changed code */
         addStmtToIRSB(rewriter.out, in->stmts[index++]);
     runtime_enter_block(&rewriter, start);
+    rewriter.sketches &= rewriter.counts;
     if (rewriter.logs)
         watch_block(&rewriter, in, index, start);
     else

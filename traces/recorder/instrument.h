@@ -18,6 +18,7 @@ struct rewriter {
     bool counts;                    /* false for code that is the memory manager's */
     bool logs;                      /* false for code that is to run as it is */
     bool logs_only_stores;          /* for code that none of the program's threads runs */
+    bool sketches;                  /* for the reference core */
     const struct page_watch *pages; /* null unless memory outside the heap matters */
 };
 

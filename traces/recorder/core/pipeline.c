@@ -247,3 +247,12 @@ struct core_sample drain_pipeline(void)
     slots_at_jump = 0;
     return sample;
 }
+
+void reset_pipeline(void)
+{
+    drain_pipeline();
+    struct cache *caches[] = {&code_cache, &first_level, &second_level};
+    for (unsigned index = 0; index < COUNT_OF(caches); index++)
+        VG_(memset)(caches[index]->lines, 0,
+                    sizeof(uint64_t) * caches[index]->sets * caches[index]->ways);
+}

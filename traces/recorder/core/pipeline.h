@@ -12,4 +12,7 @@ void run_pipeline(const uint64_t *words, const uint64_t *end);
  * keep what they hold. */
 struct core_sample drain_pipeline(void);
 
+/* Drops the counts, and empties the caches too. */
+void reset_pipeline(void);
+
 #endif

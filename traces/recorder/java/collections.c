@@ -98,7 +98,6 @@ void finish_collection(uint64_t progress)
     } else if (collections.is_under_way && survivor_space() != first_survivor_space) {
         visit_young_objects(settle_young);
         collections.young++;
-        collections.young_instructions = (uint32_t)(progress - first_progress);
     }
     if (collections.is_under_way) {
         collections.instructions += (uint32_t)(progress - first_progress);

@@ -11,9 +11,8 @@
 
 struct collections {
     bool is_under_way;
-    ULong young, full;        /* that have ended */
-    ULong instructions;       /* of them all */
-    ULong young_instructions; /* of the last young one */
+    ULong young, full;  /* that have ended */
+    ULong instructions; /* of them all */
 };
 
 extern struct collections collections;

@@ -6,6 +6,7 @@
 #include "traces/recorder/java/accesses.h"
 #include "traces/recorder/java/collections.h"
 #include "traces/recorder/java/frames.h"
+#include "traces/recorder/java/pauses.h"
 #include "traces/recorder/java/references.h"
 #include "traces/recorder/java/survivors.h"
 #include "traces/recorder/java/watch.h"
@@ -18,6 +19,11 @@
 static bool has_begun, has_ended, is_child;
 static struct collections before_stop;
 
+static void rewrite_all_code(void)
+{
+    VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 >> 1, "heapsim");
+}
+
 static void begin(void)
 {
     program_heap = vm.heap;
@@ -29,12 +35,13 @@ static void begin(void)
     ring->allocated_bytes = 0;
     has_begun = true;
     watch = WATCH_PROGRAM;
-    VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 >> 1, "heapsim");
+    rewrite_all_code();
 }
 
 static void stop(void)
 {
     watch = WATCH_COLLECTIONS;
+    rewrite_all_code();
     before_stop = collections;
     emit_note("vm_collections", collections.young + collections.full);
     emit_note("vm_collection_instructions", collections.instructions);
@@ -50,12 +57,10 @@ static bool settle(void)
     return true;
 }
 
-/* The agent has brought about a young collection with nothing to copy, which leaves the work on the
- * VM's own roots and tables. */
+/* The agent has brought about a full collection, and then a young one with nothing to copy. */
 static void end(void)
 {
-    if (collections.young > before_stop.young)
-        emit_note("pause_instructions", collections.young_instructions);
+    emit_pause_notes();
     watch = WATCH_NOTHING;
     has_ended = true;
 }
@@ -104,8 +109,10 @@ static Bool serve_request(ThreadId thread, UWord *words, UWord *result)
 
 SizeT runtime_translate(const struct access *access, const struct access *end)
 {
-    if (watch == WATCH_COLLECTIONS)
+    if (watch == WATCH_COLLECTIONS) {
         follow_only_collections(access, end);
+        time_pauses();
+    }
     if (!running || watch != WATCH_PROGRAM)
         return 0;
     SizeT traced = translate_accesses(access, end);

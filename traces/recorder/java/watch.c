@@ -113,6 +113,7 @@ void runtime_enter_block(struct rewriter *rewriter, Addr start)
                                            IRExpr_Const(IRConst_U32(IN_NATIVE_CODE))));
     } else {
         rewriter->logs_only_stores = true;
+        rewriter->sketches = watch == WATCH_COLLECTIONS; /* whose pauses are timed */
         IRExpr *counts = assign(rewriter, IRExpr_Load(Iend_LE, Ity_I8, constant(&mutator.counts)));
         discard_block_if(rewriter,
                          operate(rewriter, Iop_CmpNE8, counts, IRExpr_Const(IRConst_U8(0))));
