@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* The pages from HEAP_PAGES on are outside the heap. */
-enum { PAGES = 96, HEAP_PAGES = 80, STEPS = 20000, SEEDS = 150, SMALLEST_RAM = 3 };
+enum { PAGES = 96, HEAP_PAGES = 80, STEPS = 20000, SEEDS = 150, SMALLEST_RAM = 3, CORES = 3 };
 
 /* Most recent first. */
 struct list {
@@ -36,7 +36,8 @@ static bool list_hits(struct list *list, unsigned capacity, uint64_t item)
 }
 
 struct plain_machine {
-    struct list sets[CACHE_LEVELS + 1][16];
+    struct list sets[CORES][CACHE_LEVELS + 1][16]; /* all use the first core's L3 */
+    unsigned core;
     struct list memories[PAGES + 1]; /* by size */
     uint64_t misses[CACHE_LEVELS + 1], faults[PAGES + 1];
     bool touched[PAGES];
@@ -48,7 +49,8 @@ static bool cache_hits(struct plain_machine *plain, int level, struct geometry g
                        uint64_t address)
 {
     uint64_t line = address / geometry.line_bytes;
-    bool hit = list_hits(&plain->sets[level][line % geometry.sets], geometry.ways, line);
+    bool hit = list_hits(&plain->sets[level == 2 ? 0 : plain->core][level][line % geometry.sets],
+                         geometry.ways, line);
     plain->misses[level] += !hit;
     return hit;
 }
@@ -118,7 +120,7 @@ static void change_page(struct machine *machine, struct plain_machine *plain, ui
 
 /* Mostly a few hot addresses, so that lines stay armed while their pages age. */
 static void drive(GRand *random, struct machine *machine, struct plain_machine *plain,
-                  const struct machine_spec *spec)
+                  const struct machine_spec *spec, int cores)
 {
     uint64_t hot[12] = {0};
     int cold_share = g_rand_int_range(random, 2, 30);
@@ -132,7 +134,10 @@ static void drive(GRand *random, struct machine *machine, struct plain_machine *
         if (g_rand_int_range(random, 0, 20) == 0)
             change_page(machine, plain, g_rand_int_range(random, 0, PAGES),
                         g_rand_int_range(random, 0, 3));
+        if (g_rand_int_range(random, 0, 50) == 0)
+            machine_move_to_core(machine, plain->core = g_rand_int_range(random, 0, cores));
     }
+    machine_move_to_core(machine, 0);
 }
 
 static void compare(int seed)
@@ -150,7 +155,7 @@ static void compare(int seed)
     machine_start(&machine, &spec, HEAP_PAGES * PAGE_BYTES, (PAGES - HEAP_PAGES) * PAGE_BYTES,
                   paging);
     machine.payer = &counts;
-    drive(random, &machine, plain, &spec);
+    drive(random, &machine, plain, &spec, seed % 5 < 2 ? CORES : 1);
     machine_settle(&machine);
 
     for (int level = 0; level < CACHE_LEVELS; level++)

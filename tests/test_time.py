@@ -90,6 +90,7 @@ def test_the_kernel_is_paid_for_each_thing_that_it_does(run):
         "mapping_calls": 1,
         "system_calls": 10,
         "copied_bytes": 5000,
+        "wakings": 0,
     }
     assert result["time"]["kernel"] == 2 * (23_000 + 2400 + 400 + 6000 + 2000 + 2000 + 500)
 

@@ -25,6 +25,7 @@ KERNEL_TASKS = {
     "mapping_calls": "mapping_call_ns",
     "system_calls": "system_call_ns",
     "copied_bytes": "copied_byte_ns",
+    "wakings": "waking_ns",
 }
 FRAME_SEPARATOR = " < "
 DRAG_KINDS = ("late", "leaked", "unused")

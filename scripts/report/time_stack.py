@@ -32,6 +32,7 @@ TASK_NAMES = {
     "mapping_calls": "Mapping calls",
     "system_calls": "Other system calls",
     "copied_bytes": "Bytes copied",
+    "wakings": "Wakings of workers",
 }
 # A sentence names at most so many causes, each with at least this share of the largest.
 MOST_CAUSES, LEAST_SHARE = 3, 0.2

@@ -34,7 +34,7 @@ struct amount {
     uint64_t objects, bytes;
 };
 
-/* CPU seconds since `begin`. Waiting for a page is not among them, so no decision depends on the
+/* Seconds since `begin`. Waiting for a page is not among them, so no decision depends on the
  * size of physical memory. */
 struct clocks {
     double elapsed, paused;
@@ -86,6 +86,11 @@ struct mutator {
     /* For a model of a Java VM's collector, in a pause: charges the recorded VM's work on its own
      * roots and tables. It does nothing for another trace. */
     void (*charge_vm_work)(struct mutator *mutator, bool is_full);
+
+    /* What a manager does between these two is spread over cores, and only `elapsed_share` of its
+     * time holds the program up. The second returns all of it, in seconds; 0 if no time is kept. */
+    void (*start_shared_work)(struct mutator *mutator);
+    double (*end_shared_work)(struct mutator *mutator, double elapsed_share);
 
     /* What a manager does between these two is not charged. */
     void (*stop_accounts)(struct mutator *mutator);

@@ -3,6 +3,7 @@
 #include "sim/machine/geometry.h"
 #include "sim/machine/settings.h"
 #include "sim/machine/trials/trials.h"
+#include "sim/machine/waking.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
 #include "support/files.h"
@@ -61,8 +62,11 @@ static enum huge_page_policy read_huge_page_policy(void)
  * which there is no sample, and the time to read a page from an SSD. */
 static struct machine_spec stated_spec(void)
 {
-    struct machine_spec spec = {
-        .cpi = 0.4, .overlap = 2, .fault_ms = 0.1, .huge_pages = read_huge_page_policy()};
+    struct machine_spec spec = {.cores = MIN(g_get_num_processors(), MOST_CORES),
+                                .cpi = 0.4,
+                                .overlap = 2,
+                                .fault_ms = 0.1,
+                                .huge_pages = read_huge_page_policy()};
     read_caches(spec.caches);
     if (!spec.caches[1].sets)
         fail(HOST_CACHES " describes no L2 cache; write a machine file");
@@ -99,6 +103,7 @@ static char *measure_into(const char *path)
     fputs("heapsim: measuring this computer; other work now would distort the figures\n", stderr);
     struct machine_spec spec = stated_spec();
     run_trials(&spec);
+    spec.kernel_ns[KERNEL_WAKE] = time_waking();
     g_autofree char *name = name_host();
     g_autofree char *settings = spell_machine(&spec);
     char *text = g_strjoin("\n", name, settings, NULL);

@@ -58,6 +58,7 @@ void machine_free(struct machine *machine)
     for (int level = 0; level < CACHE_LEVELS; level++)
         cache_free(&machine->caches[level]);
     cache_free(&machine->tlb);
+    other_cores_free(&machine->others);
     huge_pages_free(&machine->huge);
     g_free(machine->stamps);
     g_free(machine->tlb_stamps);
@@ -144,6 +145,11 @@ static __attribute__((noinline)) void fill_tlb(struct machine *machine, uint64_t
         machine->pages[victim].tlb_entry = 0;
     machine->tlb.lines[entry - 1] = number;
     machine->pages[number].tlb_entry = entry;
+    walk_page_table(machine, number);
+}
+
+void walk_page_table(struct machine *machine, uint64_t number)
+{
     if (is_in_huge_page(&machine->huge, number)) {
         machine->payer->huge_tlb++;
         return;
@@ -169,8 +175,18 @@ static inline void miss_first_level(struct machine *machine, uint64_t address)
     go_below_l1(machine, address, is_streamed ? machine->payer->streamed : machine->payer->caches);
 }
 
+void miss_in_heap(struct machine *machine, uint64_t address)
+{
+    machine->payer->caches[0]++;
+    miss_first_level(machine, address);
+}
+
 void machine_touch_unarmed(struct machine *machine, uint64_t address)
 {
+    if (__builtin_expect(machine->others.in_use != NULL, 0)) {
+        touch_on_other_core(machine, address);
+        return;
+    }
     uint64_t number = address >> PAGE_SHIFT;
     struct page *page = &machine->pages[number];
     if (!page->recent)
@@ -187,8 +203,7 @@ void machine_touch_unarmed(struct machine *machine, uint64_t address)
     page->armed_lines++;
     if (machine->caches[0].lines[entry - 1] != line) {
         machine->caches[0].lines[entry - 1] = line;
-        machine->payer->caches[0]++;
-        miss_first_level(machine, address);
+        miss_in_heap(machine, address);
     }
 }
 

@@ -8,6 +8,7 @@
 #ifndef SIM_MACHINE_MACHINE_H
 #define SIM_MACHINE_MACHINE_H
 
+#include "sim/machine/cores.h"
 #include "sim/machine/huge_pages.h"
 #include "sim/machine/lower_levels.h"
 #include "sim/machine/page_stack.h"
@@ -57,6 +58,7 @@ struct machine {
     struct cache caches[CACHE_LEVELS], tlb;
     uint64_t *tlb_stamps;
     struct prefetcher prefetcher;
+    struct other_cores others;
     struct huge_pages huge;
     bool is_flat; /* then the caches see neither frames, page tables nor the kernel's zeroing */
 

@@ -18,13 +18,14 @@ const struct machine_preset machine_presets[] = {
     {"g5", "the PowerPC G5 of Hertz and Berger's study",
      "clock_ghz=2;cpi=1;l1=32K,2,128;l1_cycles=3;l2=512K,8,128;l2_cycles=11;memory_cycles=270;"
      "fault_ms=5"},
-    {"modern", "a measured core of a virtual AMD EPYC server (Zen 3), paging to an SSD",
+    {"modern", "two measured cores of a virtual AMD EPYC server (Zen 3), paging to an SSD",
      "l1=32K,8,64;l2=512K,8,64;l3=15M,15,64;tlb=2048,8;clock_ghz=3.192;l1_cycles=4.158;"
      "l2_cycles=12;l3_cycles=61.2;memory_cycles=391;tlb_miss_cycles=81.1;huge_tlb_miss_cycles=65.7;"
      "prefetch_lines=7;issue_cpi=0.273;misprediction_cycles=20.3;code_miss_cycles=2;"
      "l3_stream_cycles=5.62;memory_stream_cycles=17;first_touch_ns=2367;huge_touch_ns=154127;"
      "release_ns=286;read_fault_ns=1142;file_fault_ns=3474;mapping_call_ns=2882;system_call_ns=846;"
-     "copied_byte_ns=0.046;huge_pages=madvise;cpi=0.4;overlap=2;fault_ms=0.1"},
+     "copied_byte_ns=0.046;waking_ns=45961;cores=2;huge_pages=madvise;cpi=0.4;overlap=2;fault_ms=0."
+     "1"},
     {"host", "this computer, measured on first use"},
     {0},
 };
@@ -36,6 +37,7 @@ static const struct number_setting {
 } number_settings[] = {
 #define SETTING(key, field, least, most) {key, offsetof(struct machine_spec, field), least, most}
     SETTING("clock_ghz", clock_ghz, 0.001, 100),
+    SETTING("cores", cores, 1, MOST_CORES),
     SETTING("cpi", cpi, 0.001, 100),
     SETTING("l1_cycles", cache_cycles[0], 0, 1e5),
     SETTING("l2_cycles", cache_cycles[1], 0, 1e5),
@@ -56,6 +58,7 @@ static const struct number_setting {
 
 /* A machine that nothing has been said of: what it must state is not a number yet. */
 static const struct machine_spec blank_machine = {.clock_ghz = NAN,
+                                                  .cores = 1,
                                                   .cpi = NAN,
                                                   .cache_cycles = {NAN, NAN, NAN},
                                                   .memory_cycles = NAN,
@@ -197,6 +200,8 @@ static char *check_machine(struct machine_spec *spec)
         wrong = g_strdup_printf("an l1 line has at least %d bytes", SHORTEST_LINE);
     if (!wrong && spec->prefetch_lines != floor(spec->prefetch_lines))
         wrong = g_strdup("prefetch_lines is a whole number");
+    if (!wrong && spec->cores != floor(spec->cores))
+        wrong = g_strdup("cores is a whole number");
     if (!wrong && spec->prefetch_lines > 0 && !spec->caches[1].sets)
         wrong = g_strdup("the prefetcher needs l2; set prefetch_lines = 0");
     if (!wrong && !is_flat(spec) && !spec->caches[1].sets)

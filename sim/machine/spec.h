@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdint.h>
 
-enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, CACHE_LEVELS = 3 };
+enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, CACHE_LEVELS = 3, MOST_CORES = 1024 };
 
 static const char *const level_names[CACHE_LEVELS] = {"l1", "l2", "l3"};
 
@@ -23,7 +23,8 @@ struct geometry {
     X(FILE_FAULT, file_faults, file_fault_ns)                                                      \
     X(MAPPING_CALL, mapping_calls, mapping_call_ns)                                                \
     X(SYSTEM_CALL, system_calls, system_call_ns)                                                   \
-    X(COPIED_BYTE, copied_bytes, copied_byte_ns)
+    X(COPIED_BYTE, copied_bytes, copied_byte_ns)                                                   \
+    X(WAKE, wakings, waking_ns)
 
 #define KERNEL_TASK(name, count, key) KERNEL_##name,
 enum kernel_task { KERNEL_TASKS(KERNEL_TASK) KERNEL_TASK_COUNT };
@@ -37,6 +38,7 @@ struct machine_spec {
     char name[64];
     struct geometry caches[CACHE_LEVELS], tlb;
     double clock_ghz;
+    double cores;                      /* each has its own L1, L2 and TLB */
     double cache_cycles[CACHE_LEVELS]; /* load-to-use latency of a hit */
     double memory_cycles;
     double tlb_miss_cycles, huge_tlb_miss_cycles;

@@ -98,6 +98,8 @@ struct run *run_start(const struct tape_reader *reader, const struct run_options
                          .read_clocks = read_clocks,
                          .take_sample = take_manager_sample,
                          .charge_vm_work = charge_vm_work,
+                         .start_shared_work = start_shared_work,
+                         .end_shared_work = end_shared_work,
                          .stop_accounts = run_stop_accounts,
                          .resume_accounts = run_resume_accounts,
                          .pause = start_pause,

@@ -79,6 +79,39 @@ void charge_vm_work(struct mutator *mutator, bool is_full)
     *pace = own;
 }
 
+/* A native run has one thread, and keeps its time as one part. */
+void start_shared_work(struct mutator *mutator)
+{
+    struct run *run = (struct run *)mutator;
+    if (!is_timed(run))
+        return;
+    if (SIMULATED)
+        close_manager_account(run);
+    memcpy(run->timing.unshared, run->result.ledger.manager_account.cycles,
+           sizeof run->timing.unshared);
+    if (!SIMULATED)
+        run->timing.unshared[0] = native_seconds();
+}
+
+/* Pages come from the disk one at a time, so all of the wait for them elapses. */
+double end_shared_work(struct mutator *mutator, double elapsed_share)
+{
+    struct run *run = (struct run *)mutator;
+    if (!is_timed(run))
+        return 0;
+    if (!SIMULATED)
+        return native_seconds() - run->timing.unshared[0];
+    close_manager_account(run);
+    double *cycles = run->result.ledger.manager_account.cycles, all = 0;
+    for (enum time_part part = 0; part < TIME_PAGING; part++) {
+        double shared = cycles[part] - run->timing.unshared[part];
+        cycles[part] -= shared * (1 - elapsed_share);
+        all += shared;
+    }
+    run->timing.background_cycles += all * (1 - elapsed_share);
+    return all / (run->options.machine->clock_ghz * 1e9);
+}
+
 struct pace calibrated_pace(const struct manager_type *type, enum activity activity)
 {
     struct pace pace = {0};

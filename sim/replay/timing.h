@@ -17,6 +17,8 @@ struct run_timing {
     uint64_t pause_start;
     uint64_t cpu_cycles_at_pause, paused_cycles; /* without the faults */
     bool is_paused;
+    double unshared[TIME_PART_COUNT]; /* the manager's cycles as its shared work started */
+    double background_cycles;
 };
 
 /* The thread's CPU time; 0 in the simulator, whose results do not depend on a clock. */
@@ -31,6 +33,8 @@ void take_manager_sample(struct mutator *mutator, const struct core_sample *samp
 
 /* For a run's mutator. */
 void charge_vm_work(struct mutator *mutator, bool is_full);
+void start_shared_work(struct mutator *mutator);
+double end_shared_work(struct mutator *mutator, double elapsed_share);
 
 struct pace calibrated_pace(const struct manager_type *type, enum activity activity);
 
