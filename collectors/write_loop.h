@@ -92,6 +92,7 @@ INLINE const probe *play_writes_with(struct manager *manager, const struct point
     struct tracer tracer = tracer_of((struct collector *)manager);
     struct backlog backlog = {played, played};
     do {
+        expect_writes(manager, next);
         struct write write =
             given_write(place_write(manager, next, plan.layout ? plan.layout->locate : NULL));
         backlog.due += next->probes;

@@ -21,6 +21,7 @@ void file_fate(struct fates *fates, uint32_t object, struct object_fate fate)
     for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
         put_later(&fates->objects, object, fate.deaths[oracle]);
     buckets_put(&fates->objects, fate.shape);
+    buckets_put(&fates->objects, fate.used_at);
 }
 
 static void put_hold(struct buckets *holds, struct hold hold)
@@ -62,6 +63,7 @@ static void read_objects(struct fates *fates, uint32_t epoch)
         for (enum oracle oracle = 0; oracle < ORACLE_COUNT; oracle++)
             fate->deaths[oracle] = take_later(&fates->objects, object);
         fate->shape = buckets_take(&fates->objects);
+        fate->used_at = buckets_take(&fates->objects);
     }
 }
 

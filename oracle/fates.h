@@ -14,6 +14,7 @@ enum { EPOCH_CLOCKS = 1 << 15 };
 struct object_fate {
     uint32_t deaths[ORACLE_COUNT];
     uint32_t shape;
+    uint64_t used_at; /* the bytes allocated by its last use */
 };
 
 /* The object is a root of any collection at a clock from `from` to before `until`. */

@@ -18,6 +18,7 @@ struct node {
     uint64_t is_named_array : 1; /* its site is the name of a Java array's class */
     uint64_t has_shape : 1;
     struct field_tree fields;
+    uint64_t used_at; /* the bytes allocated by `last_use` */
     uint32_t last_use;
     uint32_t accesses;
     uint32_t left_root; /* when it last left a root slot; NEVER if it ends in one */

@@ -60,11 +60,16 @@ INLINE void load_pointer(struct pass *pass, uint32_t target)
     node->held_since = pass->clock;
 }
 
+INLINE struct node *stamp_use(const struct pass *pass, struct node *node)
+{
+    node->last_use = pass->clock;
+    node->used_at = pass->history.totals.allocated_bytes;
+    return node;
+}
+
 INLINE struct node *use(struct pass *pass, uint32_t object)
 {
-    struct node *node = node_of(&pass->graph, object);
-    node->last_use = pass->clock;
-    return node;
+    return stamp_use(pass, node_of(&pass->graph, object));
 }
 
 INLINE void set_field(struct pass *pass, uint32_t object, uint64_t offset, uint32_t *field,
@@ -88,8 +93,7 @@ INLINE void follow_access(struct pass *pass, struct node *node, const struct eve
 {
     struct field_pool *pool = &pass->graph.pool;
     pass->history.totals.events[event->kind]++;
-    node->last_use = pass->clock;
-    node->accesses++;
+    stamp_use(pass, node)->accesses++;
     struct field_cursor cursor = fields_in(pool, node->fields, event->offset, event->bytes);
     for (uint32_t *field; (field = next_field(pool, &cursor));) {
         if (*field == NULL_LINK)
@@ -103,11 +107,18 @@ INLINE void follow_access(struct pass *pass, struct node *node, const struct eve
     }
 }
 
-static void follow_link(struct pass *pass, const struct event *event)
+static void note_pointer_offset(struct trace_totals *totals, uint64_t offset)
 {
-    struct node *node = use(pass, event->object);
-    node->accesses++;
-    use(pass, event->target)->incoming++;
+    totals->lowest_pointer_offset = MIN(totals->lowest_pointer_offset, offset);
+}
+
+INLINE void follow_link(struct pass *pass, struct node *node, struct node *target,
+                        const struct event *event)
+{
+    pass->history.totals.events[EVENT_LINK]++;
+    note_pointer_offset(&pass->history.totals, event->offset);
+    stamp_use(pass, node)->accesses++;
+    stamp_use(pass, target)->incoming++;
     uint32_t *field = make_field(&pass->graph.pool, &node->fields, node->bytes, event->offset);
     lose_pointer(pass, *field);
     set_field(pass, event->object, event->offset, field, event->target);
@@ -225,9 +236,9 @@ static void file_object(void *context, uint32_t object, struct node *node)
     if (needed_until(node) > node->held_since)
         add_hold(pass, object, node, true);
     fix_shape(pass, object, node, false);
-    file_fate(
-        &pass->history.fates, object,
-        (struct object_fate){{needed_until(node), node->reached, node->program}, node->shape});
+    file_fate(&pass->history.fates, object,
+              (struct object_fate){
+                  {needed_until(node), node->reached, node->program}, node->shape, node->used_at});
 }
 
 /* To settle deaths takes time for every object in the graph, so it waits for enough to retire. */
@@ -250,18 +261,13 @@ static void follow_allocation(struct pass *pass, const struct event *event)
     struct node *node = birth_table_add(&pass->graph.nodes, sizeof *node);
     *node = (struct node){.bytes = event->bytes,
                           .is_named_array = pass->names_array.items[event->site],
-                          .last_use = clock,
                           .held_since = clock,
                           .program = NEVER,
                           .class_number = event->class_number};
     pass->history.totals.allocated_bytes += event->bytes;
+    stamp_use(pass, node);
     if (event->kind == EVENT_REALLOC)
         follow_realloc(pass, event->target, node);
-}
-
-static void note_pointer_offset(struct trace_totals *totals, uint64_t offset)
-{
-    totals->lowest_pointer_offset = MIN(totals->lowest_pointer_offset, offset);
 }
 
 static void follow_declaration(struct pass *pass, const struct event *event)
@@ -305,9 +311,9 @@ static void follow_other(void *context, const struct event *event)
         follow_access(pass, node_of(&pass->graph, event->object), event);
         return;
     case EVENT_LINK:
-        follow_link(pass, event);
-        note_pointer_offset(&history->totals, event->offset);
-        break;
+        follow_link(pass, node_of(&pass->graph, event->object),
+                    node_of(&pass->graph, event->target), event);
+        return;
     case EVENT_ROOT:
         follow_root(pass, event->number, event->target);
         break;
@@ -349,16 +355,32 @@ static void follow_other(void *context, const struct event *event)
     history->totals.events[event->kind] += !is_declaration(event->kind);
 }
 
-/* The node has what the rules would look up, so this checks a short access itself. */
-INLINE bool follow_if_sound(void *context, const struct event *access)
+/* Null if no event may name the object now. */
+INLINE struct node *find_node(const struct pass *pass, uint32_t object)
+{
+    if (!birth_table_has(&pass->graph.nodes, object))
+        return NULL;
+    struct node *node = node_of(&pass->graph, object);
+    return node->is_retired ? NULL : node;
+}
+
+/* The nodes have what the rules would look up, so this checks the commonest events itself. Null's
+ * node has no bytes. */
+INLINE bool follow_if_sound(void *context, const struct event *event)
 {
     struct pass *pass = context;
-    if (!birth_table_has(&pass->graph.nodes, access->object))
+    struct node *node = find_node(pass, event->object);
+    uint64_t bytes = event->kind == EVENT_LINK ? pass->history.totals.pointer_bytes : event->bytes;
+    if (!node || event->offset > node->bytes || bytes > node->bytes - event->offset)
         return false;
-    struct node *node = node_of(&pass->graph, access->object);
-    if (node->is_retired || access->offset + access->bytes > node->bytes)
+    if (event->kind != EVENT_LINK) {
+        follow_access(pass, node, event);
+        return true;
+    }
+    struct node *target = find_node(pass, event->target);
+    if (!target || event->interior > target->bytes || event->offset & (bytes - 1))
         return false;
-    follow_access(pass, node, access);
+    follow_link(pass, node, target, event);
     return true;
 }
 

@@ -7,7 +7,8 @@
 #include "traces/read.h"
 #include "traces/rules.h"
 
-/* Checks a short access and consumes it, or returns false and leaves it to the general path. */
+/* Checks a short access or a link and consumes it, or returns false and leaves it to the general
+ * path. */
 typedef bool access_taker(void *context, const struct event *access);
 
 /* With `rules` null, the trace must have passed them before. `take` may be null. */
@@ -28,6 +29,14 @@ scan_binary_trace_quickly(struct input *input, struct trace_rules *rules, access
                     consume(context, &access);
                 at++;
                 continue;
+            }
+            if ((uint8_t)*at == FIRST_KIND_OPCODE + EVENT_LINK && (take || !rules)) {
+                const uint64_t *next = decode_event(at, clock, &access);
+                if (next <= end &&
+                    (take ? take(context, &access) : (consume(context, &access), true))) {
+                    at = next;
+                    continue;
+                }
             }
             struct event event = {0};
             at = decode_event(at, clock, &event);

@@ -25,7 +25,8 @@ struct scribe {
     uint32_t highest_number;
     ARRAY(uint32_t) spare_numbers; /* an allocator's; a collector's numbers are the slots */
     ARRAY(uint32_t) shapes;        /* by slot, for a collector */
-    GHashTable *large_objects; /* by slot, for a collector: their targets by offset, to be copied */
+    ARRAY(uint32_t *) targets;     /* likewise: by field, if a realloc may have to copy them */
+    unsigned field_shift;
     int socket;
     size_t count;
     struct call calls[BUFFERED_CALLS];
@@ -45,7 +46,7 @@ static bool send_calls(struct scribe *scribe)
     return true;
 }
 
-static void add_call(struct scribe *scribe, struct call call)
+static inline void add_call(struct scribe *scribe, struct call call)
 {
     scribe->calls[scribe->count++] = call;
     if (scribe->count == BUFFERED_CALLS && !send_calls(scribe))
@@ -196,6 +197,16 @@ static bool widens(const struct scribe *scribe)
     return pointer_bytes(scribe->manager.arena) < WORD_BYTES;
 }
 
+/* Null if the object needs none. */
+static uint32_t *make_targets(const struct scribe *scribe, const struct shape *shape)
+{
+    if (shape->bytes <= LARGEST_COPIED_BYTES || !shape->run_count ||
+        !scribe->tape->summary->totals.events[EVENT_REALLOC])
+        return NULL;
+    uint64_t end = scribe->tape->runs[shape->first_run + shape->run_count - 1].end;
+    return g_new0(uint32_t, end >> scribe->field_shift);
+}
+
 static address allocate_collected(struct manager *manager, const struct shape *shape,
                                   uint64_t identity)
 {
@@ -205,24 +216,16 @@ static address allocate_collected(struct manager *manager, const struct shape *s
     call.amount += widens(scribe) ? widening(scribe, shape, shape->bytes) : 0;
     call.scanned = shape->run_count || scribe->scans_all;
     scribe->shapes.items[call.object] = header_shape(identity);
-    g_hash_table_remove(scribe->large_objects, GUINT_TO_POINTER(call.object));
-    if (shape->bytes > LARGEST_COPIED_BYTES && scribe->tape->summary->totals.events[EVENT_REALLOC])
-        g_hash_table_insert(scribe->large_objects, GUINT_TO_POINTER(call.object),
-                            g_hash_table_new(NULL, NULL));
+    g_free(scribe->targets.items[call.object]);
+    scribe->targets.items[call.object] = make_targets(scribe, shape);
     return call_library(scribe, call);
 }
 
-static void add_link(struct scribe *scribe, struct write write)
+static inline void add_link(struct scribe *scribe, uint32_t slot, uint64_t offset, uint32_t target)
 {
-    struct call call = {.kind = CALL_LINK,
-                        .object = write.object / WORD_BYTES,
-                        .amount = write.field - write.object,
-                        .other = write.target / WORD_BYTES};
-    GHashTable *pointers =
-        g_hash_table_lookup(scribe->large_objects, GUINT_TO_POINTER(call.object));
-    if (pointers)
-        g_hash_table_insert(pointers, GSIZE_TO_POINTER(call.amount),
-                            GSIZE_TO_POINTER(write.target));
+    struct call call = {.kind = CALL_LINK, .object = slot, .amount = offset, .other = target};
+    if (scribe->targets.items[slot])
+        scribe->targets.items[slot][offset >> scribe->field_shift] = target;
     if (widens(scribe))
         call.amount = 2 * widening(scribe, &scribe->tape->shapes[scribe->shapes.items[call.object]],
                                    call.amount);
@@ -233,22 +236,24 @@ static void add_link(struct scribe *scribe, struct write write)
 static const probe *play_writes(struct manager *manager, const struct pointer_write *write,
                                 const struct pointer_write *end, const probe *played)
 {
-    for (; write < end; write++)
-        add_link((struct scribe *)manager, place_write(manager, write, NULL));
+    for (; write < end; write++) /* an object's number is its slot */
+        add_link((struct scribe *)manager, write->slot, write->offset, write->target);
     return played;
 }
 
 static void copy_pointers(struct manager *manager, uint32_t to, uint32_t from)
 {
     struct scribe *scribe = (struct scribe *)manager;
-    address object = reference_to(manager, to);
-    GHashTableIter pointers;
-    g_hash_table_iter_init(&pointers,
-                           g_hash_table_lookup(scribe->large_objects, GUINT_TO_POINTER(from)));
-    for (void *offset, *target; g_hash_table_iter_next(&pointers, &offset, &target);)
-        if (target)
-            add_link(scribe, (struct write){object, object + GPOINTER_TO_SIZE(offset),
-                                            GPOINTER_TO_SIZE(target)});
+    const struct shape *shape = &scribe->tape->shapes[scribe->shapes.items[from]];
+    const struct pointer_run *run = scribe->tape->runs + shape->first_run;
+    for (const struct pointer_run *end = run + shape->run_count; run < end; run++) {
+        for (uint64_t offset = run->start; offset < run->end;
+             offset += pointer_bytes(manager->arena)) {
+            uint32_t target = scribe->targets.items[from][offset >> scribe->field_shift];
+            if (target)
+                add_link(scribe, to, offset, target);
+        }
+    }
 }
 
 static void collect(struct manager *manager)
@@ -259,7 +264,10 @@ static void collect(struct manager *manager)
 
 static void forget_pointers(struct manager *manager)
 {
-    g_clear_pointer(&((struct scribe *)manager)->large_objects, g_hash_table_unref);
+    struct scribe *scribe = (struct scribe *)manager;
+    for (size_t slot = 0; slot < scribe->targets.count; slot++)
+        g_free(scribe->targets.items[slot]);
+    array_free(scribe->targets);
 }
 
 static struct manager *create(const struct manager_setup *setup)
@@ -275,8 +283,8 @@ static struct manager *create(const struct manager_setup *setup)
                                            .copy_pointers = copy_pointers,
                                            .begin = collect};
         array_reserve(scribe->shapes, summary->slots);
-        scribe->large_objects =
-            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+        array_reserve(scribe->targets, summary->slots);
+        scribe->targets.count = summary->slots;
     }
     scribe->manager.arena = setup->arena;
     scribe->manager.mutator = setup->mutator;
@@ -300,6 +308,7 @@ void send_script(const struct tape *tape, const struct run_options *run, int soc
     type.class = &class;
     scribe->scans_all = option_value(choices_of(&type), "scans", false);
     scribe->tape = tape;
+    scribe->field_shift = __builtin_ctzll(tape->summary->totals.pointer_bytes);
     scribe->socket = socket;
     scribe->instructions_a_nanosecond = program_speed(run);
     number_map_set(&scribe->threads, 0, MAIN_THREAD + 1);

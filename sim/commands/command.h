@@ -49,6 +49,8 @@ extern const struct command *const commands[];
 #define FLAG_OPTION(name, variable, help) {name, 0, NULL, help, .flag = (variable)}
 #define WORDS_OPTION(name, variable, value, help) {name, 0, value, help, .words = (variable)}
 #define JSON_OPTION(variable) FLAG_OPTION("json", variable, "Print JSON")
+#define EXACT_OPTION(variable)                                                                     \
+    FLAG_OPTION("exact", variable, "Simulate every access, even of a long trace")
 
 #define DEFAULT_MACHINE "g5"
 #define MACHINE_OPTION(variable)                                                                   \

@@ -12,6 +12,7 @@
 #include "sim/runs/applicability.h"
 #include "sim/runs/heap_size.h"
 #include "sim/runs/managers.h"
+#include "sim/runs/sampling.h"
 #include "sim/sweep/folder.h"
 #include "support/fail.h"
 #include "support/interruptions.h"
@@ -85,7 +86,7 @@ static int confirm(char **operands)
     check_usage(oracle);
     g_autoptr(GArray) heaps = parse_heap_sizes(heaps_text ? heaps_text : USUAL_HEAPS);
     struct machine_spec machine = load_machine(machine_name ? machine_name : "host");
-    struct tape *tape = tape_open(operands[0], grain_for(&machine, find_manager("glibc")));
+    struct tape *tape = tape_open(operands[0], quickest_grain(&machine, find_manager("glibc")));
     if (folder) {
         require_swept(folder, tape->checksum, tape->name);
         refuse_foreign_report(folder);

@@ -72,7 +72,7 @@ static json_t *describe_counts(const struct count_statistics *tallied, uint64_t 
 static int counts(char **operands)
 {
     struct heap_size heap = parse_heap_size(heap_text ? heap_text : "2x");
-    struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
+    struct tape *tape = tape_open(operands[0], ANY_GRAIN);
     struct count_statistics tallied = {0};
     struct run_options options = {.type = find_manager("rc-standard"), .statistics = &tallied};
     require_applicable(tape, options.type, ORACLE_REACH);

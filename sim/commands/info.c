@@ -6,7 +6,7 @@ static gboolean as_json;
 
 static int info(char **operands)
 {
-    struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
+    struct tape *tape = tape_open(operands[0], ANY_GRAIN);
     print_object(describe_trace(tape), as_json);
     tape_close(tape);
     return STATUS_DONE;

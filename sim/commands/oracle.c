@@ -79,7 +79,7 @@ static int oracle(char **operands)
     if (columns_text && !as_csv)
         fail_usage("--columns goes with --csv");
     unsigned columns = columns_text ? parse_columns(columns_text) : 0;
-    struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
+    struct tape *tape = tape_open(operands[0], ANY_GRAIN);
     unsigned void_oracles = warn_of_void_oracles(tape->name, tape->notes);
     if (as_csv)
         print_death_times(tape, void_oracles, columns);

@@ -7,6 +7,7 @@
 #include "sim/runs/minimum_heap.h"
 #include "sim/runs/perform.h"
 #include "sim/runs/results.h"
+#include "sim/runs/sampling.h"
 #include "sim/tape/claims.h"
 #include "sim/tape/describe.h"
 #include "support/fail.h"
@@ -14,7 +15,7 @@
 
 static char *manager_name, *oracle_name, *heap_text, *machine_name, *ram_text, *paging_text,
     *log_path;
-static gboolean checks, as_json, counts_operations, is_native, native_only;
+static gboolean checks, as_json, counts_operations, is_native, native_only, is_exact;
 
 enum { NATIVE_REPEATS = 3 };
 
@@ -128,7 +129,10 @@ static int run(char **operands)
         options.collection_log = log.stream;
     }
 
-    struct tape *tape = tape_open(operands[0], grain_for(&machine, options.type));
+    is_exact |=
+        is_native || native_only || (ram_text && options.paging.ram < FEWEST_SAMPLED_RAM_PAGES);
+    struct tape *tape =
+        tape_open(operands[0], (is_exact ? grain_for : quickest_grain)(&machine, options.type));
     require_applicable(tape, options.type, options.oracle);
     json_t *described = replay(tape, &options, heap);
     if (log_path)
@@ -162,6 +166,7 @@ const struct command run_command = {
             TEXT_OPTION("ram", 0, &ram_text, "SIZE", "Physical memory (default: no paging)"),
             PAGING_OPTION(&paging_text),
             TEXT_OPTION("gc-log", 0, &log_path, "FILE", "Write a CSV row for each collection"),
+            EXACT_OPTION(&is_exact),
             FLAG_OPTION("check", &checks, "Verify the manager against the oracle"),
             FLAG_OPTION("native", &is_native, "Also replay on real memory, and time that"),
             FLAG_OPTION("native-only", &native_only, "Only replay on real memory, once"),

@@ -146,7 +146,7 @@ static int stats(char **operands)
         require_report(false);
     }
     enum oracle oracle = find_oracle(oracle_name ? oracle_name : "reach");
-    struct tape *tape = tape_open(operands[0], USUAL_GRAIN);
+    struct tape *tape = tape_open(operands[0], ANY_GRAIN);
     oracle = oracle_name ? oracle : actual_oracle(tape);
     const struct lack *lack = lack_that_voids(tape->notes, oracle_names[oracle]);
     if (lack)

@@ -2,6 +2,7 @@
 #include "sim/commands/python.h"
 #include "sim/commands/record.h"
 #include "sim/commands/sweep.h"
+#include "sim/runs/managers.h"
 #include "support/fail.h"
 #include "traces/recording/java.h"
 #include "traces/source.h"
@@ -11,8 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define NATIVE_MANAGERS                                                                            \
-    "glibc,jemalloc,mimalloc,tcmalloc,boehm,boehm:grows=no,lea,genms,genimmix,marksweep"
+#define NATIVE_MANAGERS "glibc,jemalloc,mimalloc,tcmalloc,boehm,lea,genms,genimmix,marksweep"
 #define JAVA_MANAGERS "serial,genms,genimmix,marksweep,semispace,rcimmix,lea"
 
 /* Nobody deploys at 1x, and a replay there can cost more than all of these. */
@@ -108,9 +108,9 @@ static char *take_trace(struct sweep *sweep, char *path)
 }
 
 /* An imported trace goes by whether its program frees. */
-static const char *managers_for(const char *trace_path)
+static const char *managers_for(const struct sweep *sweep, const char *trace_path)
 {
-    struct tape *tape = tape_open(trace_path, USUAL_GRAIN);
+    struct tape *tape = tape_open(trace_path, grain_in_sweep(sweep, find_manager("genms")));
     bool is_native = tape_has_frees(tape) || source_of(tape->notes) == SOURCE_NATIVE;
     tape_close(tape);
     return is_native ? NATIVE_MANAGERS : JAVA_MANAGERS;
@@ -127,10 +127,10 @@ static int study(char **operands)
     require_report(true);
     char *traces[] = {given_trace ? take_trace(&sweep, given_trace) : record_program(&sweep), NULL};
 
-    sweep.answers_early = true;
+    sweep.is_study = true;
     tell_progress_of_tapes();
     fprintf(stderr, "[finding when objects die] %s\n", traces[0]);
-    complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(traces[0]), NULL);
+    complete_sweep(&sweep, traces, request.managers ? NULL : managers_for(&sweep, traces[0]), NULL);
     fprintf(stderr, "[reporting] %s\n", request.folder);
     write_report("answer", request.folder, NULL);
 }

@@ -58,6 +58,7 @@ struct sweep prepare_sweep(const struct sweep_request *asked)
                           .heaps = parse_heap_sizes(asked->heaps),
                           .oracles = parse_oracles(oracles),
                           .pages_heap_only = pages_heap_only(asked->paging),
+                          .is_exact = asked->is_exact,
                           .jobs = jobs ? jobs : usable_cores(),
                           .options =
                               json_pack("{sssoso}", "managers", "", "heaps",

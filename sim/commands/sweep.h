@@ -13,6 +13,7 @@ struct sweep_request {
     char *folder, *heaps, *machine;
     char *managers, *oracles, *paging; /* null unless the user named them */
     int jobs;
+    gboolean is_exact;
 };
 
 #define SWEEP_OPTIONS(request, default_managers, default_heaps)                                    \
@@ -21,7 +22,7 @@ struct sweep_request {
                     "Sizes and ranges (default " default_heaps ")"),                               \
         TEXT_OPTION("oracles", 0, &(request).oracles, "A,B",                                       \
                     "For allocators (default: live, reach, and program if the trace has frees)"),  \
-        PAGING_OPTION(&(request).paging),                                                          \
+        PAGING_OPTION(&(request).paging), EXACT_OPTION(&(request).is_exact),                       \
         NUMBER_OPTION("jobs", 'j', &(request).jobs, "Replays at once (default: all cores)")
 
 /* Refuses all that is wrong whatever the traces are. It writes nothing. */

@@ -49,6 +49,7 @@ INLINE void play_plain_accesses(struct arena *arena, const uint64_t *windows, co
     unsigned shift = machine->line_shift;
     uint64_t now = machine->now;
     for (; at < end; at++) {
+        __builtin_prefetch(&windows[at[LOOK_AHEAD] >> WINDOW_BITS]);
         address touched = probe_address(windows, *at);
         uint64_t line = touched >> shift, entry = hints[hint_of(line)];
         now++;
@@ -127,6 +128,19 @@ BOOKKEEPING struct piece find_for_free(piece_finder *find, struct manager *manag
 struct write {
     address object, field, target;
 };
+
+/* Prefetches on the host for the writes after this one: first their slots, and then their fields.
+ */
+BOOKKEEPING void expect_writes(const struct manager *manager, const struct pointer_write *write)
+{
+    if (!SIMULATED)
+        return;
+    const struct pointer_write *far = write + LOOK_AHEAD, *near = write + LOOK_AHEAD / 2;
+    __builtin_prefetch(&manager->mutator->windows[far->slot]);
+    __builtin_prefetch(&manager->mutator->windows[far->target]);
+    __builtin_prefetch(manager->arena->memory + payload_of(manager->mutator, near->slot) +
+                       near->offset);
+}
 
 /* Returns where a write falls now. `locate` is null if objects are contiguous. */
 BOOKKEEPING struct write place_write(struct manager *manager, const struct pointer_write *write,

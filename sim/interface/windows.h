@@ -30,6 +30,10 @@ struct pointer_write {
     uint32_t forgotten : 1; /* a `forget`, which costs nothing */
 };
 
+/* The loops over probes and writes have the host fetch what later ones will need. So this many more
+ * can be read after the last, and they name slots that exist. */
+enum { LOOK_AHEAD = 16 };
+
 static inline uint32_t window_count(uint64_t bytes)
 {
     if (bytes <= WINDOW_BYTES)

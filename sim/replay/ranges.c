@@ -134,9 +134,9 @@ static void write_address(struct run *run, uint32_t slot, uint64_t offset, addre
     }
     if (manager->layout && manager->layout->forwards)
         target = peek64(&run->arena, target + WORD_BYTES);
-    struct pointer_write write = {.slot = slot, .offset = offset};
+    struct pointer_write write[1 + LOOK_AHEAD] = {{.slot = slot, .offset = offset}};
     run->mutator.windows[0] += target;
-    manager->play_writes(manager, &write, &write + 1, run->mutator.probes);
+    manager->play_writes(manager, write, write + 1, run->mutator.probes);
     run->mutator.windows[0] -= target;
 }
 

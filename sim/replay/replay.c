@@ -37,6 +37,7 @@ INLINE void play_plain_writes(struct run *run, const struct pointer_write *next,
 {
     uint64_t mask = SIMULATED ? UINT64_MAX : run->options.address_mask;
     for (; next < end; next++) {
+        expect_writes(run->manager, next);
         struct write write = place_write(run->manager, next, NULL);
         if (!mode.frees || !next->forgotten) /* which may come after its object's free */
             poke_reference(&run->arena, write.field & mask, write.target);
@@ -349,8 +350,10 @@ void replay_runs(const struct tape *tape, const struct run_options *options,
             any_fits |= runs[index]->result.fits;
         }
     }
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < count; index++) {
         results[index] = run_finish(runs[index]);
+        results[index].is_sampled = tape->summary->is_sampled;
+    }
     tape_reader_close(&reader);
     g_free(runs);
 }

@@ -51,6 +51,7 @@ enum { RAM_STEPS = 96 };
 
 struct run_result {
     bool fits;
+    bool is_sampled;         /* its tape is */
     bool has_resident_bytes; /* the trace covers the whole process */
     uint32_t clock;          /* where it ended */
     struct ledger ledger;
@@ -72,7 +73,7 @@ uint64_t ram_pages_at(uint64_t smallest_pages, unsigned step);
 void replay_runs(const struct tape *tape, const struct run_options *options,
                  struct run_result *results, size_t count);
 
-/* A tape of a finer grain serves too. */
+/* The coarsest that gives exact results. */
 static inline unsigned grain_for(const struct machine_spec *machine,
                                  const struct manager_type *type)
 {

@@ -23,23 +23,47 @@ uint64_t unlimited_growth(const struct tape *tape, const struct manager_type *ty
 
 /* A limit that the library never reaches changes nothing, so all such runs share one log. Runs with
  * no machine are a search's, which keeps no logs. */
+static bool is_unlimited(const struct tape *tape, const struct run_options *options)
+{
+    return options->machine && grows_by_itself(options->type) &&
+           options->heap_bytes >= unlimited_growth(tape, options->type);
+}
+
 static struct library_log *open_log(const struct tape *tape, struct run_options options)
 {
-    if (options.machine && grows_by_itself(options.type) &&
-        options.heap_bytes >= unlimited_growth(tape, options.type))
+    if (is_unlimited(tape, &options))
         options.heap_bytes = MOST_HEAP_BYTES;
     return library_log_open(tape, &options);
+}
+
+static bool give_same_result(const struct tape *tape, const struct run_options *one,
+                             const struct run_options *other)
+{
+    return one->type == other->type && one->machine == other->machine &&
+           one->paging.ram == other->paging.ram &&
+           one->paging.smallest_ram == other->paging.smallest_ram &&
+           one->paging.heap_only == other->paging.heap_only && !other->checks &&
+           !other->collection_log && is_unlimited(tape, one) && is_unlimited(tape, other);
 }
 
 void perform_runs(const struct tape *tape, const struct run_options *options,
                   struct run_result *results, size_t count)
 {
-    g_autofree struct run_options *ready = g_memdup2(options, count * sizeof *options);
-    for (size_t index = 0; index < count; index++)
-        if (is_real(options[index].type))
-            ready[index].prepared = open_log(tape, options[index]);
-    replay_runs(tape, ready, results, count);
-    for (size_t index = 0; index < count; index++)
-        if (is_real(options[index].type))
-            library_log_close(ready[index].prepared);
+    g_autofree struct run_options *distinct = g_new(struct run_options, count);
+    g_autofree size_t *places = g_new(size_t, count);
+    size_t made = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (!made || !give_same_result(tape, &distinct[made - 1], &options[index]))
+            distinct[made++] = options[index];
+        places[index] = made - 1;
+    }
+    for (size_t index = 0; index < made; index++)
+        if (is_real(distinct[index].type))
+            distinct[index].prepared = open_log(tape, distinct[index]);
+    replay_runs(tape, distinct, results, made);
+    for (size_t index = count; index--;)
+        results[index] = results[places[index]];
+    for (size_t index = 0; index < made; index++)
+        if (is_real(distinct[index].type))
+            library_log_close(distinct[index].prepared);
 }

@@ -132,6 +132,7 @@ json_t *describe_run(const struct run_options *options, struct heap_size heap, u
     put_count(run, "heap_bytes", options->heap_bytes);
     put(run, "minimum_heap_bytes", minimum ? json_count(minimum) : json_null());
     put_figures(run, options, result);
+    put(run, "accesses", json_string(result->is_sampled ? "sampled" : "exact"));
     put_pauses(run, &result->pauses);
     put(run, "memory", describe_memory(result));
     return run;

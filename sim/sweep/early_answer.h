@@ -7,7 +7,7 @@
 
 static inline bool is_early(const struct sweep *sweep, const struct sweep_point *point)
 {
-    return sweep->answers_early && is_real(point->options.type) &&
+    return sweep->is_study && is_real(point->options.type) &&
            run_oracle(&point->options) == ORACLE_PROGRAM;
 }
 

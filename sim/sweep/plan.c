@@ -1,5 +1,6 @@
 #include "sim/replay/key.h"
 #include "sim/runs/applicability.h"
+#include "sim/runs/sampling.h"
 #include "sim/sweep/batches.h"
 #include "sim/sweep/points.h"
 #include "sim/sweep/sweep.h"
@@ -53,10 +54,15 @@ static void open_trace(void *item, void *context)
     warn_of_skewed_runs(trace->tape);
 }
 
+unsigned grain_in_sweep(const struct sweep *sweep, const struct manager_type *type)
+{
+    return (sweep->is_exact ? grain_for : quickest_grain)(&sweep->machine, type);
+}
+
 void open_traces(struct sweep *sweep, char **trace_paths)
 {
     for (guint index = 0; index < sweep->types->len; index++) {
-        unsigned grain = grain_for(&sweep->machine, sweep->types->pdata[index]);
+        unsigned grain = grain_in_sweep(sweep, sweep->types->pdata[index]);
         sweep->grain = sweep->grain ? MIN(sweep->grain, grain) : grain;
     }
     sweep->traces = g_ptr_array_new();
@@ -81,17 +87,20 @@ static void add_point(const struct sweep *sweep, struct curve *curve, enum oracl
                       struct heap_size heap)
 {
     uint64_t live_pages = tape_peak(curve->trace->tape, ORACLE_LIVE) / PAGE_BYTES;
+    bool is_sampled = curve->trace->tape->summary->is_sampled;
+    uint64_t fewest_pages = is_sampled ? FEWEST_SAMPLED_RAM_PAGES : FEWEST_RAM_PAGES;
     struct sweep_point *point = g_new(struct sweep_point, 1);
-    *point = (struct sweep_point){
-        .options = {.type = curve->type,
-                    .oracle = oracle,
-                    .machine = &sweep->machine,
-                    .paging = {.smallest_ram = MAX(live_pages, FEWEST_RAM_PAGES),
-                               .heap_only = sweep->pages_heap_only}},
-        .heap = heap};
+    *point =
+        (struct sweep_point){.options = {.type = curve->type,
+                                         .oracle = oracle,
+                                         .machine = &sweep->machine,
+                                         .paging = {.smallest_ram = MAX(live_pages, fewest_pages),
+                                                    .heap_only = sweep->pages_heap_only}},
+                             .heap = heap};
     g_autofree char *label = heap_size_label(heap);
-    g_autofree char *run = g_strjoin(" ", oracle_names[oracle], label,
-                                     sweep->pages_heap_only ? "heap" : "process", NULL);
+    g_autofree char *run =
+        g_strjoin(" ", oracle_names[oracle], label, sweep->pages_heap_only ? "heap" : "process",
+                  is_sampled ? "sampled" : "exact", NULL);
     point->path = stored_path(sweep, curve, "points", run);
     point->result = load_point(point->path);
     g_ptr_array_add(curve->points, point);
@@ -116,6 +125,8 @@ static unsigned wanted_oracles(const struct sweep *sweep, const struct tape *tap
         return 1U << ORACLE_REACH;
     if (sweep->oracles)
         return sweep->oracles;
+    if (sweep->is_study && is_real(type) && tape_has_frees(tape)) /* the others cannot be adopted */
+        return 1U << ORACLE_PROGRAM;
     return 1U << ORACLE_LIVE | 1U << ORACLE_REACH |
            (unsigned)tape_has_frees(tape) << ORACLE_PROGRAM;
 }

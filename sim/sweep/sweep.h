@@ -39,8 +39,8 @@ struct sweep {
     bool types_are_named; /* by the user, so one that cannot run is refused and not skipped */
     GArray *heaps;
     unsigned oracles; /* a bit each; 0 for all that the trace supports */
-    bool pages_heap_only;
-    bool answers_early; /* see sim/sweep/early_answer.h */
+    bool pages_heap_only, is_exact;
+    bool is_study; /* it answers early, and gives a real malloc only the program's own frees */
     int jobs;
     unsigned grain; /* of the tapes; open_traces chooses it if it is 0 */
     GPtrArray *traces, *curves;
@@ -50,6 +50,9 @@ struct sweep {
 
 /* A file's name without its folder or ending. The caller frees it. */
 char *short_name(const char *path);
+
+/* The grain of tape that one manager needs in this sweep. */
+unsigned grain_in_sweep(const struct sweep *sweep, const struct manager_type *type);
 
 /* Makes their tapes, if the cache lacks them. The paths must outlive the sweep. */
 void open_traces(struct sweep *sweep, char **trace_paths);

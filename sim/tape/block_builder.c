@@ -16,7 +16,7 @@ struct block_builder *block_builder_start(struct frame_writer *frames, struct ta
     struct block_builder *block = g_new0(struct block_builder, 1);
     block->frames = frames;
     block->summary = summary;
-    block->grain_words = grain / WORD_BYTES;
+    block->grain_words = MIN(grain, USUAL_GRAIN) / WORD_BYTES;
     block->next_probe = block->probes;
     array_reserve(block->loaded, G_N_ELEMENTS(block->probes));
     restart_counts(block);

@@ -141,14 +141,13 @@ struct member *cast_add(struct cast *cast, uint32_t old)
     }
     const struct object_fate *fate = fate_of(&cast->history->fates, object);
     struct member *member = birth_table_add(&cast->members, sizeof *member);
-    *member = (struct member){.shape = fate->shape};
+    *member = (struct member){.shape = fate->shape, .used_at = fate->used_at};
     memcpy(member->deaths, fate->deaths, sizeof member->deaths);
     for (enum oracle oracle = 0; oracle < ORACLE_PROGRAM; oracle++)
         if (fate->deaths[oracle] != NEVER)
             calendar_add(&cast->calendars[oracle], fate->deaths[oracle], object);
     give_slot(cast, member, object);
     measure_birth(cast, shape_of(cast, member)->bytes, old);
-    member->used_at = cast->meter.allocated;
     cast->reallocated = old;
     return member;
 }

@@ -11,6 +11,15 @@
 #include "sim/interface/notice.h"
 #include "sim/interface/windows.h"
 
+/* A tape gives exact results on any machine whose cache lines have at least its *grain* of bytes.
+ * With a grain of one word, every word of every access is on it. A finer grain serves for a coarser
+ * one. */
+enum {
+    USUAL_GRAIN = 64, /* serves every preset */
+    SAMPLED_GRAIN,    /* the same, but a long trace's accesses are sampled; see recent_words.h */
+    ANY_GRAIN         /* for a reader that makes no accesses */
+};
+
 enum stream {
     STREAM_STEPS,  /* union step */
     STREAM_WRITES, /* struct pointer_write */
@@ -111,6 +120,7 @@ struct tape_summary {
     uint64_t padded_bytes;    /* of all objects */
     uint64_t alignment_bytes; /* the most of them that is there for alignment */
     uint64_t slots, blocks, probes;
+    bool is_sampled;
     bool writes_at_birth; /* the trace shows no accesses, so each object counts as written */
 };
 

@@ -60,7 +60,8 @@ bool tape_reader_next(struct tape_reader *reader)
     for (enum stream stream = 0; stream < STREAM_COUNT; stream++) {
         size_t bytes = frame_cursor_next(&reader->cursor);
         if (reader->wanted >> stream & 1) {
-            array_reserve(reader->streams[stream], bytes + 1);
+            array_reserve(reader->streams[stream],
+                          bytes + LOOK_AHEAD * sizeof(struct pointer_write));
             reader->streams[stream].count = bytes;
             frame_cursor_unpack(&reader->cursor, reader->streams[stream].items);
         }

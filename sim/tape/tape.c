@@ -84,7 +84,7 @@ char **tape_site_names(const struct tape *tape)
     return g_strsplit(lines, "\n", -1);
 }
 
-static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grain)
+static void make_tape(struct tape *tape, struct trace_file *trace)
 {
     gint64 start = g_get_monotonic_time();
     struct input input = trace_file_as_binary(trace);
@@ -100,10 +100,21 @@ static void make_tape(struct tape *tape, struct trace_file *trace, unsigned grai
 
     struct output output =
         tape->cache_path ? output_open_optional(tape->cache_path) : output_open_scratch();
-    write_tape(&draft, &input, grain, &output);
+    write_tape(&draft, &input, tape->grain, &output);
     tape->descriptor = dup(fileno(output.stream));
     output_commit(&output);
     input_close(&input);
+}
+
+static bool find_cached(struct tape *tape, unsigned grain)
+{
+    g_autofree char *key =
+        g_strdup_printf("tape.%s-%s-%u", tape->checksum, tape_fingerprint, grain);
+    g_free(tape->cache_path);
+    tape->grain = grain;
+    tape->cache_path = cache_entry_path(key);
+    tape->descriptor = tape->cache_path ? open(tape->cache_path, O_RDONLY | O_CLOEXEC) : -1;
+    return tape->descriptor >= 0;
 }
 
 struct tape *tape_open(const char *trace_path, unsigned grain)
@@ -111,17 +122,12 @@ struct tape *tape_open(const char *trace_path, unsigned grain)
     struct tape *tape = g_new0(struct tape, 1);
     struct trace_file trace = trace_file_open(trace_path);
     tape->name = g_strdup(trace_path);
-    tape->grain = grain;
     trace_file_checksum(&trace, tape->checksum);
-
-    g_autofree char *key =
-        g_strdup_printf("tape.%s-%s-%u", tape->checksum, tape_fingerprint, grain);
-    tape->cache_path = cache_entry_path(key);
-    tape->descriptor = tape->cache_path ? open(tape->cache_path, O_RDONLY | O_CLOEXEC) : -1;
-    if (tape->descriptor >= 0)
+    if (grain == ANY_GRAIN ? find_cached(tape, SAMPLED_GRAIN) || find_cached(tape, USUAL_GRAIN)
+                           : find_cached(tape, grain))
         futimens(tape->descriptor, NULL); /* recently used entries stay longest */
     else
-        make_tape(tape, &trace, grain);
+        make_tape(tape, &trace);
     tape->trace = g_memdup2(&(struct trace_file){tape->name, trace.descriptor}, sizeof trace);
     read_summary(tape);
     warn_if_partial(tape->name, tape->notes);

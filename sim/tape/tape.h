@@ -6,9 +6,6 @@
 #include "support/frames.h"
 #include "traces/open.h"
 
-/* Serves all machines with cache lines at least this long, as every preset has. */
-enum { USUAL_GRAIN = 64 };
-
 /* Read-only once open, so threads may share it. */
 struct tape {
     char *name; /* the trace's path */
@@ -16,7 +13,7 @@ struct tape {
     struct trace_file *trace; /* kept open, since a pipe cannot be read again */
     char *cache_path;         /* null if the tape is not kept */
     int descriptor;
-    unsigned grain; /* accesses that share a line this long under every placement are merged */
+    unsigned grain;
     struct tape_summary *summary;
     struct shape *shapes;
     struct pointer_run *runs;

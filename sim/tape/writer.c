@@ -4,6 +4,7 @@
 
 #include "sim/tape/calls.h"
 #include "sim/tape/cast.h"
+#include "sim/tape/recent_words.h"
 #include "traces/binary_scan.h"
 #include "traces/notes.h"
 #include "traces/source.h"
@@ -11,6 +12,8 @@
 #include <assert.h>
 
 #define INLINE static inline __attribute__((always_inline))
+
+enum { FEWEST_SAMPLED_EVENTS = 20000000 };
 
 struct pass {
     const struct history *history;
@@ -20,14 +23,8 @@ struct pass {
     struct call_writer calls;
     uint64_t beginnings;
     struct tape_summary summary;
+    struct recent_words recent;
 };
-
-INLINE struct member *use(struct pass *pass, uint32_t object)
-{
-    struct member *member = member_of(pass->cast, object);
-    member->used_at = pass->cast->meter.allocated;
-    return member;
-}
 
 static void make_blank(struct pass *pass, struct member *member, uint64_t offset, uint64_t bytes)
 {
@@ -92,11 +89,12 @@ static void add_allocation(struct pass *pass, const struct event *event)
     union step step = {.kind = STEP_NEW, .slot = member->slot, .shape = member->shape};
     const struct shape *shape = shape_of(pass->cast, member);
     block_add_site(pass->block, event->site);
+    pass_bytes(&pass->recent, shape->bytes); /* a manager may clear it, or copy into it */
     pass->summary.padded_bytes += shape->padded_bytes;
     pass->summary.alignment_bytes += shape->alignment;
     if (old) {
         cast_note_free(pass->cast, old);
-        finish_realloc(pass, step, member, use(pass, old));
+        finish_realloc(pass, step, member, member_of(pass->cast, old));
     } else {
         make_blank(pass, member, 0, event->bytes);
         block_add_step(pass->block, step);
@@ -114,37 +112,48 @@ INLINE void erase_pointers(struct pass *pass, const struct member *member, uint6
     }
 }
 
-/* Returns false if it went on the tape as a range. */
-INLINE bool add_access(struct pass *pass, const struct member *member, uint64_t offset,
+/* Returns whether it went on the tape as probes. */
+INLINE bool add_access(struct pass *pass, const struct member *member, const struct event *event,
                        uint64_t bytes)
 {
+    if (pass->summary.is_sampled &&
+        !keep_access(&pass->recent, event->object, event->offset, bytes))
+        return false;
     if (G_LIKELY(!member->lacks_windows)) {
-        block_add_access(pass->block, member->slot, offset, bytes);
+        block_add_access(pass->block, member->slot, event->offset, bytes);
         return true;
     }
     if (bytes)
-        block_add_range(pass->block, (union step){.kind = STEP_RANGE, .slot = member->slot}, offset,
-                        bytes);
+        block_add_range(pass->block, (union step){.kind = STEP_RANGE, .slot = member->slot},
+                        event->offset, bytes);
     return false;
 }
 
-INLINE void add_store(struct pass *pass, struct member *member, uint64_t offset, uint64_t bytes)
+/* Of data or of a pointer. */
+INLINE struct member *add_store(struct pass *pass, const struct event *event, uint64_t bytes)
 {
+    struct member *member = member_of(pass->cast, event->object);
     if (G_UNLIKELY(member->has_blanks) && bytes)
-        member->has_blanks = blanks_write(&pass->cast->blanks, member->slot, offset, bytes);
-    add_access(pass, member, offset, bytes);
+        member->has_blanks = blanks_write(&pass->cast->blanks, member->slot, event->offset, bytes);
+    add_access(pass, member, event, bytes);
+    return member;
 }
 
-INLINE void add_load(struct pass *pass, const struct member *member, uint64_t offset,
-                     uint64_t bytes)
+INLINE void add_load(struct pass *pass, const struct event *event)
 {
+    uint64_t offset = event->offset, bytes = event->bytes;
+    if (pass->summary.is_sampled &&
+        are_covered(find_words(&pass->recent, event->object, offset, bytes)))
+        return; /* most loads, which thus need no member */
     const struct cast *cast = pass->cast;
+    const struct member *member = member_of(cast, event->object);
     if (G_UNLIKELY(member->has_blanks) && bytes &&
         blanks_overlap(&cast->blanks, member->slot, offset, bytes)) {
         block_add_read(pass->block, member->slot, offset, bytes);
+        pass_bytes(&pass->recent, bytes);
         return;
     }
-    if (add_access(pass, member, offset, bytes) && pass->block->grain_words == 1 &&
+    if (add_access(pass, member, event, bytes) && pass->block->grain_words == 1 &&
         bytes == pass->history->totals.pointer_bytes) {
         struct field_cursor cursor = fields_in(&cast->pool, member->fields, offset, 1);
         const uint32_t *target = next_field(&cast->pool, &cursor);
@@ -164,6 +173,7 @@ static void add_discard(struct pass *pass, const struct event *event)
         step.shape |= (member->deaths[oracle] >= pass->cast->meter.clock) << oracle;
     block_add_range(pass->block, step, event->offset, event->bytes);
     make_blank(pass, member, event->offset, event->bytes);
+    forget_all_words(&pass->recent);
 }
 
 /* Nor is a `forget`. */
@@ -176,7 +186,8 @@ static void add_forget(struct pass *pass, const struct event *event)
 
 static void add_referral(struct pass *pass, const struct event *event)
 {
-    const struct member *reference = use(pass, event->object), *referent = use(pass, event->target);
+    const struct member *reference = member_of(pass->cast, event->object);
+    const struct member *referent = member_of(pass->cast, event->target);
     enum strength strength = event->interior;
     uint32_t until = reference->deaths[ORACLE_REACH], loss = referent->deaths[ORACLE_REACH];
     struct tape_referral referral = {until, referent->slot, loss, strength,
@@ -191,19 +202,10 @@ static void add_other(struct pass *pass, const struct event *event)
 {
     switch (event->kind) {
     case EVENT_ROOT:
-        use(pass, event->target);
+    case EVENT_USE:
         break;
     case EVENT_REFER:
         add_referral(pass, event);
-        break;
-    case EVENT_USE:
-        use(pass, event->object);
-        break;
-    case EVENT_LINK:
-        use(pass, event->target);
-        add_store(pass, use(pass, event->object), event->offset,
-                  pass->history->totals.pointer_bytes);
-        add_link(pass, member_of(pass->cast, event->object), event->offset, event->target);
         break;
     case EVENT_FORGET:
         add_forget(pass, event);
@@ -252,17 +254,16 @@ static void add_other(struct pass *pass, const struct event *event)
 INLINE void add_event(void *context, const struct event *event)
 {
     struct pass *pass = context;
-    if (event->kind > EVENT_STORE) {
+    if (event->kind == EVENT_LOAD)
+        add_load(pass, event);
+    else if (event->kind == EVENT_STORE)
+        erase_pointers(pass, add_store(pass, event, event->bytes), event->offset, event->bytes,
+                       false);
+    else if (event->kind == EVENT_LINK)
+        add_link(pass, add_store(pass, event, pass->history->totals.pointer_bytes), event->offset,
+                 event->target);
+    else
         add_other(pass, event);
-        return;
-    }
-    struct member *member = use(pass, event->object);
-    if (event->kind == EVENT_LOAD) {
-        add_load(pass, member, event->offset, event->bytes);
-    } else {
-        add_store(pass, member, event->offset, event->bytes);
-        erase_pointers(pass, member, event->offset, event->bytes, false);
-    }
 }
 
 /* A line each, from site 0, which is unknown. */
@@ -311,7 +312,10 @@ void write_tape(struct tape_draft *draft, struct input *trace, unsigned grain,
     struct pass pass = {
         .history = history,
         .follows_blanks = shows_accesses(history) && !is_zeroed,
-        .summary = {.totals = history->totals, .writes_at_birth = !shows_accesses(history)}};
+        .summary = {.totals = history->totals,
+                    .is_sampled = grain == SAMPLED_GRAIN &&
+                                  total_events(&history->totals) >= FEWEST_SAMPLED_EVENTS,
+                    .writes_at_birth = !shows_accesses(history)}};
     pass.block = block_builder_start(&frames, &pass.summary, grain);
     pass.cast = cast_start(history, &draft->shapes, pass.block);
     pass.calls = (struct call_writer){history, pass.block};

@@ -13,9 +13,7 @@ struct tape_draft {
 /* `trace` is a binary one, at its start. */
 struct tape_draft draft_tape(struct input *trace);
 
-/* Reads the trace again, writes its tape, and frees the draft. The tape gives exact results on any
- * machine whose cache lines have at least `grain` bytes. With a grain of one word, every word of
- * every access is on it. */
+/* Reads the trace again, writes its tape, and frees the draft. */
 void write_tape(struct tape_draft *draft, struct input *trace, unsigned grain,
                 struct output *output);
 

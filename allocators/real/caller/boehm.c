@@ -139,9 +139,6 @@ static void perform(const struct call *call)
     case CALL_ALLOCATE:
         create(call);
         break;
-    case CALL_LINK:
-        *(char **)(objects[call->object] + call->amount) = objects[call->other];
-        break;
     case CALL_HOLD:
         hold(call->object);
         break;

@@ -55,11 +55,20 @@ void *find_function(const char *name)
     return is_own ? function : NULL;
 }
 
+/* Most of a collector's calls are links. They are made here, since Valgrind runs a loop far faster
+ * than calls and returns. */
+static const struct call *make_links(const struct call *call, const struct call *end)
+{
+    for (char *const *table = objects; call < end && call->kind == CALL_LINK; call++)
+        *(char **)(table[call->object] + call->amount) = table[call->other];
+    return call;
+}
+
 static const struct call *next_call(void)
 {
     static struct call calls[BUFFERED_CALLS];
     static size_t next, count;
-    if (next == count) {
+    while ((next = make_links(calls + next, calls + count) - calls) == count) {
         request(REQUEST_LOOK_AWAY, 0);
         ssize_t bytes = recv(CALL_DESCRIPTOR, calls, sizeof calls, MSG_WAITALL);
         if (bytes <= 0 || bytes % sizeof *calls)
