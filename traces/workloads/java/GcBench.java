@@ -1,11 +1,11 @@
 /** The trees of native/gcbench.c, counted where that program frees them. */
 public final class GcBench {
     private static final int STRETCH_DEPTH = 17;
-    private static final int LONG_LIVED_DEPTH = 15;
+    private static final int LONG_LIVED_DEPTH = Integer.getInteger("depth", 15);
     private static final int ARRAY_LENGTH = 250_000;
     private static final int SMALLEST_DEPTH = 4;
     private static final int LARGEST_DEPTH = 16;
-    private static final int NODES_AT_EACH_DEPTH = 1 << 18;
+    private static final int NODES_AT_EACH_DEPTH = Integer.getInteger("nodes", 1 << 18);
 
     private static final class Node {
         Node left;
