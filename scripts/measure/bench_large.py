@@ -14,8 +14,8 @@ from .timed_programs import PERL, PYTHON, Program, plain, timed_programs, worklo
 from .timing import SCRATCH, best, empty_scratch, heapsim_usage, usage_of
 from .tools import HEAPSIM, PERFORMANCE, judged, output_of, publish, table
 
-TUNED_ON = ["lua", "jq", "perl"]
-ADDED_LATER = ["python", "xmllint", "tclsh"]
+TUNED_ON = ["lua", "perl", "tclsh"]
+ADDED_LATER = ["jq", "python", "xmllint"]
 STUDIED = "perl"
 HEAPS = ["2live", "3live", "4live", "5.5live"]
 MOST_POINT, MOST_MEAN_POINT, MOST_FIRST_POINT, MOST_SEARCH, MOST_STUDY = 2, 1, 25, 3, 150
