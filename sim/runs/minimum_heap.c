@@ -9,7 +9,8 @@
 #include "support/sizes.h"
 
 enum {
-    MOST_EVENTS_TO_SEARCH = 300000, /* a longer trace's minimum is estimated */
+    MOST_EVENTS_TO_SEARCH = 300000,   /* a longer trace's minimum is estimated */
+    MOST_EVENTS_TO_REPEAT = 20000000, /* likewise, if the library grows by itself */
     SMALL_HEAP_BYTES =
         3 << 19, /* one block matters so much in it that its window has a larger budget */
     LEAST_WINDOW_PAGES = 24 /* more than the steps in which Serial's spaces and Immix's heap grow */
@@ -108,12 +109,29 @@ static uint64_t search_upwards(const struct tape *tape, struct run_options optio
     return find_fit(&search, fails, 1);
 }
 
+/* Halves the range twice, so that with the run that found `growth` there are three. libgc grows by
+ * a third at a time, so the range is the top quarter. */
+static uint64_t estimate_downwards(struct search *search, uint64_t growth)
+{
+    const struct tape *tape = search->tape;
+    uint64_t bound = find_lower_bound(tape, search->options.type).bytes;
+    uint64_t low = step_below(tape, MAX(bound, growth / 4 * 3));
+    uint64_t high = step_below(tape, growth - 1) + 1;
+    for (int trial = 0; trial < 2 && low + 1 < high; trial++) {
+        uint64_t middle = (low + high) / 2;
+        *(fits(search, heap_at(tape, middle)) ? &high : &low) = middle;
+    }
+    return heap_at(tape, high);
+}
+
 /* A limit that the collector's own policy never reaches changes nothing, so it fits. Under that,
  * a limit may fail though a lower one fits, so the search goes down to the first failure. */
 static uint64_t search_downwards(const struct tape *tape, struct run_options options)
 {
     struct search search = {tape, options};
     uint64_t least = unlimited_growth(tape, options.type);
+    if (total_events(&tape->summary->totals) > MOST_EVENTS_TO_REPEAT)
+        return estimate_downwards(&search, least);
     uint64_t step = step_below(tape, least);
     for (; step; step--) {
         bool has_fewer_pages = heap_at(tape, step) / PAGE_BYTES < least / PAGE_BYTES;
