@@ -32,26 +32,46 @@ PROBED_CASES = {"locals": ("Locals", 0), "weak": ("Weak", 0)}
 REFERENTS = {kind: (f"Referents {kind}", 0) for kind in ("none", "early", "late", "dead")}
 CHURN = {"churn": ("-Xmx500m Churn 30", 0)}
 
+SAXON = "java -jar /usr/share/java/Saxon-HE.jar"
+
 # Outside the suite, and started as Debian has people start them. Each has the workload whose input
 # it takes.
 OTHERS = {
     "checkstyle": ("javac", "checkstyle -c checks.xml shop"),
     "rhino": ("gcbench-java", "rhino index.js"),
     "bsh": ("gcbench-java", "bsh index.bsh"),
-    "saxon": (
-        "xalan",
-        "java -jar /usr/share/java/Saxon-HE.jar -s:catalogue.xml -xsl:catalogue.xsl -o:saxon.html",
-    ),
+    "saxon": ("xalan", f"{SAXON} -s:catalogue.xml -xsl:catalogue.xsl -o:saxon.html"),
+}
+# Those again, with 40 MB or more live.
+LARGER = {
+    "rhino-large": ("gcbench-java", "rhino index.js 100000"),
+    "bsh-large": ("gcbench-java", "bsh records.bsh"),
+    "saxon-large": ("xalan", f"{SAXON} -s:catalogue.xml -xsl:titles.xsl -o:saxon.html"),
 }
 OTHER_INPUTS = {
+    "titles.xsl": """<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+<xsl:variable name="all"><xsl:variable name="one" select="/"/>
+<xsl:for-each select="1 to 7"><xsl:copy-of select="$one"/></xsl:for-each></xsl:variable>
+<xsl:template match="/"><xsl:for-each select="$all//*[not(*)]"><xsl:sort select="."/>
+<xsl:if test="position() mod 1000 = 0"><p><xsl:value-of select="."/></p></xsl:if>
+</xsl:for-each></xsl:template></xsl:stylesheet>
+""",
+    "records.bsh": """records = new HashMap();
+for (line = 0; line < 6000; line++) {
+    text = new StringBuilder();
+    text.append(("field" + line + ",").repeat(200));
+    records.put(line % 4000, text.toString().split(","));
+}
+print(records.size());
+""",
     "checks.xml": """<?xml version="1.0"?>
 <!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN" "">
 <module name="Checker"><property name="severity" value="warning"/><module name="TreeWalker">
 <module name="UnusedImports"/><module name="HiddenField"/><module name="FinalLocalVariable"/>
 </module></module>
 """,
-    "index.js": """var index = {};
-for (var line = 0; line < 40000; line++) {
+    "index.js": """var index = {}, lines = Number(arguments[0] || 40000);
+for (var line = 0; line < lines; line++) {
     var word = "w" + (line * 7919 % 15000).toString(36);
     (index[word] = index[word] || []).push({line: line, text: word + ":" + line});
 }
@@ -159,11 +179,11 @@ def prepare(name: str, version: int, store: Path) -> Program:
     folder, warm_up = store / "inputs" / name, 0
     if case := (CASES | PROBED_CASES | REFERENTS | CHURN).get(name):
         command, warm_up = _prepare_case(case[0].split(), folder), case[1]
-    elif name in OTHERS:
-        _prepare_workload(OTHERS[name][0], folder)
+    elif other := (OTHERS | LARGER).get(name):
+        _prepare_workload(other[0], folder)
         for file, text in OTHER_INPUTS.items():
             (folder / file).write_text(text)
-        command = OTHERS[name][1].split()
+        command = other[1].split()
         if not shutil.which(command[0]):
             sys.exit(f"{command[0]} is not installed")
     else:

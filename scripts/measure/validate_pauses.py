@@ -15,10 +15,11 @@ from typing import Any, NamedTuple
 from report.sweep import MEBIBYTE
 
 from . import hotspot
-from .java_programs import SUITE_VERSION, Program, prepare
+from .java_programs import LARGER, OTHERS, SUITE_VERSION, Program, prepare
+from .real_times import measure_machine, write_mean_machine
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
 
-PROGRAMS = ["gcbench-java", "h2", "fop", "xalan", "batik"]
+PROGRAMS = ["gcbench-java", "h2", "fop", "xalan", "batik", *OTHERS, *LARGER]
 MULTIPLES = (1.5, 3)  # of the peak of reachable bytes
 RUNS = 3
 LIMIT = 0.25
@@ -26,12 +27,15 @@ LIMIT = 0.25
 
 class Point(NamedTuple):
     heap: int
-    real: list[float]  # the seconds in pauses of each run
+    logs: list[str]  # of each real run
     replay: Any
+
+    def real(self) -> list[float]:
+        return [seconds_in(log) for log in self.logs]
 
     def error(self) -> float:
         simulated = float(self.replay["collection_cycles"] / self.replay["clock_hz"])
-        return simulated / statistics.median(self.real) - 1
+        return simulated / statistics.median(self.real()) - 1
 
 
 def live_bytes(program: Program) -> int:
@@ -56,9 +60,11 @@ def collection_log(program: Program, heap: int) -> str:
 
 
 def real_logs(program: Program) -> dict[int, list[str]]:
-    """The heaps take turns."""
+    """The heaps take turns, and the machine is measured between the rounds."""
     logs: dict[int, list[str]] = {heap: [] for heap in heaps_for(program)}
     for run in range(RUNS):
+        if run:
+            program.remembered(f"machine {run}", measure_machine)
         for heap, own in logs.items():
             own.append(
                 program.remembered(f"log {heap} {run}", partial(collection_log, program, heap))
@@ -71,18 +77,25 @@ def seconds_in(log: str) -> float:
 
 
 def points_of(program: Program) -> list[Point]:
-    options = ["--manager", "serial", "--machine", "host", "--heap"]
+    logs_by_heap = real_logs(program)
+    machine = BUILD / f"validation/{program.name}.machine"
+    machine.parent.mkdir(exist_ok=True)
+    measured = [program.remembered(f"machine {run}", measure_machine) for run in range(1, RUNS)]
+    write_mean_machine(measured, machine)
+    options = ["--manager", "serial", "--machine", machine, "--heap"]
     return [
-        Point(heap, list(map(seconds_in, logs)), heapsim_json("run", program.trace, *options, heap))
-        for heap, logs in real_logs(program).items()
+        Point(heap, logs, heapsim_json("run", program.trace, *options, heap))
+        for heap, logs in logs_by_heap.items()
     ]
 
 
 def cells(point: Point) -> list[str]:
-    real, spread = statistics.median(point.real), (max(point.real) - min(point.real)) / 2
+    real = point.real()
+    full = statistics.median(len(re.findall(r"Pause Full .*ms", log)) for log in point.logs)
     return [
         str(point.heap // MEBIBYTE),
-        f"{1000 * real:.0f} ±{1000 * spread:.0f}",
+        f"{point.replay['full_collections']} / {full}",
+        f"{1000 * statistics.median(real):.0f} ±{500 * (max(real) - min(real)):.0f}",
         judged(f"{point.error():+.0%}", abs(point.error()) <= LIMIT),
     ]
 
@@ -96,7 +109,7 @@ def main() -> None:
         rows[-1] += [cell for point in points for cell in cells(point)]
         errors += [point.error() for point in points]
         print(*rows[-1], sep=" | ", file=sys.stderr)
-    header = ["Program", "Live, MB", *["Heap, MB", "Real, ms", "Error"] * len(MULTIPLES)]
+    header = ["Program", "Live, MB", *["Heap, MB", "Full", "Real, ms", "Error"] * len(MULTIPLES)]
     summary = (
         f"The mean error is {statistics.fmean(map(abs, errors)):.0%}, and with its sign "
         f"{statistics.fmean(errors):+.0%}."
