@@ -12,8 +12,8 @@
  * Soft references are cleared only as a last resort. Each pause includes the VM's work on its own
  * roots and tables, as the trace has measured it.
  *
- * Left out: thread-local buffers and their waste; the ageing of soft references; breadth-first
- * order; the unloading of classes and code. */
+ * Left out: thread-local buffers and their waste; the ageing of soft references; the
+ * unloading of classes and code. */
 #include "collectors/barriers/cards.h"
 #include "collectors/plan.h"
 #include "collectors/spaces/sliding.h"
@@ -56,7 +56,8 @@ struct serial {
     struct sliding_space slider;
     struct card_table cards;
     struct tuning tuning;
-    struct amount old; /* the objects in the old space */
+    struct amount old;                           /* the objects in the old space */
+    address unscanned_copy, unscanned_promotion; /* the first, in a young collection */
     uint64_t tenuring_age;
     uint64_t bytes_by_age[OLDEST_AGE + 1];
     double promoted_mean, promoted_deviation;
@@ -145,7 +146,7 @@ INLINE address copy_young(struct tracer tracer, address object)
     }
     move_object(tracer, object, header, copy);
     store64(tracer.arena, copy, header);
-    return survive(tracer, copy, shape->run_count).object;
+    return survive(tracer, copy, 0).object;
 }
 
 /* Copies the field's target if it is young, and dirties the card of an old field that still points
@@ -162,14 +163,33 @@ INLINE void visit_and_card(struct tracer tracer, address field)
         dirty_card(tracer.arena, &((struct serial *)tracer.collector)->cards, field);
 }
 
+/* Returns the object's extent. */
+INLINE uint64_t scan_survivor(struct tracer tracer, address object)
+{
+    struct collector *collector = tracer.collector;
+    uint64_t header = load64(tracer.arena, object);
+    const struct shape *shape = shape_in(collector, header);
+    if (shape->run_count)
+        scan_part(tracer, shape, object + collector->manager.payload_offset, 0, UINT64_MAX / 2,
+                  visit_and_card);
+    return extent_of(collector, header);
+}
+
+/* Breadth first, as in Cheney's algorithm: the copies are their own queue. Only what a failed
+ * promotion has left in place is on the stack. */
 static OUT_OF_LINE void follow_copies(struct collector *collector)
 {
+    struct serial *serial = (struct serial *)collector;
     struct tracer tracer = tracer_of(collector);
-    while (!is_empty(&collector->gray)) {
-        address object = pop(tracer.arena, &collector->gray);
-        scan_part(tracer, shape_in(collector, load64(tracer.arena, object)),
-                  object + collector->manager.payload_offset, 0, UINT64_MAX / 2, visit_and_card);
-    }
+    const struct bump_range *to = serial->slider.ranges[TO], *old = old_range(collector);
+    do {
+        while (!is_empty(&collector->gray))
+            scan_survivor(tracer, pop(tracer.arena, &collector->gray));
+        while (serial->unscanned_copy < to->cursor)
+            serial->unscanned_copy += scan_survivor(tracer, serial->unscanned_copy);
+        while (serial->unscanned_promotion < old->cursor)
+            serial->unscanned_promotion += scan_survivor(tracer, serial->unscanned_promotion);
+    } while (serial->unscanned_copy < to->cursor || !is_empty(&collector->gray));
 }
 
 /* Objects promoted onto the card during this collection are scanned again, which does no harm. */
@@ -187,7 +207,6 @@ static OUT_OF_LINE void scan_card(struct collector *collector, address start)
             scan_part(tracer, shape_in(collector, header), payload, MAX(start, payload) - payload,
                       end - payload, visit_and_card);
     }
-    follow_copies(collector);
 }
 
 static void trace_young_objects(struct serial *serial)
@@ -196,6 +215,8 @@ static void trace_young_objects(struct serial *serial)
     struct tracer tracer = tracer_of(collector);
     struct mutator *mutator = collector->manager.mutator;
     address old_end = old_range(collector)->cursor;
+    serial->unscanned_copy = serial->slider.ranges[TO]->cursor;
+    serial->unscanned_promotion = old_end;
     const uint32_t *slots;
     size_t roots = mutator->find_roots(mutator, &slots);
     count_many(tracer.arena, ROOT, roots);
