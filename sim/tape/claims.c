@@ -91,8 +91,8 @@ char **list_cautions(const struct tape *tape)
     }
     if (source_of(tape->notes) == SOURCE_JAVA)
         g_strv_builder_add(sentences,
-                           "Against a real VM, simulated time in collections is off by half "
-                           "on average, and mostly too low; 'heapsim confirm' measures it.");
+                           "Against a real VM, simulated time in collections is off by over a "
+                           "third on average, and mostly too low; 'heapsim confirm' measures it.");
     if (source_of(tape->notes) == SOURCE_OTHER && !tape->summary->totals.events[EVENT_TOUCH] &&
         notes_lack(tape->notes, "accesses"))
         g_strv_builder_add(sentences,
