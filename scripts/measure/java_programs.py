@@ -51,7 +51,7 @@ LARGER = {
 OTHER_INPUTS = {
     "titles.xsl": """<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
 <xsl:variable name="all"><xsl:variable name="one" select="/"/>
-<xsl:for-each select="1 to 7"><xsl:copy-of select="$one"/></xsl:for-each></xsl:variable>
+<xsl:for-each select="1 to 9"><xsl:copy-of select="$one"/></xsl:for-each></xsl:variable>
 <xsl:template match="/"><xsl:for-each select="$all//*[not(*)]"><xsl:sort select="."/>
 <xsl:if test="position() mod 1000 = 0"><p><xsl:value-of select="."/></p></xsl:if>
 </xsl:for-each></xsl:template></xsl:stylesheet>

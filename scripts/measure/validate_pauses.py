@@ -19,7 +19,7 @@ from .java_programs import LARGER, OTHERS, SUITE_VERSION, Program, prepare
 from .real_times import measure_machine, write_mean_machine
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
 
-PROGRAMS = ["gcbench-java", "h2", "fop", "xalan", "batik", *OTHERS, *LARGER, "h2-large"]
+PROGRAMS = ["gcbench-java", "h2", "fop", "xalan", "batik", *OTHERS, *LARGER]
 MULTIPLES = (1.5, 3)  # of the peak of reachable bytes
 RUNS = 3
 LIMIT = 0.25
