@@ -11,7 +11,8 @@ PROJECT_FLAGS := -std=c23 -D_GNU_SOURCE -DHEAPSIM_VERSION='"$(VERSION)"' -I. -pt
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
-MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/plans allocators
+MANAGER_FOLDERS = sim/interface collectors collectors/spaces collectors/barriers collectors/hotspot \
+    collectors/plans allocators
 SIMULATOR_FOLDERS = sim/survey sim/machine sim/machine/trials $(MANAGER_FOLDERS) sim/prices sim/replay allocators/real sim/runs sim/sweep
 TAPE_FOLDERS = support traces/importers oracle sim/tape
 FOLDERS = traces traces/recording $(TAPE_FOLDERS) $(SIMULATOR_FOLDERS) sim/confirm sim/commands

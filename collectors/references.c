@@ -83,11 +83,18 @@ static bool process(struct collector *collector, const struct referral *entry)
     return stays;
 }
 
+static bool is_young_in(const struct collector *collector, uint32_t slot)
+{
+    const struct references *references = &collector->references;
+    address object = reference_to(&collector->manager, slot);
+    if (references->is_young_object)
+        return references->is_young_object(collector, object);
+    return references->young_base && object >= references->young_base;
+}
+
 static bool is_still_young(const struct collector *collector, const struct referral *entry)
 {
-    address base = collector->references.young_base;
-    return base && MAX(reference_to(&collector->manager, entry->slot),
-                       reference_to(&collector->manager, entry->referent)) >= base;
+    return is_young_in(collector, entry->slot) || is_young_in(collector, entry->referent);
 }
 
 static void put_entry(struct references *references, size_t index, struct referral entry)

@@ -13,14 +13,18 @@
 enum soft_policy { CLEAR_SOFT, KEEP_SOFT };
 #define SOFT_OPTION(X, usual) X(usual, "soft", {"clear", "keep"})
 
+struct collector;
+
 struct references {
     /* The first `old_count` are out of a young collection's sight, and so are their referents. */
     ARRAY(struct referral) entries;
     size_t old_count;
     struct number_map places; /* from a slot to the index of its latest entry, plus one */
 
-    /* What a young collection leaves at or above this address is still young; 0 if nothing is. */
+    /* What a young collection leaves at or above this address is still young; 0 if nothing is. A
+     * collector whose young objects lie anywhere gives the function instead. */
     address young_base;
+    bool (*is_young_object)(const struct collector *collector, address object);
 
     enum soft_policy policy;
     bool is_young;   /* the collection under way leaves the old objects alone */
@@ -28,8 +32,6 @@ struct references {
     bool has_kept;   /* and it has found some; afterwards, the last one did */
     bool must_clear; /* the next one may not */
 };
-
-struct collector;
 
 /* A collector's `refer`. */
 void enter_reference(struct manager *manager, struct referral referral);

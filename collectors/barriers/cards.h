@@ -35,23 +35,25 @@ INLINE void mark_card(struct tracer tracer, void *state, struct write write)
     dirty_card(tracer.arena, state, write.field);
 }
 
-/* Makes the cards of [start, end) all dirty or all clean. */
+/* Gives each card of [start, end) the value: 0 for clean, and 1 for dirty. */
 INLINE void fill_cards(struct arena *arena, const struct card_table *table, address start,
-                       address end, bool is_dirty)
+                       address end, uint8_t value)
 {
     invariant(start % CARD_WORD_SPAN == 0);
     for (; start < end; start += CARD_WORD_SPAN) {
         count_one(arena, CARD_WORD);
-        store64(arena, card_of(table, start), is_dirty ? UINT64_MAX : 0);
+        store64(arena, card_of(table, start), UINT64_MAX / UINT8_MAX * value);
     }
 }
 
-/* Cleans each dirty card of [start, end), and then has `scan_card` visit the fields on it. */
-INLINE void scan_dirty_cards(struct collector *collector, const struct card_table *table,
-                             address start, address end,
-                             void (*scan_card)(struct collector *collector, address start))
+/* Cleans each dirty card of [start, end), and then has `scan_card` visit the fields on it.
+ * Returns their number. */
+INLINE uint64_t scan_dirty_cards(struct collector *collector, const struct card_table *table,
+                                 address start, address end,
+                                 void (*scan_card)(struct collector *collector, address start))
 {
     struct arena *arena = collector->manager.arena;
+    uint64_t count = 0;
     invariant(start % CARD_WORD_SPAN == 0);
     for (; start < end; start += CARD_WORD_SPAN) {
         count_one(arena, CARD_WORD);
@@ -62,9 +64,11 @@ INLINE void scan_dirty_cards(struct collector *collector, const struct card_tabl
                 note_remembered(collector);
                 store8(arena, card_of(table, card), 0);
                 scan_card(collector, card);
+                count++;
             }
         }
     }
+    return count;
 }
 
 static const struct barrier_kind card_barrier = {.start = cards_start, .fast_path = mark_card};

@@ -7,8 +7,8 @@
 #define COLLECTORS_SPACES_SLIDING_H
 
 #include "collectors/spaces/bumping.h"
-#include "collectors/spaces/card_size.h"
 #include "collectors/spaces/large_objects.h"
+#include "collectors/spaces/starts.h"
 
 enum { MOST_SLIDING_RANGES = 4 };
 
@@ -61,14 +61,10 @@ INLINE address start_entry(const struct sliding_space *slider, address card_star
     return slider->starts + card_start / CARD_BYTES * sizeof(uint32_t);
 }
 
-/* Records the object, or gap, for each card that starts inside it. */
 INLINE void note_start(struct arena *arena, struct sliding_space *slider, address object,
                        uint64_t bytes)
 {
-    for (address card = align_up(object, CARD_BYTES); card < object + bytes; card += CARD_BYTES) {
-        count_one(arena, CARD_START);
-        store32(arena, start_entry(slider, card), (card - object) / WORD_BYTES);
-    }
+    note_start_in(arena, slider->starts, object, bytes);
 }
 
 /* The bytes of the object or the gap that has this header. */
