@@ -97,12 +97,17 @@ static void move_to_core(struct collector *collector, unsigned core)
         machine_move_to_core(&collector->manager.arena->machine, core);
 }
 
+void wake_for_tasks(struct crew *crew, unsigned count)
+{
+    if (SIMULATED && !crew->is_concurrent)
+        crew->collector->manager.arena->machine.payer->kernel[KERNEL_WAKE] += count;
+}
+
 void start_divided_work(struct crew *crew)
 {
-    struct manager *manager = &crew->collector->manager;
-    if (SIMULATED && !crew->is_concurrent)
-        manager->arena->machine.payer->kernel[KERNEL_WAKE]++;
-    manager->mutator->start_shared_work(manager->mutator);
+    struct mutator *mutator = crew->collector->manager.mutator;
+    wake_for_tasks(crew, 1);
+    mutator->start_shared_work(mutator);
 }
 
 /* The busiest worker did `share` of the work. Returns the seconds that the crew took. */

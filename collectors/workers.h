@@ -53,6 +53,10 @@ struct progress work_on(struct crew *crew, const struct job *job, uint64_t allow
 void start_divided_work(struct crew *crew);
 void end_divided_work(struct crew *crew, uint64_t pieces);
 
+/* Charges the waking of the crew for so many more tasks in a pause, whose work is counted elsewhere
+ * or is too little to count. */
+void wake_for_tasks(struct crew *crew, unsigned count);
+
 /* Drops the gray objects of an unfinished job, and frees the crew's memory. It may work again. */
 void dismiss(struct crew *crew);
 

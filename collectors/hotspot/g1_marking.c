@@ -188,7 +188,7 @@ static void remark(struct g1 *g1)
 {
     struct collector *collector = &g1->collector;
     work_on(&g1->crew, &jobs[MARKING], UINT64_MAX);
-    collector->manager.mutator->charge_vm_work(collector->manager.mutator, false);
+    do_vm_work(&g1->crew, false, 3); /* for weak tables, to judge regions, and to free them */
     if (SIMULATED) {
         prepare_references(collector, true);
         process_references(collector);
@@ -244,6 +244,7 @@ static void clean_up(struct g1 *g1)
     enter_phase(g1, CLEARING);
     if (!count)
         return;
+    wake_for_tasks(&g1->crew, 1);
     qsort_r(ranked, count, sizeof *ranked, worst_first, g1);
     uint64_t tolerated = g1->counts.committed * g1_region_bytes(g1) * TOLERATED_WASTE_PERCENT / 100;
     for (uint64_t waste = 0; count - dropped > divide_up(count, MIXED_COLLECTIONS) &&

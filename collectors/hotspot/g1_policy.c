@@ -30,6 +30,7 @@ constexpr double PAUSE_SHARE_GOAL = 1.0 / 13;
 void add_observation(struct forecast *forecast, double value)
 {
     double weight = forecast->count++ ? LATEST_WEIGHT : 1;
+    forecast->is_guess = false;
     forecast->mean += weight * (value - forecast->mean);
     double difference = value - forecast->mean;
     forecast->variance += weight * (difference * difference - forecast->variance);
@@ -45,7 +46,7 @@ static double predict(const struct g1_policy *policy, const struct forecast *for
 void forget_survival(survival_rates *rates)
 {
     array_free(*rates);
-    array_push(*rates, (struct forecast){FIRST_SURVIVAL, .count = 1});
+    array_push(*rates, (struct forecast){FIRST_SURVIVAL, .count = 1, .is_guess = true});
 }
 
 void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned workers)
@@ -54,8 +55,8 @@ void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned work
     size_t index = MIN(workers, G_N_ELEMENTS(first_nanoseconds_a_byte)) - 1;
     *policy =
         (struct g1_policy){.flags = flags,
-                           .seconds_a_byte = {first_nanoseconds_a_byte[index] / 1e9, .count = 1},
-                           .other_seconds = {FIRST_OTHER_SECONDS, .count = 1}};
+                           .seconds_a_byte = {first_nanoseconds_a_byte[index] / 1e9, .count = 1, .is_guess = true},
+                           .other_seconds = {FIRST_OTHER_SECONDS, .count = 1, .is_guess = true}};
     forget_survival(&policy->eden_survival);
     forget_survival(&policy->survivor_survival);
 }
@@ -66,29 +67,27 @@ void free_policy(struct g1_policy *policy)
     array_free(policy->survivor_survival);
 }
 
-/* What a warm VM has learnt has replaced its first guess. */
-static void observe(const struct g1_policy *policy, struct forecast *forecast, double value,
-                    double guess)
+/* For a forecast that starts with a guess, which a warm VM has long since replaced. */
+static void revise(const struct g1_policy *policy, struct forecast *forecast, double value)
 {
-    if (policy->is_warm && forecast->count == 1 && forecast->mean >= guess)
-        forecast->count = 0;
+    if (policy->is_warm && forecast->is_guess)
+        *forecast = (struct forecast){};
     add_observation(forecast, value);
 }
 
-/* Older regions than any that the pause had are taken to be like its oldest. */
 void observe_survival(const struct g1_policy *policy, survival_rates *rates, const double *shares,
-                      size_t count)
+                      size_t count, bool extends)
 {
     array_reserve(*rates, count);
     rates->count = MAX(rates->count, count);
-    for (size_t order = 0; count && order < rates->count; order++)
-        observe(policy, &rates->items[order], shares[MIN(order, count - 1)],
-                order ? INFINITY : FIRST_SURVIVAL);
+    for (size_t order = 0; count && order < (extends ? rates->count : count); order++)
+        revise(policy, &rates->items[order], shares[MIN(order, count - 1)]);
 }
 
 double expected_survival(const struct g1_policy *policy, const survival_rates *rates, size_t order)
 {
-    return MIN(predict(policy, &rates->items[MIN(order, rates->count - 1)]), 1);
+    const struct forecast *forecast = &rates->items[MIN(order, rates->count - 1)];
+    return forecast->is_guess ? forecast->mean : MIN(predict(policy, forecast), 1);
 }
 
 /* HotSpot counts one region more than there are. */
@@ -215,12 +214,11 @@ void learn_from_pause(struct g1_policy *policy, const struct g1_counts *counts,
         return;
     note_pause(policy, pause->start, pause->end);
     add_observation(&policy->regions_a_second, (double)pause->eden_regions / gap);
-    observe(policy, &policy->other_seconds,
-            MAX(pause->end - pause->start - pause->evacuating_seconds, 0), FIRST_OTHER_SECONDS);
+    revise(policy, &policy->other_seconds,
+            MAX(pause->end - pause->start - pause->evacuating_seconds, 0));
     uint64_t work = pause->copied_bytes + pause->card_bytes;
     if (work)
-        observe(policy, &policy->seconds_a_byte, pause->evacuating_seconds / (double)work,
-                policy->pause_count > 1 ? INFINITY : 0);
+        revise(policy, &policy->seconds_a_byte, pause->evacuating_seconds / (double)work);
     if (!pause->is_mixed)
         add_observation(&policy->card_bytes, (double)pause->card_bytes);
 }

@@ -20,6 +20,7 @@ struct g1_flags {
 struct forecast {
     double mean, variance;
     uint64_t count;
+    bool is_guess; /* its one sample is no observation */
 };
 
 /* By the order of young regions of one kind, from the latest: the share of one that survives. */
@@ -76,9 +77,10 @@ void free_policy(struct g1_policy *policy);
 
 void add_observation(struct forecast *forecast, double value);
 
-/* Takes the shares that survived of `count` regions, from the latest. */
+/* Takes the shares that survived of `count` regions, from the latest. If it `extends` them,
+ * older regions are taken to be like the oldest of those. */
 void observe_survival(const struct g1_policy *policy, survival_rates *rates, const double *shares,
-                      size_t count);
+                      size_t count, bool extends);
 void forget_survival(survival_rates *rates);
 double expected_survival(const struct g1_policy *policy, const survival_rates *rates, size_t order);
 

@@ -34,6 +34,13 @@ void size_crew(struct crew *crew, struct choices choices, uint64_t heap_bytes)
         crew->size = MIN(crew->size, MAX(heap_bytes / HEAP_BYTES_PER_WORKER, LEAST_ACTIVE_WORKERS));
 }
 
+void do_vm_work(struct crew *crew, bool is_full, unsigned tasks)
+{
+    struct mutator *mutator = crew->collector->manager.mutator;
+    wake_for_tasks(crew, tasks);
+    mutator->charge_vm_work(mutator, is_full);
+}
+
 uint64_t initial_heap(const struct collector *collector, struct choices choices)
 {
     uint64_t chosen = option_value(choices, "xms", 0);

@@ -26,6 +26,10 @@ struct crew make_crew(struct collector *collector, struct choices choices, bool 
  * some threads idle. */
 void size_crew(struct crew *crew, struct choices choices, uint64_t heap_bytes);
 
+/* Charges the VM's work on its own roots and tables, and wakes the crew for the tasks that the real
+ * pause has beyond the model's. */
+void do_vm_work(struct crew *crew, bool is_full, unsigned tasks);
+
 /* -Xmx */
 static inline uint64_t greatest_heap(const struct collector *collector)
 {

@@ -102,7 +102,7 @@ static void collect_young(struct collector *collector)
     parallel->next_stripe = old_range(heap)->region.base;
     parallel->stripes_end = old_range(heap)->cursor;
     work_on(&parallel->crew, &(struct job){start_scavenging_task, follow_copies}, UINT64_MAX);
-    collector->manager.mutator->charge_vm_work(collector->manager.mutator, false);
+    do_vm_work(&parallel->crew, false, 1); /* for weak tables */
     uint64_t promoted = finish_scavenge(heap, parallel->stripes_end);
 
     pause.end = seconds_now(parallel);
@@ -198,7 +198,7 @@ static void collect_all(struct collector *collector)
     parallel->live_by_region = live_by_region;
     if (has_begun(collector))
         heap->slider.capacities[OLD] = parallel->sizing.old.committed;
-    collector->manager.mutator->charge_vm_work(collector->manager.mutator, true);
+    do_vm_work(&parallel->crew, true, 2); /* for weak tables, and to adjust the roots */
     prepare_all(collector);
     parallel->roots = find_root_tasks(collector);
     work_on(&parallel->crew, &(struct job){start_marking_task, follow_marks}, UINT64_MAX);

@@ -1,4 +1,4 @@
-"""Runs a Java program under the real Serial collector. Nothing here reads a trace."""
+"""Runs a Java program under the real collectors, by default Serial. Nothing here reads a trace."""
 
 import bisect
 import itertools
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from typing import NamedTuple
 
+from report.managers import VM_FLAGS
 from report.sweep import MEBIBYTE
 
 from .java_programs import Program
@@ -14,7 +15,8 @@ from .tools import BUILD
 
 GRAIN = 2 * MEBIBYTE  # the VM rounds -Xmx up to this
 TRIES = 3
-SERIAL = ["-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"]
+EXITS_WHEN_FULL = "-XX:+ExitOnOutOfMemoryError"
+SERIAL = [VM_FLAGS["serial"], EXITS_WHEN_FULL]
 OUT_OF_MEMORY = r"\.OutOfMemoryError|GC triggered before VM initialization|Too small maximum heap"
 
 # As in a trace, the same code is compiled each time, only allocation starts a collection, and a
@@ -32,17 +34,17 @@ class Collections(NamedTuple):
     full: int
 
 
-def fits(program: Program, heap: int, attempt: int = 0) -> bool:
+def fits(program: Program, heap: int, attempt: int = 0, collector: str = "serial") -> bool:
     """With no flag but the collector's and the heap's."""
 
     def run() -> bool:
-        result = program.run([*SERIAL, f"-Xmx{heap}"])
+        result = program.run([VM_FLAGS[collector], EXITS_WHEN_FULL, f"-Xmx{heap}"])
         failed = re.search(OUT_OF_MEMORY, result.stdout + result.stderr)
         if result.returncode and not failed:
             sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stderr}")
         return not failed
 
-    return program.remembered(f"fits {heap} {attempt}", run)
+    return program.remembered(f"fits {collector} {heap} {attempt}".replace(" serial", ""), run)
 
 
 def successes(program: Program, heap: int) -> int:
