@@ -9,6 +9,7 @@
 enum {
     FIRST_SURVIVOR_SHARE = 8, /* of the young generation */
     GREATEST_SURVIVOR_SHARE = 3,
+    SURVIVOR_GRAIN = 4096,
     FIRST_TENURING_AGE = 7,
     SIZE_WEIGHT = 10, /* the least percentages of the latest sample in an average */
     TIME_WEIGHT = 25,
@@ -79,21 +80,15 @@ bool lay_out_generations(struct adaptive_sizing *sizing, uint64_t initial, uint6
     return true;
 }
 
-/* The old generation holds its objects, so it never gives room up. */
-void widen_generations(struct adaptive_sizing *sizing, uint64_t greatest)
+/* The survivor spaces are not rounded down here, so that a larger heap never has less room. */
+void widen_survivors(struct adaptive_sizing *sizing)
 {
-    uint64_t young =
-        MIN(young_part(&sizing->flags, greatest), round_down(greatest - sizing->old.most));
-    uint64_t added = young - sizing->young.most;
-    bool is_fixed = sizing->old.least == sizing->old.most;
-    sizing->young = (struct generation_size){is_fixed ? young : sizing->young.least,
-                                             sizing->young.committed + added, young};
-    sizing->old.committed = sizing->old.most = greatest - young;
-    sizing->old.least = is_fixed ? sizing->old.most : sizing->old.least;
-    sizing->eden_bytes += added;
-    sizing->from = (struct extent){sizing->from.start + added, sizing->from.end + added};
-    sizing->to = (struct extent){sizing->to.start + added, sizing->to.end + added};
-    sizing->futile_collections = 0;
+    uint64_t young = sizing->young.committed, ratio = sizing->flags.survivor_ratio;
+    uint64_t share = ratio ? ratio + 2 : GREATEST_SURVIVOR_SHARE;
+    uint64_t survivor = MAX(young / share & -(uint64_t)SURVIVOR_GRAIN, GENERATION_ALIGNMENT);
+    sizing->eden_bytes = young - 2 * survivor;
+    sizing->to = (struct extent){sizing->eden_bytes, young - survivor};
+    sizing->from = (struct extent){young - survivor, young};
 }
 
 void skip_first_collections(struct adaptive_sizing *sizing)

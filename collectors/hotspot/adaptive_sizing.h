@@ -59,8 +59,9 @@ struct pause_times {
 /* Divides the heap afresh. Returns false if it is too small to divide. */
 bool lay_out_generations(struct adaptive_sizing *sizing, uint64_t initial, uint64_t greatest);
 
-/* For a trial, whose greatest heap has grown. The spaces keep their places. */
-void widen_generations(struct adaptive_sizing *sizing, uint64_t greatest);
+/* For generations that have just been laid out: gives the survivor spaces the most that adapting
+ * ever would. */
+void widen_survivors(struct adaptive_sizing *sizing);
 
 /* Has the policy act as it does once it is past its first collections. */
 void skip_first_collections(struct adaptive_sizing *sizing);

@@ -185,7 +185,8 @@ void compact_regions(struct collector *collector)
     double start = g1_clocks(g1).elapsed;
     retire_eden(g1);
     g1->crew.size = CLAMP(2 * (g1->counts.committed * WASTE_PERCENT / 100), 1, g1->crew.size);
-    do_vm_work(&g1->crew, true, 5); /* for weak tables, two of the passes, the bitmap and the list */
+    do_vm_work(&g1->crew, true,
+               5); /* for weak tables, two of the passes, the bitmap and the list */
     mark_everything(g1);
     start_divided_work(&g1->crew);
     uint64_t used = g1->counts.committed - free_regions(&g1->counts);

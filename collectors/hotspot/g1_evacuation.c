@@ -188,7 +188,8 @@ static void learn_survival(struct g1 *g1, enum g1_kind kind, uint64_t count, sur
         if (region->is_chosen && region->kind == kind)
             shares[count - 1 - region->order] =
                 (double)region->surviving_bytes / (double)g1_region_bytes(g1);
-    observe_survival(&g1->policy, rates, shares, count, !g1->pause.is_mixed && (g1->phase == NOT_MARKING || g1->phase == CLEARING));
+    observe_survival(&g1->policy, rates, shares, count,
+                     !g1->pause.is_mixed && (g1->phase == NOT_MARKING || g1->phase == CLEARING));
 }
 
 /* Leaves only the objects that stayed. If marking starts, all are its roots. */
@@ -267,7 +268,8 @@ static void copy_live_objects(struct g1 *g1)
         work_on(&g1->crew, &(struct job){start_task, follow_copies}, UINT64_MAX).seconds;
     g1->pause.evacuating_seconds = g1->chance ? 0 : seconds;
     collector->references.is_young = true;
-    do_vm_work(&g1->crew, false, 4); /* to prepare, for weak tables, to sum up, and to list regions */
+    do_vm_work(&g1->crew, false,
+               4); /* to prepare, for weak tables, to sum up, and to list regions */
 }
 
 void evacuate_regions(struct collector *collector)

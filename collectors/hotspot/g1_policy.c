@@ -53,10 +53,10 @@ void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned work
 {
     static const double first_nanoseconds_a_byte[] = {60, 30, 30, 15, 15, 10, 10, 9};
     size_t index = MIN(workers, G_N_ELEMENTS(first_nanoseconds_a_byte)) - 1;
-    *policy =
-        (struct g1_policy){.flags = flags,
-                           .seconds_a_byte = {first_nanoseconds_a_byte[index] / 1e9, .count = 1, .is_guess = true},
-                           .other_seconds = {FIRST_OTHER_SECONDS, .count = 1, .is_guess = true}};
+    *policy = (struct g1_policy){
+        .flags = flags,
+        .seconds_a_byte = {first_nanoseconds_a_byte[index] / 1e9, .count = 1, .is_guess = true},
+        .other_seconds = {FIRST_OTHER_SECONDS, .count = 1, .is_guess = true}};
     forget_survival(&policy->eden_survival);
     forget_survival(&policy->survivor_survival);
 }
@@ -215,7 +215,7 @@ void learn_from_pause(struct g1_policy *policy, const struct g1_counts *counts,
     note_pause(policy, pause->start, pause->end);
     add_observation(&policy->regions_a_second, (double)pause->eden_regions / gap);
     revise(policy, &policy->other_seconds,
-            MAX(pause->end - pause->start - pause->evacuating_seconds, 0));
+           MAX(pause->end - pause->start - pause->evacuating_seconds, 0));
     uint64_t work = pause->copied_bytes + pause->card_bytes;
     if (work)
         revise(policy, &policy->seconds_a_byte, pause->evacuating_seconds / (double)work);

@@ -59,6 +59,23 @@ static void apply_sizes(struct parallel *parallel)
     size_crew(&parallel->crew, parallel->choices, heap->collector.pool.limit * PAGE_BYTES);
 }
 
+/* A trial looks for a heap that is enough however the spaces adapt, so it fixes them at their
+ * worst. */
+static void lay_out(struct parallel *parallel)
+{
+    struct collector *collector = &parallel->heap.collector;
+    struct adaptive_sizing *sizing = &parallel->sizing;
+    bool is_trial = collector->sizing.trial;
+    sizing->flags.adapts &= !is_trial;
+    while (!lay_out_generations(
+        sizing, is_trial ? greatest_heap(collector) : initial_heap(collector, parallel->choices),
+        greatest_heap(collector)))
+        raise_greatest_heap(collector);
+    if (is_trial && option_value(parallel->choices, "adaptive", true))
+        widen_survivors(sizing);
+    apply_sizes(parallel);
+}
+
 static double seconds_now(struct parallel *parallel)
 {
     return parallel->sizing.flags.adapts ? clocks_now(&parallel->heap.collector).elapsed : 0;
@@ -288,8 +305,7 @@ static OUT_OF_LINE address make_room(struct parallel *parallel, uint64_t bytes,
     while (parallel->sizing.futile_collections >= MOST_FUTILE_COLLECTIONS ||
            !(object = take_anywhere(heap, bytes, shape))) {
         raise_greatest_heap(&heap->collector);
-        widen_generations(&parallel->sizing, greatest_heap(&heap->collector));
-        apply_sizes(parallel);
+        lay_out(parallel);
     }
     return object;
 }
@@ -302,15 +318,6 @@ static address allocate(struct manager *manager, const struct shape *shape, uint
     address object = take(&parallel->heap, EDEN, bytes);
     return initialise(manager->arena, likely(object) ? object : make_room(parallel, bytes, shape),
                       bytes, shape, identity);
-}
-
-static void lay_out(struct parallel *parallel)
-{
-    struct collector *collector = &parallel->heap.collector;
-    while (!lay_out_generations(&parallel->sizing, initial_heap(collector, parallel->choices),
-                                greatest_heap(collector)))
-        raise_greatest_heap(collector);
-    apply_sizes(parallel);
 }
 
 static void begin(struct manager *manager)

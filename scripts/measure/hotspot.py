@@ -47,23 +47,26 @@ def fits(program: Program, heap: int, attempt: int = 0, collector: str = "serial
     return program.remembered(f"fits {collector} {heap} {attempt}".replace(" serial", ""), run)
 
 
-def successes(program: Program, heap: int) -> int:
-    return sum(fits(program, heap, attempt) for attempt in range(TRIES))
+def successes(program: Program, heap: int, collector: str = "serial") -> int:
+    return sum(fits(program, heap, attempt, collector) for attempt in range(TRIES))
 
 
-def least_heap(program: Program, guess: int, doubted: int = 0) -> int:
+def least_heap(program: Program, guess: int, doubted: int = 0, collector: str = "serial") -> int:
     """The least in which every try succeeds, taking it that none under a failure does. A race may
     fail in a heap above one that fits, so each below `doubted` is tried too."""
 
-    def always_fits(heap: int) -> bool:
-        return all(fits(program, heap, attempt) for attempt in range(TRIES))
+    def fits_once(heap: int) -> bool:
+        return fits(program, heap, 0, collector)
 
-    high = next(heap for heap in range(guess, 20 * guess, GRAIN) if fits(program, heap))
+    def always_fits(heap: int) -> bool:
+        return all(fits(program, heap, attempt, collector) for attempt in range(TRIES))
+
+    high = next(heap for heap in range(guess, 20 * guess, GRAIN) if fits_once(heap))
     stride = GRAIN
-    while high > stride and fits(program, high - stride):
+    while high > stride and fits_once(high - stride):
         high, stride = high - stride, 2 * stride
     heaps = range(max(high - stride, 0) + GRAIN, high + 1, GRAIN)
-    once = heaps[bisect.bisect_left(heaps, True, key=lambda heap: fits(program, heap))]
+    once = heaps[bisect.bisect_left(heaps, True, key=fits_once)]
     failures = (heap for heap in range(doubted - GRAIN, once, -GRAIN) if not always_fits(heap))
     start = next(failures, once)
     return next(heap for heap in itertools.count(start, GRAIN) if always_fits(heap))

@@ -10,6 +10,7 @@
 #include "sim/runs/sampling.h"
 #include "sim/tape/claims.h"
 #include "sim/tape/describe.h"
+#include "sim/tape/xmx.h"
 #include "support/fail.h"
 #include "support/sizes.h"
 
@@ -68,9 +69,9 @@ static json_t *replay(const struct tape *tape, struct run_options *options, stru
     if (counts_operations)
         return describe_operations(options, &result);
     json_t *described = describe_run(options, heap, minimum, &result);
-    bool tells_xmx = minimum && g_str_equal(options->type->name, "serial"); /* with no options */
+    bool tells_xmx = minimum && has_xmx(options->type->name);
     if (tells_xmx)
-        put_least_xmx(described, tape, minimum);
+        put_least_xmx(described, tape, options->type->name, minimum);
     json_auto_t *withheld =
         describe_withheld(tape, 1U << FIGURE_RESIDENT | (unsigned)tells_xmx << FIGURE_XMX);
     if (json_object_size(withheld))

@@ -13,7 +13,9 @@
 static const struct vm_collector {
     const char *manager, *flags;
     const char *announcement; /* in the log */
-} collectors[] = {{"serial", "-XX:+UseSerialGC", "Using Serial"}};
+} collectors[] = {{"serial", "-XX:+UseSerialGC", "Using Serial"},
+                  {"parallel", "-XX:+UseParallelGC", "Using Parallel"},
+                  {"g1", "-XX:+UseG1GC", "Using G1"}};
 
 /* A variant has other options than the VM's defaults, so only the plain name counts. */
 static const struct vm_collector *collector_of(const struct manager_type *type)

@@ -59,6 +59,7 @@ struct run_result {
     uint64_t footprint_bytes, footprint_parts[FOOTPRINT_PARTS];
     uint64_t resident_bytes, unmanaged_bytes;
     uint64_t collections, full_collections;
+    uint64_t background_cycles; /* of the manager's, on other cores; no account has them */
     struct pause_summary pauses;
     struct timeline timeline;
     uint64_t missed_deadlines, traced_bytes, grown_bytes;

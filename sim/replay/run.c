@@ -228,6 +228,7 @@ struct run_result run_finish(struct run *run)
     result.resident_bytes = machine->peak_resident * PAGE_BYTES;
     result.unmanaged_bytes = machine->outside_at_peak * PAGE_BYTES;
     assert(result.resident_bytes >= result.footprint_bytes);
+    result.background_cycles = llround(run->timing.background_cycles);
     result.traced_bytes = run->mutator.traced_bytes;
     result.grown_bytes = run->mutator.grown_bytes;
     result.missed_deadlines = run->mutator.missed_deadlines;

@@ -83,6 +83,8 @@ static void put_figures(json_t *run, const struct run_options *options,
     put(run, "resident_bytes", is_whole ? json_count(result->resident_bytes) : json_null());
     put(run, "unmanaged_bytes", is_whole ? json_count(result->unmanaged_bytes) : json_null());
     put_time(run, result, &mutator, &manager);
+    put(run, "background_cycles",
+        result->fits ? json_count(result->background_cycles) : json_null());
 }
 
 static void put_pauses(json_t *run, const struct pause_summary *pauses)

@@ -184,7 +184,8 @@ static json_t *describe_manager(const struct manager_type *type)
                      describe_environment(type));
 }
 
-/* By collector. Empty unless the trace can tell, and the least heap was searched for. */
+/* By collector of the VM's. Empty unless the trace can tell, and the least heap was searched for.
+ */
 static json_t *describe_least_xmx(const struct sweep *sweep, const struct sweep_trace *trace)
 {
     json_t *by_manager = json_object();
@@ -194,8 +195,9 @@ static json_t *describe_least_xmx(const struct sweep *sweep, const struct sweep_
         for (guint each = 0; curve->trace == trace && each < curve->points->len; each++) {
             const struct sweep_point *point = curve->points->pdata[each];
             uint64_t minimum = get_count(point->result, "minimum_heap_bytes");
-            if (minimum)
-                put_count(by_manager, point->options.type->name, least_xmx(needs, minimum));
+            const char *name = point->options.type->name;
+            if (minimum && has_xmx(name))
+                put_count(by_manager, name, least_xmx(needs, name, minimum));
         }
     }
     return by_manager;

@@ -35,11 +35,12 @@ json_t *describe_withheld(const struct tape *tape, unsigned figures)
     return withheld;
 }
 
-void put_least_xmx(json_t *run, const struct tape *tape, uint64_t minimum_heap)
+void put_least_xmx(json_t *run, const struct tape *tape, const char *manager, uint64_t minimum_heap)
 {
     struct xmx_needs needs = xmx_needs_of(tape);
     if (source_of(tape->notes) == SOURCE_JAVA)
-        put_if_known(run, figure_names[FIGURE_XMX], least_xmx(needs, minimum_heap), needs.is_known);
+        put_if_known(run, figure_names[FIGURE_XMX], least_xmx(needs, manager, minimum_heap),
+                     needs.is_known);
 }
 
 static json_t *describe_cautions(const struct tape *tape)

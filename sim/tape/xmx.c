@@ -4,6 +4,8 @@
 #include "support/sizes.h"
 #include "traces/source.h"
 
+#include <math.h>
+
 #define TRY_HEAPS " `heapsim confirm` tries heaps on the real program."
 
 enum {
@@ -78,17 +80,43 @@ const char *why_no_xmx(const struct tape *tape)
 struct xmx_needs xmx_needs_of(const struct tape *tape)
 {
     return (struct xmx_needs){source_of(tape->notes) == SOURCE_JAVA && !why_no_xmx(tape),
-                              noted_bytes(tape, "warmup_heap_bytes"),
+                              tape_peak(tape, ORACLE_REACH), noted_bytes(tape, "warmup_heap_bytes"),
                               noted_bytes(tape, "backlog_bytes") +
                                   noted_bytes(tape, "finalizer_backlog_bytes"),
                               noted_bytes(tape, "direct_bytes")};
 }
 
-/* The limit on direct buffers is the heap less one survivor space, which is a thirtieth of it. The
- * figure for warm-up is already a ceiling. */
-uint64_t least_xmx(struct xmx_needs needs, uint64_t minimum_heap)
+/* The limit on direct buffers is the heap less one survivor space, at its largest. */
+static const struct vm_heap {
+    const char *manager;
+    double for_direct_byte; /* the heap that each byte of them takes */
+    double for_more_byte;   /* and each byte of objects that the replay lacks */
+} vm_heaps[] = {{"serial", 30.0 / 29, 1}, {"parallel", 9.0 / 8, 9.0 / 7}, {"g1", 1, 1}};
+
+static const struct vm_heap *find_vm_heap(const char *manager)
 {
-    uint64_t heap = MAX(minimum_heap + minimum_heap / 100 * MARGIN_PERCENT, needs.warmup_bytes) +
-                    MARGIN_BYTES + needs.backlog_bytes;
-    return align_up(MAX(heap, divide_up(needs.direct_bytes * 30, 29)), VM_HEAP_GRAIN);
+    for (size_t index = 0; index < G_N_ELEMENTS(vm_heaps); index++)
+        if (g_str_equal(vm_heaps[index].manager, manager))
+            return &vm_heaps[index];
+    return NULL;
+}
+
+bool has_xmx(const char *manager)
+{
+    return find_vm_heap(manager);
+}
+
+/* The figure for warm-up is Serial's, and already a ceiling. Another collector needs its own
+ * minimum, and room for what that figure has over the replay's objects. */
+uint64_t least_xmx(struct xmx_needs needs, const char *manager, uint64_t minimum_heap)
+{
+    const struct vm_heap *vm = find_vm_heap(manager);
+    uint64_t measured = minimum_heap + minimum_heap / 100 * MARGIN_PERCENT;
+    uint64_t unseen = needs.warmup_bytes - MIN(needs.reachable_bytes, needs.warmup_bytes);
+    double first = vm == vm_heaps ? (double)needs.warmup_bytes
+                                  : (double)minimum_heap + vm->for_more_byte * (double)unseen;
+    double heap = MAX((double)measured, first) +
+                  vm->for_more_byte * (double)(MARGIN_BYTES + needs.backlog_bytes);
+    return align_up((uint64_t)ceil(MAX(heap, vm->for_direct_byte * (double)needs.direct_bytes)),
+                    VM_HEAP_GRAIN);
 }
