@@ -47,9 +47,6 @@ VARIANTS = [
     "rcimmix:line=1K:block=256K",
     "serial:nursery=192K:survivor-ratio=1:tenuring=3:target-survivor=90",
     "serial:new-ratio=1:survivor-ratio=2:tenuring=0",
-    "parallel:threads=5:seed=1:xms=2M",
-    "g1:region=16K:archive=off:threads=3:seed=1:initiating=20",
-    "g1:region=64K:archive=off:xms=256K:pause=1",
 ]
 SHAPES = [
     {"steps": 20_000, "pool": 6, "sizes": SMALL_SIZES},

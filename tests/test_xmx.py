@@ -33,6 +33,21 @@ def test_it_covers_what_events_do_not_show(heapsim, notes, megabytes):
 
 
 @pytest.mark.parametrize(
+    ("manager", "notes", "megabytes"),
+    [
+        ("parallel", {}, 14),  # two survivor spaces may take two ninths
+        ("parallel", {"direct_bytes": 58 * MB}, 66),
+        ("parallel", {"warmup_heap_bytes": 30 * MB}, 40),
+        ("g1", {}, 14),  # two regions are the archive's, and the objects fill ten
+        ("g1", {"direct_bytes": 58 * MB}, 58),
+        ("g1", {"warmup_heap_bytes": 30 * MB}, 34),
+    ],
+)
+def test_each_collector_has_its_own(heapsim, manager, notes, megabytes):
+    assert answer(heapsim, notes, manager)["least_xmx_bytes"] == megabytes * MB
+
+
+@pytest.mark.parametrize(
     ("notes", "cause"),
     [
         ({"reads_heap_size": "Cache.open"}, "in Cache.open"),

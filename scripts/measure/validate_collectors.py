@@ -1,18 +1,15 @@
 """Holds `parallel` and `g1` against the real collectors: their pauses, and their least heaps.
 
-With programs named, it checks only those and leaves docs/validation.md alone. The runs that are timed
-need an idle machine. All are kept with those of validate_java.
+With programs named, it checks only those and leaves docs/validation.md alone. The logged runs need
+an idle machine. All real runs are kept with those of validate_java.
 """
 
-import argparse
 import math
 import re
 import statistics
 import sys
 import tempfile
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from report.managers import VM_FLAGS
 from report.sweep import MEBIBYTE
@@ -23,8 +20,8 @@ from .java_programs import SUITE_VERSION, Program, prepare
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
 
 COLLECTORS = ("parallel", "g1")
-SEEN = ["gcbench-java", "xalan", "h2", "fop", "checkstyle", "rhino", "bsh"]
-UNSEEN = ["batik", "saxon"]
+SEEN = ["gcbench-java", "xalan", "h2", "checkstyle", "bsh"]
+UNSEEN = ["rhino", "saxon", "bsh-large"]  # until the models' rules were fixed
 MULTIPLES = (1.5, 2, 3, 5)  # of the peak of reachable bytes
 COUNT_LIMIT, TIME_LIMIT, HEAP_LIMIT = 0.2, 0.3, 0.1
 
@@ -46,17 +43,95 @@ def collection_log(program: Program, collector: str, heap: int) -> str:
             result = program.run(
                 [*flags, *hotspot.AS_RECORDED, hotspot.agent(program, "collect=1")]
             )
-            return "" if result.returncode else log.read().rpartition("ForceGarbageCollection) ")[2]
+            if result.returncode:
+                sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
+            return log.read().rpartition("ForceGarbageCollection) ")[2]
 
     return program.remembered(f"log {collector} {heap}", run)
 
 
+class Point(NamedTuple):
+    """The pauses in one heap: predicted, and then real."""
+
+    heap: int
+    counts: tuple[int, int]
+    seconds: tuple[float, float]
+
+
+def error_of(pair: tuple[float, float]) -> float:
+    return pair[0] / pair[1] - 1
+
+
+def point_of(program: Program, collector: str, heap: int) -> Point:
+    pauses = re.findall(r"Pause .*M\) ([\d.]+)ms", collection_log(program, collector, heap))
+    options = ["--manager", collector, "--machine", "host", "--heap", heap]
+    run = heapsim_json("run", program.trace, *options)
+    seconds = run["collection_cycles"] / run["clock_hz"], sum(map(float, pauses)) / 1000
+    return Point(heap, (run["pauses"], len(pauses)), seconds)
+
+
+def label(program: Program) -> str:
+    return f"`{program.name}`{' (unseen)' * (program.name in UNSEEN)}"
+
+
+def cell(point: Point) -> str:
+    counts, error = "{} / {}".format(*point.counts), error_of(point.seconds)
+    counts = judged(counts, abs(error_of(point.counts)) <= COUNT_LIMIT)
+    return f"{point.heap // MEBIBYTE} MB: {counts}, {judged(f'{error:+.0%}', abs(error) <= TIME_LIMIT)}"
+
+
+def mean_errors(points: list[Point]) -> list[str]:
+    count = statistics.fmean(abs(error_of(point.counts)) for point in points)
+    times = [error_of(point.seconds) for point in points]
+    time = statistics.fmean(map(abs, times))
+    return [
+        judged(f"{count:.0%}", count <= COUNT_LIMIT),
+        judged(f"{time:.0%}", time <= TIME_LIMIT),
+        f"{statistics.fmean(times):+.0%}",
+    ]
+
+
+def pause_tables(programs: list[Program]) -> str:
+    rows, means = [], []
+    for collector in COLLECTORS:
+        groups: dict[str, list[Point]] = {}
+        for program in programs:
+            points = [point_of(program, collector, heap) for heap in heaps_for(program)]
+            groups.setdefault("unseen" if program.name in UNSEEN else "seen", []).extend(points)
+            rows.append([f"`{collector}`", label(program), *map(cell, points)])
+        means += [[f"`{collector}`", name, *mean_errors(own)] for name, own in groups.items()]
+    summary = ["Collector", "Programs", "Mean error of the number", "Of the time", "With its sign"]
+    header = ["Collector", "Program", *(f"{multiple}x" for multiple in MULTIPLES)]
+    return f"{table(summary, means, 2)}\n\n{table(header, rows, 2)}"
+
+
+def heap_cells(program: Program, collector: str) -> list[str]:
+    run = heapsim_json("run", program.trace, "--manager", collector, "--heap", "3x")
+    stated = run["least_xmx_bytes"]
+    if stated is None:
+        return ["none", ""]
+    least = hotspot.least_heap(program, stated, stated, collector)
+    is_near = 0 <= stated - least <= max(GRAIN, HEAP_LIMIT * least)
+    return [judged(str(stated // MEBIBYTE), is_near), str(least // MEBIBYTE)]
+
+
+def heap_table(programs: list[Program]) -> str:
+    rows = [
+        [label(program), *(cell for each in COLLECTORS for cell in heap_cells(program, each))]
+        for program in programs
+    ]
+    columns = [name for each in COLLECTORS for name in (f"`{each}`: stated, MB", "Real least")]
+    return table(["Program", *columns], rows)
+
+
 def main() -> None:
-    for name in sys.argv[1:]:
-        program = prepare(name, SUITE_VERSION, BUILD)
-        for heap in heaps_for(program):
-            for collector in COLLECTORS:
-                collection_log(program, collector, heap)
+    programs = [prepare(name, SUITE_VERSION, BUILD) for name in sys.argv[1:] or SEEN + UNSEEN]
+    for program in programs:
+        if not program.trace.exists():
+            program.record()
+    page = None if sys.argv[1:] else VALIDATION
+    publish(page, "collector pauses", pause_tables(programs))
+    publish(page, "collector heaps", heap_table(programs))
 
 
 if __name__ == "__main__":

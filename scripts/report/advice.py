@@ -8,7 +8,7 @@ from .cautions import cautions
 from .comparison import JAVA, OWN_MALLOC, UNTIMED, Comparison
 from .content import Block, Command, Verdict
 from .fixes import top_fix
-from .managers import VM_FLAGS
+from .managers import RECOMMENDED_VM_COLLECTORS, VM_FLAGS
 from .recommendation import Option, Recommendation, recommend, todays_malloc
 from .sweep import MEBIBYTE, Trace
 from .time_stack import where_time_differs, where_time_goes
@@ -177,7 +177,9 @@ def _for_java(comparison: Comparison, choice: Recommendation) -> list[str]:
     trace, *others = comparison.sweep.traces
     loss = choice.chosen.time / min(each.time for each in choice.options) - 1
     speed = f"within {math.ceil(100 * loss)}% of the fastest" if loss else "the fastest"
-    speed = f"It is {speed} of the VM's collectors and heaps that were swept."
+    swept = " and ".join(RECOMMENDED_VM_COLLECTORS)
+    speed = f"It is {speed} of the heaps that were swept for {swept}."
+    speed += " `heapsim confirm` times the VM's other collectors."
     xmx, least = xmx_bytes(comparison, choice), least_xmx([trace], name)
     if not xmx or not least:
         can_tell = all(map(states_heap, [trace, *others]))
@@ -219,7 +221,7 @@ def _why_none(comparison: Comparison) -> str:
     if not comparison.points:
         return f"no manager finished{' on every program' * comparison.is_mean}"
     if comparison.sort == JAVA:
-        return f"none of the VM's collectors ran. Sweep {', '.join(VM_FLAGS)}"
+        return f"that takes a sweep of {' or '.join(RECOMMENDED_VM_COLLECTORS)}"
     if any(trace.allocator == OWN_MALLOC for trace in comparison.sweep.traces):
         return "a preloaded library would not replace the program's own malloc"
     if (malloc := todays_malloc(comparison)) is None:

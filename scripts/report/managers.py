@@ -9,12 +9,14 @@ VM_FLAGS = {
     "serial": "-XX:+UseSerialGC",
     "parallel": "-XX:+UseParallelGC",
     "g1": "-XX:+UseG1GC",
-    "zgc": "-XX:+UseZGC",
 }
+# The others' pauses are too far from real ones for a recommendation: see docs/validation.md.
+RECOMMENDED_VM_COLLECTORS = ["serial"]
 
 
 class Kind(Enum):
     ADOPTABLE = "adoptable"
+    ROUGHLY_TIMED = "real collector, roughly timed"
     IDEAL_COLLECTOR = "ideal collector"
     IDEAL_ALLOCATOR = "ideal or modelled allocator"
 
@@ -30,6 +32,8 @@ def kinds(sweep: Sweep) -> dict[Series, Kind]:
 
     def kind(series: Series) -> Kind:
         is_in_vm = True in is_java and series.manager in VM_FLAGS
+        if is_in_vm and series.manager not in RECOMMENDED_VM_COLLECTORS:
+            return Kind.ROUGHLY_TIMED
         if is_in_vm or (False in is_java and is_usable(sweep, series)):
             return Kind.ADOPTABLE
         return Kind.IDEAL_COLLECTOR if series.is_collector else Kind.IDEAL_ALLOCATOR
