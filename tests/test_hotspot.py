@@ -110,7 +110,7 @@ def test_a_lower_goal_for_pauses_shortens_them(replay):
     lines = queue(40, length=20_000)
     usual, _ = replay(lines, "g1:region=256K", "64M")
     hurried, _ = replay(lines, "g1:region=256K:pause=1", "64M")
-    assert hurried["max_pause_cycles"] < usual["max_pause_cycles"] / 1.5
+    assert hurried["median_pause_cycles"] < usual["median_pause_cycles"] / 1.5
 
 
 def test_g1s_heap_grows_from_xms_while_pauses_cost_too_much(replay):
@@ -126,25 +126,30 @@ def test_a_humongous_object_takes_whole_regions_and_a_young_pause_frees_it(repla
     assert kinds["full"] == kinds["remark"] == 0 < kinds.total()
 
 
-def test_g1_passes_the_check_under_random_interleavings(replay):
-    """The heaps are so tight that every kind of pause comes."""
-    traces = [
+@pytest.fixture(scope="module")
+def samples():
+    """Each has a heap so tight for a small G1 that every kind of pause comes."""
+    return [
         (as_text(shuffling_trace(1, 20_000)), "320K"),
-        (as_text(random_trace(1, 20_000, pool=60, sizes=ALL_SIZES, begin=True)), "1.3x"),
-        (random_references(1)[0], "1.5x"),
+        (as_text(random_trace(1, 20_000, pool=60, sizes=ALL_SIZES, begin=True)), "3live"),
+        (random_references(1)[0], "3live"),
     ]
+
+
+def test_g1_passes_the_check_under_random_interleavings(replay, samples):
     kinds = collections.Counter()
-    for seed, (text, heap) in itertools.product(range(1, 4), traces):
+    for seed, (text, heap) in itertools.product(range(1, 4), samples):
         options = f"seed={seed}:threads={seed + 1}:concurrent-threads={seed}:tenuring={seed - 1}"
         kinds += kinds_in(replay(text, f"{SMALL_G1}:initiating=20:{options}", heap)[1])
     assert kinds.keys() == {"nursery", "start-marking", "remark", "cleanup", "mixed", "full"}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_parallel_passes_the_check_under_random_interleavings(replay, seed):
-    for text in as_text(random_trace(seed, 30_000, 300, ALL_SIZES)), random_references(seed)[0]:
-        _, rows = replay(text, f"parallel:seed={seed}:threads={3 * seed}:tenuring={seed}", "1.1x")
-        assert kinds_in(rows)["nursery"]
+def test_parallel_passes_the_check_under_random_interleavings(replay, samples):
+    kinds = collections.Counter()
+    for seed, (text, _) in itertools.product(range(1, 4), samples):
+        options = f"seed={seed}:threads={2 * seed}:tenuring={seed - 1}"
+        kinds += kinds_in(replay(text, f"parallel:{options}", "2560K")[1])
+    assert kinds.keys() == {"nursery", "full"}
 
 
 @pytest.mark.parametrize(

@@ -211,6 +211,16 @@ def test_java_gets_the_least_heap_that_is_nearly_as_fast_as_any(tmp_path):
     assert answer(tmp_path)["xmx_bytes"] == 28 * MIB
 
 
+def test_a_roughly_timed_collector_gets_its_least_heap_but_no_recommendation(tmp_path):
+    def change(description):
+        least = {"serial": 8 * MIB, "g1": 12 * MIB}
+        description["traces"][0] |= {"notes": {"source": "java"}, "least_xmx_bytes": least}
+
+    runs = [("a", name, "", "2x", 24, 24, time, time) for name, time in [("serial", 9), ("g1", 5)]]
+    found = answer(write_sweep(tmp_path, runs, ["a"], version=2, change=change))
+    assert (found["recommended"], found["least_xmx_bytes"]["g1"]) == ("serial", 12 * MIB)
+
+
 @pytest.mark.parametrize("least, stated, remark", [(24, 28, "pauses"), (44, 44, "at least")])
 def test_no_heap_is_recommended_below_what_a_real_run_needs(tmp_path, least, stated, remark):
     found = answer(write_java(tmp_path, least_xmx_bytes={"serial": least * MIB}))

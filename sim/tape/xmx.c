@@ -4,8 +4,6 @@
 #include "support/sizes.h"
 #include "traces/source.h"
 
-#include <math.h>
-
 #define TRY_HEAPS " `heapsim confirm` tries heaps on the real program."
 
 enum {
@@ -86,12 +84,11 @@ struct xmx_needs xmx_needs_of(const struct tape *tape)
                               noted_bytes(tape, "direct_bytes")};
 }
 
-/* The limit on direct buffers is the heap less one survivor space, at its largest. */
 static const struct vm_heap {
     const char *manager;
-    double for_direct_byte; /* the heap that each byte of them takes */
-    double for_more_byte;   /* and each byte of objects that the replay lacks */
-} vm_heaps[] = {{"serial", 30.0 / 29, 1}, {"parallel", 9.0 / 8, 9.0 / 7}, {"g1", 1, 1}};
+    uint64_t survivor_parts; /* the heap over its largest survivor space; 0 if it has none */
+    double for_byte;         /* the heap that each byte of objects may take */
+} vm_heaps[] = {{"serial", 30, 1}, {"parallel", 9, 9.0 / 7}, {"g1", 0, 1}};
 
 static const struct vm_heap *find_vm_heap(const char *manager)
 {
@@ -107,16 +104,18 @@ bool has_xmx(const char *manager)
 }
 
 /* The figure for warm-up is Serial's, and already a ceiling. Another collector needs its own
- * minimum, and room for what that figure has over the replay's objects. */
+ * minimum, and room for what that figure has over the replay's objects. Direct buffers may take the
+ * heap less one survivor space. */
 uint64_t least_xmx(struct xmx_needs needs, const char *manager, uint64_t minimum_heap)
 {
     const struct vm_heap *vm = find_vm_heap(manager);
-    uint64_t measured = minimum_heap + minimum_heap / 100 * MARGIN_PERCENT;
+    double minimum = MAX((double)minimum_heap, vm->for_byte * (double)needs.reachable_bytes);
     uint64_t unseen = needs.warmup_bytes - MIN(needs.reachable_bytes, needs.warmup_bytes);
-    double first = vm == vm_heaps ? (double)needs.warmup_bytes
-                                  : (double)minimum_heap + vm->for_more_byte * (double)unseen;
-    double heap = MAX((double)measured, first) +
-                  vm->for_more_byte * (double)(MARGIN_BYTES + needs.backlog_bytes);
-    return align_up((uint64_t)ceil(MAX(heap, vm->for_direct_byte * (double)needs.direct_bytes)),
-                    VM_HEAP_GRAIN);
+    double first =
+        vm == vm_heaps ? (double)needs.warmup_bytes : minimum + vm->for_byte * (double)unseen;
+    double heap = MAX(minimum * (100 + MARGIN_PERCENT) / 100, first) +
+                  vm->for_byte * (double)(MARGIN_BYTES + needs.backlog_bytes);
+    uint64_t survivor =
+        vm->survivor_parts ? divide_up(needs.direct_bytes, vm->survivor_parts - 1) : 0;
+    return align_up(MAX((uint64_t)heap, needs.direct_bytes + survivor), VM_HEAP_GRAIN);
 }
