@@ -216,7 +216,7 @@ def test_a_roughly_timed_collector_gets_its_least_heap_but_no_recommendation(tmp
         least = {"serial": 8 * MIB, "g1": 12 * MIB}
         description["traces"][0] |= {"notes": {"source": "java"}, "least_xmx_bytes": least}
 
-    runs = [("a", name, "", "2x", 24, 24, time, time) for name, time in [("serial", 9), ("g1", 5)]]
+    runs = [("a", name, "", "2x", 24, 24, n, n) for name, n in [("serial", 900), ("g1", 500)]]
     found = answer(write_sweep(tmp_path, runs, ["a"], version=2, change=change))
     assert (found["recommended"], found["least_xmx_bytes"]["g1"]) == ("serial", 12 * MIB)
 

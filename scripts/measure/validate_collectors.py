@@ -75,9 +75,10 @@ def label(program: Program) -> str:
 
 
 def cell(point: Point) -> str:
-    counts, error = "{} / {}".format(*point.counts), error_of(point.seconds)
-    counts = judged(counts, abs(error_of(point.counts)) <= COUNT_LIMIT)
-    return f"{point.heap // MEBIBYTE} MB: {counts}, {judged(f'{error:+.0%}', abs(error) <= TIME_LIMIT)}"
+    error = error_of(point.seconds)
+    counts = judged("{} / {}".format(*point.counts), abs(error_of(point.counts)) <= COUNT_LIMIT)
+    time = judged(f"{error:+.0%}", abs(error) <= TIME_LIMIT)
+    return f"{point.heap // MEBIBYTE} MB: {counts}, {time}"
 
 
 def mean_errors(points: list[Point]) -> list[str]:
