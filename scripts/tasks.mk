@@ -179,7 +179,8 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
 
-VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time validate-pauses
+VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time validate-pauses \
+    validate-collectors
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)

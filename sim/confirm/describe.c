@@ -35,7 +35,9 @@ static double predicted(const struct confirmation *confirmation, const struct co
     bool is_time = g_str_has_suffix(field, "cycles");
     if (!json_is_number(value) || (is_time && withholds_time(confirmation)))
         return NAN;
-    return json_number_value(value) /
+    uint64_t beside =
+        measure == MEASURE_CPU ? get_count(contender->prediction, "background_cycles") : 0;
+    return (json_number_value(value) + (double)beside) /
            (is_time ? (double)get_count(contender->prediction, "clock_hz") : 1);
 }
 
