@@ -134,8 +134,7 @@ struct progress work_on(struct crew *crew, const struct job *job, uint64_t allow
     for (unsigned index = 0; index < crew->size; index++)
         crew->workers[index].clock = 0;
     start_divided_work(crew);
-    struct worker *worker;
-    while ((worker = find_laggard(crew, false))->clock < allowed) {
+    for (struct worker *worker; (worker = find_laggard(crew, false)) && worker->clock < allowed;) {
         move_to_core(collector, first + (unsigned)(worker - crew->workers) % cores);
         uint64_t spent = take_turn(crew, worker, job, &has_tasks);
         total += spent;

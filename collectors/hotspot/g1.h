@@ -72,7 +72,7 @@ struct g1 {
     uint64_t addressable; /* the regions that there are addresses for */
     uint64_t window;      /* those of them that are used; all others are free */
     struct g1_counts counts;
-    struct g1_region *filling[HUMONGOUS_REGION]; /* by kind; may be null */
+    struct g1_region *filling[HUMONGOUS_REGION + 1]; /* by kind; may be null */
     struct region pages, set_pages;
     struct choices choices;
     struct g1_policy policy;
@@ -160,8 +160,10 @@ static inline struct clocks g1_clocks(struct g1 *g1)
     return g1->chance ? (struct clocks){} : clocks_now(&g1->collector);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `region` is a name that it declares */
 #define FOR_EACH_REGION(g1, region)                                                                \
     for (struct g1_region *region = (g1)->regions; region < (g1)->regions + (g1)->window; region++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INLINE uint64_t g1_region_bytes(const struct g1 *g1)
 {

@@ -42,6 +42,7 @@ BOOKKEEPING void keep_header(struct compaction *compaction, uint64_t header)
 
 BOOKKEEPING uint64_t kept_header(struct compaction *compaction, uint64_t header)
 {
+    /* NOLINTNEXTLINE(*NullDereference): each forwarded object has put one there */
     return header & FORWARDED ? compaction->headers.items[compaction->next_header++] : header;
 }
 

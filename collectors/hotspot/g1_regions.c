@@ -70,7 +70,7 @@ void change_kind(struct g1 *g1, struct g1_region *region, enum g1_kind kind)
         --*count_of_kind(&g1->counts, region->kind);
     if (kind != FREE_REGION)
         region->order = (*count_of_kind(&g1->counts, kind))++;
-    if (region->kind < HUMONGOUS_REGION && g1->filling[region->kind] == region)
+    if (g1->filling[region->kind] == region)
         g1->filling[region->kind] = NULL;
     region->kind = kind;
 }
@@ -172,7 +172,7 @@ static void take_region_census(const struct space *space, struct census *census)
         if (region->kind == FREE_REGION)
             continue;
         address top = region == g1->filling[EDEN_REGION] ? g1->cursor : region->top;
-        bool is_filling = region->kind != HUMONGOUS_REGION && g1->filling[region->kind] == region;
+        bool is_filling = g1->filling[region->kind] == region;
         census->storage += (int64_t)(top - region->bottom);
         census->untouched +=
             (int64_t)(top - region->bottom - arena_resident_bytes(arena, region->bottom, top));
