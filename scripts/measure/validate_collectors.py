@@ -9,6 +9,7 @@ import re
 import statistics
 import sys
 import tempfile
+from functools import partial
 from typing import NamedTuple
 
 from report.managers import VM_FLAGS
@@ -18,6 +19,7 @@ from . import hotspot
 from .hotspot import GRAIN
 from .java_programs import SUITE_VERSION, Program, prepare
 from .tools import BUILD, ROOT, heapsim_json, judged, publish, table
+from .validate_pauses import live_bytes
 
 COLLECTORS = ("parallel", "g1")
 SEEN = ["gcbench-java", "xalan", "h2", "checkstyle", "bsh"]
@@ -27,9 +29,7 @@ COUNT_LIMIT, TIME_LIMIT, HEAP_LIMIT = 0.2, 0.3, 0.1
 
 
 def heaps_for(program: Program) -> list[int]:
-    live = program.remembered(
-        "live", lambda: heapsim_json("info", program.trace)["peak_bytes"]["reach"]
-    )
+    live = program.remembered("live", partial(live_bytes, program))
     return [math.ceil(multiple * live / GRAIN + 1) * GRAIN for multiple in MULTIPLES]
 
 
