@@ -118,6 +118,12 @@ def test_g1s_heap_grows_from_xms_while_pauses_cost_too_much(replay):
     assert heaps[0] == 8 * MB < heaps[-1] <= 64 * MB
 
 
+def test_serials_heap_grows_from_xms_to_keep_two_fifths_of_the_old_space_free(replay):
+    _, rows = replay(queue(40, length=12 << 10), "serial:xms=6M", "96M")
+    assert intervals(rows)[0] == pytest.approx(1.625, abs=0.02)
+    assert int(rows[-1]["heap_bytes"]) / MB == pytest.approx(12 / 0.6 * 1.5, abs=0.5)
+
+
 def test_a_humongous_object_takes_whole_regions_and_a_young_pause_frees_it(replay):
     kept = [f"new {name} {MB // 2}\nroot {name} {name}" for name in range(1, 7)]
     replay(kept, "g1", "8M")

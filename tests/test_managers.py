@@ -47,6 +47,7 @@ VARIANTS = [
     "rcimmix:line=1K:block=256K",
     "serial:nursery=192K:survivor-ratio=1:tenuring=3:target-survivor=90",
     "serial:new-ratio=1:survivor-ratio=2:tenuring=0",
+    "serial:xms=256K",
 ]
 SHAPES = [
     {"steps": 20_000, "pool": 6, "sizes": SMALL_SIZES},

@@ -64,7 +64,7 @@ static void place_objects(struct compaction *compaction, struct g1_region *regio
         address at = next_marked(g1, region, end);
         if (!region->is_chosen && at > end) {
             store64(arena, end, (at - end) | FILLER);
-            note_start_in(arena, g1->starts, end, at - end);
+            note_start(arena, g1->starts, end, at - end);
         }
         if (at == region->mark_top)
             return;
@@ -73,7 +73,7 @@ static void place_objects(struct compaction *compaction, struct g1_region *regio
         uint64_t bytes = extent_of(&g1->collector, header);
         address place = region->is_chosen ? take_place(compaction, bytes) : at;
         add_object(&region_of(g1, place)->objects, shape_in(&g1->collector, header));
-        note_start_in(arena, g1->starts, place, bytes);
+        note_start(arena, g1->starts, place, bytes);
         if (place != at) {
             keep_header(compaction, header);
             store64(arena, at, place + FORWARDED);

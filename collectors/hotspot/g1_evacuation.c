@@ -55,7 +55,7 @@ INLINE address copy_chosen(struct tracer tracer, struct g1_region *region, addre
         g1->bytes_by_age[age + 1] += bytes;
         header += AGE_UNIT;
     } else if ((copy = take_copy(g1, OLD_REGION, bytes, shape))) {
-        note_start_in(tracer.arena, g1->starts, copy, bytes);
+        note_start(tracer.arena, g1->starts, copy, bytes);
         g1->pause.promoted_bytes += bytes;
     } else {
         region->has_failed = g1->pause.has_failed = true;
@@ -212,7 +212,7 @@ static void keep_failed_region(struct g1 *g1, struct g1_region *region)
             extent_of(collector, header & FORWARDED ? load64(arena, header - FORWARDED) : header);
         bool stays = (header & (FORWARDED | FILLER | STAYS)) == STAYS;
         store64(arena, at, stays ? header - STAYS : bytes | FILLER);
-        note_start_in(arena, g1->starts, at, bytes);
+        note_start(arena, g1->starts, at, bytes);
         if (stays)
             add_object(&region->objects, shape_in(collector, header));
     }

@@ -84,14 +84,29 @@ INLINE address take_old(struct generations *heap, uint64_t bytes, const struct s
 {
     address object = take(heap, OLD, bytes);
     if (object) {
-        note_start(heap->collector.manager.arena, &heap->slider, object, bytes);
+        note_start(heap->collector.manager.arena, heap->slider.starts, object, bytes);
         heap->old.objects++;
         heap->old.bytes += SIMULATED ? shape->bytes : 0;
     }
     return object;
 }
 
-INLINE address copy_young(struct tracer tracer, address object)
+/* The body of a plan's `allocate`. `make_room` is for a request that eden cannot meet. */
+INLINE address allocate_in_eden(struct manager *manager, const struct shape *shape,
+                                uint64_t identity,
+                                address (*make_room)(struct generations *heap, uint64_t bytes,
+                                                     const struct shape *shape))
+{
+    struct generations *heap = (struct generations *)manager;
+    uint64_t bytes = object_bytes(&heap->collector, shape);
+    count_one(manager->arena, EDEN_ALLOCATE);
+    address object = take(heap, EDEN, bytes);
+    return initialise(manager->arena, likely(object) ? object : make_room(heap, bytes, shape),
+                      bytes, shape, identity);
+}
+
+/* With `is_stacked` the copy goes on the gray stack; otherwise the plan has to find it. */
+INLINE address copy_young(struct tracer tracer, address object, bool is_stacked)
 {
     struct generations *heap = (struct generations *)tracer.collector;
     if (!condemner_of(tracer, object))
@@ -118,27 +133,27 @@ INLINE address copy_young(struct tracer tracer, address object)
     }
     move_object(tracer, object, header, copy);
     store64(tracer.arena, copy, header);
-    return survive(tracer, copy, shape->run_count).object;
+    return survive(tracer, copy, is_stacked && shape->run_count).object;
 }
 
 /* Copies the field's target if it is young, and dirties the card of an old field that still points
  * to a young object. */
-INLINE void visit_and_card(struct tracer tracer, address field)
+INLINE void visit_and_card(struct tracer tracer, address field, visitor *copy)
 {
     struct generations *heap = (struct generations *)tracer.collector;
     address young = heap->slider.storage[EDEN].region.base;
     address object = load_reference(tracer.arena, field);
     if (object < young)
         return;
-    address moved = copy_young(tracer, object);
+    address moved = copy(tracer, object);
     store_reference(tracer.arena, field, moved);
     if (field < young && moved >= young)
         dirty_card(tracer.arena, &heap->cards, field);
 }
 
-/* For scan_dirty_cards. Objects promoted onto the card during this collection are scanned again,
+/* For a dirty card. Objects promoted onto the card during this collection are scanned again,
  * which does no harm. */
-INLINE void visit_old_card(struct collector *collector, address start)
+INLINE void visit_old_card(struct collector *collector, address start, field_visitor *visit)
 {
     struct generations *heap = (struct generations *)collector;
     struct tracer tracer = tracer_of(collector);
@@ -149,7 +164,7 @@ INLINE void visit_old_card(struct collector *collector, address start)
         address payload = at + collector->manager.payload_offset;
         if (!(header & FILLER) && payload < end)
             scan_part(tracer, shape_in(collector, header), payload, MAX(start, payload) - payload,
-                      end - payload, visit_and_card);
+                      end - payload, visit);
     }
 }
 

@@ -1,4 +1,4 @@
-/* What the models of HotSpot's collectors with threads share: two flags, and how a heap with its
+/* What the models of HotSpot's collectors share: some flags, their workers, and how a heap with its
  * own sizing fits the searches for a minimum. */
 #ifndef COLLECTORS_HOTSPOT_VM_H
 #define COLLECTORS_HOTSPOT_VM_H
@@ -7,9 +7,11 @@
 
 #define MOST_FLAG_BYTES (UINT64_C(1) << 40)
 
+#define XMS_OPTION(X) X(0, "xms", .most = MOST_FLAG_BYTES, .is_size = true)
+
 /* -Xms and ParallelGCThreads, and the seed of random turns. */
 #define VM_OPTIONS(X)                                                                              \
-    X(0, "xms", .most = MOST_FLAG_BYTES, .is_size = true)                                          \
+    XMS_OPTION(X)                                                                                  \
     X(0, "threads", .most = MOST_WORKERS)                                                          \
     X(0, "seed", .most = UINT32_MAX)                                                               \
     SOFT_OPTION(X, KEEP_SOFT)

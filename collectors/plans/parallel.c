@@ -87,9 +87,19 @@ static void swap_survivors(struct parallel *parallel)
     swap_survivor_extents(&parallel->sizing);
 }
 
+INLINE address copy(struct tracer tracer, address object)
+{
+    return copy_young(tracer, object, true);
+}
+
+INLINE void copy_target(struct tracer tracer, address field)
+{
+    visit_and_card(tracer, field, copy);
+}
+
 static OUT_OF_LINE void scan_card(struct collector *collector, address start)
 {
-    visit_old_card(collector, start);
+    visit_old_card(collector, start, copy_target);
 }
 
 static uint64_t start_scavenging_task(struct collector *collector)
@@ -97,7 +107,7 @@ static uint64_t start_scavenging_task(struct collector *collector)
     struct parallel *parallel = (struct parallel *)collector;
     address start = parallel->next_stripe;
     if (start >= parallel->stripes_end)
-        return visit_next_root(tracer_of(collector), &parallel->roots, copy_young);
+        return visit_next_root(tracer_of(collector), &parallel->roots, copy);
     parallel->next_stripe = MIN(start + STRIPE_BYTES, parallel->stripes_end);
     uint64_t cards =
         scan_dirty_cards(collector, &parallel->heap.cards, start, parallel->next_stripe, scan_card);
@@ -106,7 +116,7 @@ static uint64_t start_scavenging_task(struct collector *collector)
 
 static uint64_t follow_copies(struct collector *collector, uint64_t allowed)
 {
-    return follow_gray(tracer_of(collector), allowed, visit_and_card);
+    return follow_gray(tracer_of(collector), allowed, copy_target);
 }
 
 static void collect_young(struct collector *collector)
@@ -277,10 +287,10 @@ static address take_while_warming_up(struct generations *heap, uint64_t bytes,
     return take_old(heap, bytes, shape);
 }
 
-static OUT_OF_LINE address make_room(struct parallel *parallel, uint64_t bytes,
+static OUT_OF_LINE address make_room(struct generations *heap, uint64_t bytes,
                                      const struct shape *shape)
 {
-    struct generations *heap = &parallel->heap;
+    struct parallel *parallel = (struct parallel *)heap;
     if (is_warming_up(&heap->collector))
         return take_while_warming_up(heap, bytes, shape);
     bool is_large = bytes >= parallel->sizing.eden_bytes / 2;
@@ -312,12 +322,7 @@ static OUT_OF_LINE address make_room(struct parallel *parallel, uint64_t bytes,
 
 static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
-    struct parallel *parallel = (struct parallel *)manager;
-    uint64_t bytes = object_bytes(&parallel->heap.collector, shape);
-    count_one(manager->arena, EDEN_ALLOCATE);
-    address object = take(&parallel->heap, EDEN, bytes);
-    return initialise(manager->arena, likely(object) ? object : make_room(parallel, bytes, shape),
-                      bytes, shape, identity);
+    return allocate_in_eden(manager, shape, identity, make_room);
 }
 
 static void begin(struct manager *manager)

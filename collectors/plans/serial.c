@@ -1,4 +1,4 @@
-/* A model of HotSpot's Serial collector, as of OpenJDK 17 with -Xms = -Xmx.
+/* A model of HotSpot's Serial collector, as of OpenJDK 17.
  *
  * Objects of any size are born in eden. A young collection copies the survivors to the empty
  * survivor space, or promotes them once they are old enough or do not fit. It is skipped for a full
@@ -6,23 +6,19 @@
  * everything into the old space, and what does not fit there into eden. The heap's size counts the
  * spaces alone, as -Xmx does.
  *
- * Between collections every field of the old space that points to a young object is on a dirty
- * card.
+ * If -Xms is less than that, a young collection that outgrows the old space brings a full one,
+ * which resizes both generations.
  *
  * Soft references are cleared only as a last resort. Each pause includes the VM's work on its own
  * roots and tables, as the trace has measured it.
  *
  * Left out: thread-local buffers and their waste; the ageing of soft references; the
  * unloading of classes and code. */
-#include "collectors/barriers/cards.h"
+#include "collectors/hotspot/average.h"
+#include "collectors/hotspot/generations.h"
+#include "collectors/hotspot/tenuring.h"
+#include "collectors/hotspot/vm.h"
 #include "collectors/plan.h"
-#include "collectors/spaces/sliding.h"
-
-#define OPERATIONS(X)                                                                              \
-    X(SERIAL_ALLOCATE)                                                                             \
-    X(SERIAL_COPY) /* extra, for ages and promotion */
-
-DEFINE_OPERATIONS(OPERATIONS)
 
 enum {
     USUAL_NEW_RATIO = 2,
@@ -33,15 +29,15 @@ enum {
     COMPACT_FULLY_EVERY = 4,
     LEAST_OLD_ROOM = 10000,
     LEAST_WEIGHT_PERCENT = 10, /* of the latest promotion in its mean */
-    DEVIATIONS = 3,
-    CHUNK_PAGES = 8
+    LEAST_FREE_PERCENT = 40,   /* of the old space after a full collection, if it may be resized */
+    MOST_FREE_PERCENT = 70,
+    LEAST_RESIZING_BYTES = 192 << 10,
+    FIRST_SHRINKING_PERCENT = 10 /* of the excess; four times more at each further collection */
 };
-
-enum { LARGE, GENERATIONS };               /* the plan's spaces */
-enum { OLD, EDEN, FROM, TO, RANGE_COUNT }; /* the ranges of the second; the last two swap */
 
 /* The options, each of which is a flag of HotSpot's. */
 struct tuning {
+    uint64_t initial_bytes;  /* -Xms; 0 for the whole heap */
     uint64_t young_bytes;    /* -Xmn; 0 to follow the new ratio */
     uint64_t new_ratio;      /* NewRatio: the old space over the young ones */
     uint64_t survivor_ratio; /* SurvivorRatio: eden over one survivor space */
@@ -50,117 +46,112 @@ struct tuning {
         target_percent; /* TargetSurvivorRatio: how full tenuring aims to leave a survivor space */
 };
 
-struct serial {
-    struct collector collector;
-    struct large_space large; /* stays empty, since objects of any size go in the generations */
-    struct sliding_space slider;
-    struct card_table cards;
-    struct tuning tuning;
-    struct amount old;                           /* the objects in the old space */
-    address unscanned_copy, unscanned_promotion; /* the first, in a young collection */
-    uint64_t tenuring_age;
-    uint64_t bytes_by_age[OLDEST_AGE + 1];
-    double promoted_mean, promoted_deviation;
-    uint64_t young_collections, full_collections;
-    bool promotion_failed; /* in the young collection under way */
-    bool young_is_futile;  /* the next collection is full; until then, allocate in any space */
+struct division {
+    uint64_t old, young;
 };
 
-INLINE struct bump_range *old_range(struct collector *collector)
-{
-    return &((struct serial *)collector)->slider.storage[OLD];
-}
+struct serial {
+    struct generations heap;
+    struct tuning tuning;
+    address unscanned_copy, unscanned_promotion; /* the first, in a young collection */
+    struct average promoted;
+    uint64_t full_collections;
+    bool young_is_futile; /* the next collection is full; until then, allocate in any space */
 
-INLINE uint64_t room_in(const struct serial *serial, unsigned space)
-{
-    uint64_t used = bump_used_bytes(serial->slider.ranges[space]);
-    return MAX(serial->slider.capacities[space], used) - used;
-}
+    struct division least, committed, most; /* only -Xms sets these apart */
+    uint64_t earlier_old;                   /* committed before the last young collection */
+    uint64_t shrinking_percent;
+};
 
-/* Takes bytes from one of the ranges, or returns 0 if that would pass its capacity. */
-INLINE address take(struct serial *serial, unsigned index, uint64_t bytes)
+/* The young generation is smaller if need be, to leave the old one `least_old` bytes. */
+static struct division division_of(const struct tuning *tuning, uint64_t heap, uint64_t least_old)
 {
-    struct bump_range *space = serial->slider.ranges[index];
-    if (unlikely(!bump_has_room(space, bytes))) {
-        if (bytes > room_in(serial, index))
-            return 0;
-        bump_resize(space, MIN(pages_for(bump_used_bytes(space) + bytes) + CHUNK_PAGES,
-                               serial->slider.capacities[index] / PAGE_BYTES));
-    }
-    return bump_take(space, bytes);
-}
-
-INLINE address take_old(struct serial *serial, uint64_t bytes, const struct shape *shape)
-{
-    address object = take(serial, OLD, bytes);
-    if (object) {
-        note_start(serial->collector.manager.arena, &serial->slider, object, bytes);
-        serial->old.objects++;
-        serial->old.bytes += SIMULATED ? shape->bytes : 0;
-    }
-    return object;
-}
-
-/* Sets the ranges' capacities from the heap's limit. The young ones shrink if need be to leave the
- * old space `least_old` bytes, and are not used during the warm-up. */
-static void divide_heap(struct serial *serial, uint64_t least_old)
-{
-    const struct collector *collector = &serial->collector;
-    uint64_t heap = collector->pool.limit * PAGE_BYTES;
-    const struct tuning *tuning = &serial->tuning;
     uint64_t wanted = tuning->young_bytes ? tuning->young_bytes : heap / (tuning->new_ratio + 1);
     uint64_t young =
         MIN(wanted, heap - MIN(MAX(least_old, SPACE_ALIGNMENT), heap)) & -SPACE_ALIGNMENT;
-    young = is_warming_up(collector) ? 0 : young;
-    uint64_t survivor = young / (tuning->survivor_ratio + 2) & -SPACE_ALIGNMENT;
-    uint64_t *capacities = serial->slider.capacities;
-    capacities[OLD] = heap - young;
-    capacities[EDEN] = young - 2 * survivor;
+    return (struct division){heap - young, young};
+}
+
+static void commit(struct serial *serial, struct division sizes)
+{
+    uint64_t survivor = sizes.young / (serial->tuning.survivor_ratio + 2) & -SPACE_ALIGNMENT;
+    uint64_t *capacities = serial->heap.slider.capacities;
+    capacities[OLD] = sizes.old;
+    capacities[EDEN] = sizes.young - 2 * survivor;
     capacities[FROM] = capacities[TO] = survivor;
+    serial->committed = sizes;
+    serial->heap.collector.pool.limit = (sizes.old + sizes.young) / PAGE_BYTES;
 }
 
-INLINE address copy_young(struct tracer tracer, address object)
+/* Divides the heap's limit between the generations. The young one is not used during warm-up. */
+static void divide_heap(struct serial *serial, uint64_t least_old)
 {
-    struct serial *serial = (struct serial *)tracer.collector;
-    if (!condemner_of(tracer, object))
-        return object;
-    count_one(tracer.arena, FORWARD_TEST);
-    uint64_t header = load64(tracer.arena, object);
-    if (header & FORWARDED)
-        return header - FORWARDED;
-    if (unlikely(header & STAYS))
-        return object;
-
-    count_one(tracer.arena, SERIAL_COPY);
-    const struct shape *shape = shape_in(tracer.collector, header);
-    uint64_t bytes = object_bytes(tracer.collector, shape);
-    uint64_t age = (header & AGE_MASK) / AGE_UNIT;
-    address copy = age < serial->tenuring_age ? take(serial, TO, bytes) : 0;
-    if (copy) {
-        serial->bytes_by_age[age + 1] += bytes;
-        header += AGE_UNIT;
-    } else if (!(copy = take_old(serial, bytes, shape))) {
-        serial->promotion_failed = true;
-        store64(tracer.arena, object, header | STAYS);
-        return survive(tracer, object, shape->run_count).object;
-    }
-    move_object(tracer, object, header, copy);
-    store64(tracer.arena, copy, header);
-    return survive(tracer, copy, 0).object;
+    const struct collector *collector = &serial->heap.collector;
+    uint64_t heap = collector->pool.limit * PAGE_BYTES;
+    serial->least = serial->most =
+        division_of(&serial->tuning, heap, is_warming_up(collector) ? heap : least_old);
+    commit(serial, serial->most);
 }
 
-/* Copies the field's target if it is young, and dirties the card of an old field that still points
- * to a young object. The young spaces lie above the old one. */
-INLINE void visit_and_card(struct tracer tracer, address field)
+/* Starts from -Xms, if that holds the starting heap. A trial looks for -Xmx, and does without. */
+static void start_small(struct serial *serial)
 {
-    address young = ((struct serial *)tracer.collector)->slider.storage[EDEN].region.base;
-    address object = load_reference(tracer.arena, field);
-    if (object < young)
+    uint64_t initial = serial->tuning.initial_bytes & -SPACE_ALIGNMENT;
+    if (!initial || initial >= serial->most.old + serial->most.young ||
+        serial->heap.collector.sizing.trial || used_in(&serial->heap, EDEN))
         return;
-    address moved = copy_young(tracer, object);
-    store_reference(tracer.arena, field, moved);
-    if (field < young && moved >= young)
-        dirty_card(tracer.arena, &((struct serial *)tracer.collector)->cards, field);
+    struct division least = division_of(&serial->tuning, initial, 0);
+    serial->least =
+        (struct division){MIN(least.old, serial->most.old), MIN(least.young, serial->most.young)};
+    least.old = align_up(used_in(&serial->heap, OLD), SPACE_ALIGNMENT);
+    commit(serial, (struct division){CLAMP(least.old, serial->least.old, serial->most.old),
+                                     serial->least.young});
+}
+
+/* Grows the old generation to hold so many bytes more, if it can. */
+static void expand_old(struct serial *serial, uint64_t bytes)
+{
+    uint64_t wanted =
+        MIN(align_up(used_in(&serial->heap, OLD) + bytes, SPACE_ALIGNMENT), serial->most.old);
+    commit(serial, (struct division){MAX(wanted, serial->committed.old), serial->committed.young});
+}
+
+/* After a full collection. What promotion has just added goes back at once, if it is not needed. */
+static uint64_t next_old_size(struct serial *serial)
+{
+    uint64_t used = used_in(&serial->heap, OLD), size = serial->committed.old;
+    uint64_t least = MAX(used * 100 / (100 - LEAST_FREE_PERCENT), serial->least.old);
+    uint64_t most = MAX(used * 100 / (100 - MOST_FREE_PERCENT), serial->least.old);
+    uint64_t percent = serial->shrinking_percent;
+    serial->shrinking_percent = size > most ? CLAMP(4 * percent, FIRST_SHRINKING_PERCENT, 100) : 0;
+    if (size < least)
+        return least - size < LEAST_RESIZING_BYTES
+                   ? size
+                   : MIN(align_up(least, SPACE_ALIGNMENT), serial->most.old);
+    uint64_t excess = MAX((size - MIN(most, size)) / 100 * percent,
+                          size - CLAMP(serial->earlier_old, least, size));
+    return excess < LEAST_RESIZING_BYTES ? size : size - (excess & -SPACE_ALIGNMENT);
+}
+
+static void resize_generations(struct serial *serial)
+{
+    const struct generations *heap = &serial->heap;
+    struct division sizes = {next_old_size(serial), serial->committed.young};
+    uint64_t young = align_up(sizes.old / serial->tuning.new_ratio + 1, SPACE_ALIGNMENT);
+    young = CLAMP(young, serial->least.young, serial->most.young);
+    if (!used_in(heap, FROM) && !used_in(heap, TO) && (young > sizes.young || !used_in(heap, EDEN)))
+        sizes.young = young;
+    commit(serial, sizes);
+}
+
+INLINE address copy(struct tracer tracer, address object)
+{
+    return copy_young(tracer, object, false);
+}
+
+INLINE void copy_target(struct tracer tracer, address field)
+{
+    visit_and_card(tracer, field, copy);
 }
 
 /* Returns the object's extent. */
@@ -171,7 +162,7 @@ INLINE uint64_t scan_survivor(struct tracer tracer, address object)
     const struct shape *shape = shape_in(collector, header);
     if (shape->run_count)
         scan_part(tracer, shape, object + collector->manager.payload_offset, 0, UINT64_MAX / 2,
-                  visit_and_card);
+                  copy_target);
     return extent_of(collector, header);
 }
 
@@ -181,7 +172,7 @@ static OUT_OF_LINE void follow_copies(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
     struct tracer tracer = tracer_of(collector);
-    const struct bump_range *to = serial->slider.ranges[TO], *old = old_range(collector);
+    const struct bump_range *to = serial->heap.slider.ranges[TO], *old = old_range(&serial->heap);
     do {
         while (!is_empty(&collector->gray))
             scan_survivor(tracer, pop(tracer.arena, &collector->gray));
@@ -192,187 +183,136 @@ static OUT_OF_LINE void follow_copies(struct collector *collector)
     } while (serial->unscanned_copy < to->cursor || !is_empty(&collector->gray));
 }
 
-/* Objects promoted onto the card during this collection are scanned again, which does no harm. */
 static OUT_OF_LINE void scan_card(struct collector *collector, address start)
 {
-    struct serial *serial = (struct serial *)collector;
-    struct tracer tracer = tracer_of(collector);
-    address end = MIN(start + CARD_BYTES, old_range(collector)->cursor);
-    address at =
-        start - (uint64_t)load32(tracer.arena, start_entry(&serial->slider, start)) * WORD_BYTES;
-    for (uint64_t header; at < end; at += extent_of(collector, header)) {
-        header = load64(tracer.arena, at);
-        address payload = at + collector->manager.payload_offset;
-        if (!(header & FILLER) && payload < end)
-            scan_part(tracer, shape_in(collector, header), payload, MAX(start, payload) - payload,
-                      end - payload, visit_and_card);
-    }
+    visit_old_card(collector, start, copy_target);
 }
 
 static void trace_young_objects(struct serial *serial)
 {
-    struct collector *collector = &serial->collector;
+    struct generations *heap = &serial->heap;
+    struct collector *collector = &heap->collector;
     struct tracer tracer = tracer_of(collector);
     struct mutator *mutator = collector->manager.mutator;
-    address old_end = old_range(collector)->cursor;
-    serial->unscanned_copy = serial->slider.ranges[TO]->cursor;
+    address old_end = old_range(heap)->cursor;
+    serial->unscanned_copy = heap->slider.ranges[TO]->cursor;
     serial->unscanned_promotion = old_end;
     const uint32_t *slots;
     size_t roots = mutator->find_roots(mutator, &slots);
     count_many(tracer.arena, ROOT, roots);
     for (size_t index = 0; index < roots; index++)
-        copy_young(tracer, reference_to(&collector->manager, slots[index]));
+        copy(tracer, reference_to(&collector->manager, slots[index]));
 
-    scan_dirty_cards(collector, &serial->cards, old_range(collector)->region.base, old_end,
-                     scan_card);
+    scan_dirty_cards(collector, &heap->cards, old_range(heap)->region.base, old_end, scan_card);
     follow_copies(collector);
-    trace_soft_referents(tracer, copy_young, follow_copies);
+    trace_soft_referents(tracer, copy, follow_copies);
     mutator->charge_vm_work(mutator, false);
 }
 
-/* After a promotion has failed, turns the originals of what was copied into gaps. */
-static void mend(struct collector *collector, const struct bump_range *space)
-{
-    struct arena *arena = collector->manager.arena;
-    for (address at = space->region.base, bytes; at < space->cursor; at += bytes) {
-        count_one(arena, SLIDE_DEAD);
-        uint64_t header = load64(arena, at);
-        bytes =
-            extent_of(collector, header & FORWARDED ? load64(arena, header - FORWARDED) : header);
-        if (header & FORWARDED)
-            store64(arena, at, bytes | FILLER);
-    }
-}
-
-static void choose_tenuring_age(struct serial *serial)
-{
-    uint64_t wanted = serial->slider.capacities[TO] * serial->tuning.target_percent / 100;
-    uint64_t age = 1;
-    for (uint64_t bytes = 0; age < OLDEST_AGE && (bytes += serial->bytes_by_age[age]) <= wanted;)
-        age++;
-    serial->tenuring_age = MIN(age, serial->tuning.oldest_age);
-}
-
-/* Adds the bytes that a young collection promoted to their mean, which is plain for the first ten
- * samples and then weights the latest most. */
 static void sample_promotion(struct serial *serial, uint64_t bytes)
 {
-    serial->young_collections++;
-    uint64_t percent = MAX(100 / serial->young_collections, LEAST_WEIGHT_PERCENT);
-    double weight = (double)percent / 100;
-    serial->promoted_mean += weight * ((double)bytes - serial->promoted_mean);
-    if (bytes)
-        serial->promoted_deviation +=
-            weight * (fabs((double)bytes - serial->promoted_mean) - serial->promoted_deviation);
+    add_sample(&serial->promoted, (double)bytes, LEAST_WEIGHT_PERCENT, true);
 }
 
 static bool is_young_collection_safe(const struct serial *serial)
 {
-    struct bump_range *const *spaces = serial->slider.ranges;
-    double likely_bytes = serial->promoted_mean + DEVIATIONS * serial->promoted_deviation;
-    uint64_t most_bytes = bump_used_bytes(spaces[EDEN]) + bump_used_bytes(spaces[FROM]);
-    return is_empty(spaces[TO]) &&
-           (double)room_in(serial, OLD) >= MIN(likely_bytes, (double)most_bytes);
+    const struct generations *heap = &serial->heap;
+    uint64_t room = room_in(heap, OLD) + serial->most.old - serial->committed.old;
+    uint64_t most_bytes = used_in(heap, EDEN) + used_in(heap, FROM);
+    return !used_in(heap, TO) && (double)room >= MIN(padded(&serial->promoted), (double)most_bytes);
 }
 
 static void collect_young(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
-    struct bump_range **spaces = serial->slider.ranges;
-    uint64_t old_bytes = bump_used_bytes(spaces[OLD]);
-    invariant(is_empty(spaces[TO]) && !serial->promotion_failed);
-    collector->survivors = serial->old;
-    memset(serial->bytes_by_age, 0, sizeof serial->bytes_by_age);
-    condemn(&serial->slider.space, &spaces[EDEN]->region);
-    condemn(&serial->slider.space, &spaces[FROM]->region);
+    struct generations *heap = &serial->heap;
+    address old_end = old_range(heap)->cursor;
+    heap->slider.capacities[OLD] = serial->most.old;
+    start_scavenge(heap);
     trace_young_objects(serial);
-    collector->young_bytes = collector->survivors.bytes - serial->old.bytes;
-    for (unsigned space = EDEN; space <= FROM; space++) {
-        if (serial->promotion_failed)
-            mend(collector, spaces[space]);
-        else
-            bump_clear(spaces[space]);
-    }
-    struct bump_range *filled = spaces[TO];
-    spaces[TO] = spaces[FROM];
-    spaces[FROM] = filled;
-    choose_tenuring_age(serial);
-    sample_promotion(serial, bump_used_bytes(spaces[OLD]) - old_bytes);
-    finish_collection(collector);
+    sample_promotion(serial, finish_scavenge(heap, old_end));
+    swap_survivor_spaces(heap);
+    expand_old(serial, 0);
+    uint64_t wanted = heap->slider.capacities[TO] * serial->tuning.target_percent / 100;
+    heap->tenuring_age = age_to_tenure(heap->bytes_by_age, wanted, serial->tuning.oldest_age);
 }
 
 static void collect_all(struct collector *collector)
 {
     struct serial *serial = (struct serial *)collector;
-    struct sliding_space *slider = &serial->slider;
+    struct sliding_space *slider = &serial->heap.slider;
     bool is_thorough = collector->is_cramped || !has_begun(collector) ||
                        ++serial->full_collections % COMPACT_FULLY_EVERY == 0;
-    address old_end = old_range(collector)->cursor;
     slider->gap_allowance = is_thorough ? 0 : slider->capacities[OLD] * GAP_PERCENT / 100;
     collector->manager.mutator->charge_vm_work(collector->manager.mutator, true);
     prepare_all(collector);
     trace(collector);
-    slide(slider, &serial->large);
-    finish_collection(collector);
-    serial->old = slider->in_first_range;
-    fill_cards(collector->manager.arena, &serial->cards, old_range(collector)->region.base,
-               MAX(old_end, old_range(collector)->cursor),
-               collector->survivors.objects > serial->old.objects);
-    serial->promotion_failed = false;
-    serial->young_is_futile = !is_young_collection_safe(serial) && !is_empty(slider->ranges[EDEN]);
+    compact_generations(&serial->heap);
+    if (serial->least.old < serial->most.old)
+        resize_generations(serial);
+    serial->young_is_futile = !is_young_collection_safe(serial) && used_in(&serial->heap, EDEN);
 }
 
 static address take_anywhere(struct serial *serial, uint64_t bytes, const struct shape *shape)
 {
-    address object = take(serial, EDEN, bytes);
+    address object = take(&serial->heap, EDEN, bytes);
     if (!object && serial->young_is_futile)
-        object = take(serial, FROM, bytes);
-    return object ? object : take_old(serial, bytes, shape);
+        object = take(&serial->heap, FROM, bytes);
+    return object ? object : take_old(&serial->heap, bytes, shape);
+}
+
+/* Only after a collection does the old generation grow for a new object. */
+static address take_or_expand(struct serial *serial, uint64_t bytes, const struct shape *shape)
+{
+    address object = take_anywhere(serial, bytes, shape);
+    if (!object)
+        expand_old(serial, bytes);
+    return object ? object : take_old(&serial->heap, bytes, shape);
 }
 
 static void collect_fully(struct serial *serial, bool is_last_resort)
 {
-    struct collector *collector = &serial->collector;
-    uint64_t limit = collector->pool.limit;
+    struct collector *collector = &serial->heap.collector;
     collector->is_cramped = is_last_resort;
     if (is_last_resort)
         give_up_soft_referents(collector);
     collect(collector, true);
-    if (collector->pool.limit != limit)
-        divide_heap(serial, bump_used_bytes(old_range(collector)));
+    if (collector->pool.limit * PAGE_BYTES != serial->committed.old + serial->committed.young)
+        divide_heap(serial, used_in(&serial->heap, OLD));
 }
 
-static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
+static OUT_OF_LINE address make_room(struct generations *heap, uint64_t bytes,
                                      const struct shape *shape)
 {
-    struct collector *collector = &serial->collector;
+    struct serial *serial = (struct serial *)heap;
+    struct collector *collector = &heap->collector;
     address object;
-    if ((bytes > serial->slider.capacities[EDEN] || serial->young_is_futile) &&
+    if ((bytes > heap->slider.capacities[EDEN] || serial->young_is_futile) &&
         (object = take_anywhere(serial, bytes, shape)))
         return object;
 
     bool tries_young = !serial->young_is_futile && !is_warming_up(collector);
+    serial->earlier_old = serial->committed.old;
     if (tries_young && is_young_collection_safe(serial))
         collect(collector, false);
     else if (tries_young)
         sample_promotion(serial, 0);
-    if (serial->promotion_failed || bytes > room_in(serial, EDEN) ||
-        room_in(serial, OLD) < LEAST_OLD_ROOM)
+    if (heap->promotion_failed || bytes > room_in(heap, EDEN) ||
+        room_in(heap, OLD) < LEAST_OLD_ROOM || serial->committed.old > serial->earlier_old)
         collect_fully(serial, false);
-    if ((object = take_anywhere(serial, bytes, shape)) && !is_warming_up(collector))
+    if ((object = take_or_expand(serial, bytes, shape)) && !is_warming_up(collector))
         return object;
     if (!object)
         collect_fully(serial, true);
-    while (!object && !(object = take_anywhere(serial, bytes, shape))) {
+    while (!object && !(object = take_or_expand(serial, bytes, shape))) {
         if (give_up_soft_referents(collector)) { /* the heap has grown all that it may */
             collect_fully(serial, true);
             continue;
         }
         grow_or_give_up(collector);
-        divide_heap(serial, bump_used_bytes(old_range(collector)));
+        divide_heap(serial, used_in(heap, OLD));
     }
-    while (is_warming_up(collector) &&
-           room_in(serial, OLD) < bump_used_bytes(old_range(collector))) {
+    while (is_warming_up(collector) && room_in(heap, OLD) < used_in(heap, OLD)) {
         grow_or_give_up(collector);
         divide_heap(serial, 0);
     }
@@ -381,40 +321,36 @@ static OUT_OF_LINE address make_room(struct serial *serial, uint64_t bytes,
 
 static address allocate(struct manager *manager, const struct shape *shape, uint64_t identity)
 {
-    struct serial *serial = (struct serial *)manager;
-    uint64_t bytes = object_bytes(&serial->collector, shape);
-    count_one(manager->arena, SERIAL_ALLOCATE);
-    address object = take(serial, EDEN, bytes);
-    return initialise(manager->arena, likely(object) ? object : make_room(serial, bytes, shape),
-                      bytes, shape, identity);
+    return allocate_in_eden(manager, shape, identity, make_room);
 }
 
-static bool overflows(struct serial *serial)
+static bool overflows(const struct generations *heap)
 {
-    return bump_used_bytes(serial->slider.ranges[TO]) ||
-           bump_used_bytes(old_range(&serial->collector)) > serial->slider.capacities[OLD];
+    return used_in(heap, TO) || used_in(heap, OLD) > heap->slider.capacities[OLD];
 }
 
 static void begin(struct manager *manager)
 {
     struct serial *serial = (struct serial *)manager;
-    struct collector *collector = &serial->collector;
+    struct collector *collector = &serial->heap.collector;
     collector->pool.limit = collector->sizing.most_pages;
     divide_heap(serial, 0);
     collector_begin(manager);
-    if (overflows(serial) && collector->references.has_kept) {
+    if (overflows(&serial->heap) && collector->references.has_kept) {
         collector->references.must_clear = true;
         collector_begin(manager);
     }
-    if (overflows(serial))
+    if (overflows(&serial->heap))
         arena_exhausted(manager->arena);
     if (collector->sizing.rule != SIZING_FIXED)
-        divide_heap(serial, bump_used_bytes(old_range(collector)));
+        divide_heap(serial, used_in(&serial->heap, OLD));
+    start_small(serial);
 }
 
 static struct tuning read_tuning(struct choices choices)
 {
-    return (struct tuning){option_value(choices, "nursery", 0),
+    return (struct tuning){option_value(choices, "xms", 0),
+                           option_value(choices, "nursery", 0),
                            option_value(choices, "new-ratio", USUAL_NEW_RATIO),
                            option_value(choices, "survivor-ratio", USUAL_SURVIVOR_RATIO),
                            option_value(choices, "tenuring", OLDEST_AGE),
@@ -424,6 +360,8 @@ static struct tuning read_tuning(struct choices choices)
 static const char *find_conflict(struct choices choices)
 {
     struct tuning tuning = read_tuning(choices);
+    if (tuning.initial_bytes && chosen_sizing(choices) != SIZING_FIXED)
+        return "xms and sizing both set the heap's size; give one";
     if (tuning.young_bytes && tuning.new_ratio != USUAL_NEW_RATIO)
         return "nursery and new-ratio both set the young spaces' size; give one";
     if (tuning.young_bytes % SPACE_ALIGNMENT)
@@ -438,23 +376,19 @@ static const char *find_conflict(struct choices choices)
 static void start(struct collector *collector, const struct manager_setup *setup)
 {
     struct serial *serial = (struct serial *)collector;
-    sliding_lay_out(&serial->slider, RANGE_COUNT, true);
-    collector->most_small_bytes = UINT64_MAX;
+    start_generations(&serial->heap);
     collector->manager.begin = begin;
-    collector->references.young_base = serial->slider.storage[EDEN].region.base;
     serial->tuning = read_tuning(choices_of(setup->type));
-    serial->tenuring_age = serial->tuning.oldest_age;
+    serial->heap.tenuring_age = serial->tuning.oldest_age;
     divide_heap(serial, 0);
+    if (has_begun(collector))
+        start_small(serial);
 }
 
 /* Its trigger is make_room, which also picks the range that a request goes to. */
 static const struct plan plan = {
     .bytes = sizeof(struct serial),
-    .spaces = {[LARGE] = {&large_kind, offsetof(struct serial, large)},
-               [GENERATIONS] = {&sliding_kind, offsetof(struct serial, slider)}},
-    .eden = GENERATIONS,
-    .large = LARGE,
-    .barrier = {&card_barrier, offsetof(struct serial, cards)},
+    GENERATIONS_PLAN,
     .allocate = allocate,
     .collect_all = collect_all,
     .collect_young = collect_young,
@@ -463,7 +397,8 @@ static const struct plan plan = {
 };
 
 #define OPTIONS(X)                                                                                 \
-    X(0, "nursery", .most = UINT64_C(1) << 40, .is_size = true)                                    \
+    XMS_OPTION(X)                                                                                  \
+    X(0, "nursery", .most = MOST_FLAG_BYTES, .is_size = true)                                      \
     X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)                                      \
     X(USUAL_SURVIVOR_RATIO, "survivor-ratio", .least = 1, .most = 1000)                            \
     X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \

@@ -87,7 +87,7 @@ INLINE address address_of(const struct sliding_space *slider, uint64_t place)
 INLINE void take_place(struct sliding_space *slider, struct placing *placing, uint64_t bytes)
 {
     if (slider->starts && !placing->range)
-        note_start(slider->space.collector->manager.arena, slider, placing->place, bytes);
+        note_start(slider->space.collector->manager.arena, slider->starts, placing->place, bytes);
     placing->place += bytes;
 }
 

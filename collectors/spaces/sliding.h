@@ -56,17 +56,6 @@ INLINE struct kept sliding_trace(struct tracer tracer, struct space *space, addr
     return survive(tracer, object, shape_in(tracer.collector, header)->run_count);
 }
 
-INLINE address start_entry(const struct sliding_space *slider, address card_start)
-{
-    return slider->starts + card_start / CARD_BYTES * sizeof(uint32_t);
-}
-
-INLINE void note_start(struct arena *arena, struct sliding_space *slider, address object,
-                       uint64_t bytes)
-{
-    note_start_in(arena, slider->starts, object, bytes);
-}
-
 /* The bytes of the object or the gap that has this header. */
 INLINE uint64_t extent_of(const struct collector *collector, uint64_t header)
 {

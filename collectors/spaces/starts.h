@@ -7,7 +7,7 @@
 #include "sim/interface/arena.h"
 
 /* Records the object, or gap, for each card that starts inside it. */
-INLINE void note_start_in(struct arena *arena, address table, address object, uint64_t bytes)
+INLINE void note_start(struct arena *arena, address table, address object, uint64_t bytes)
 {
     for (address card = align_up(object, CARD_BYTES); card < object + bytes; card += CARD_BYTES) {
         count_one(arena, CARD_START);

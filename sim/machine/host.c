@@ -3,7 +3,6 @@
 #include "sim/machine/geometry.h"
 #include "sim/machine/settings.h"
 #include "sim/machine/trials/trials.h"
-#include "sim/machine/waking.h"
 #include "support/cache_folder.h"
 #include "support/fail.h"
 #include "support/files.h"
@@ -103,7 +102,6 @@ static char *measure_into(const char *path)
     fputs("heapsim: measuring this computer; other work now would distort the figures\n", stderr);
     struct machine_spec spec = stated_spec();
     run_trials(&spec);
-    spec.kernel_ns[KERNEL_WAKE] = time_waking();
     g_autofree char *name = name_host();
     g_autofree char *settings = spell_machine(&spec);
     char *text = g_strjoin("\n", name, settings, NULL);

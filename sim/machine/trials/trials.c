@@ -72,6 +72,7 @@ void run_trials(struct machine_spec *spec)
     }
     grounds_close(&grounds);
     order_latencies(spec);
+    spec->kernel_ns[KERNEL_WAKE] = time_waking();
     spec->prefetch_lines = round(middle(prefetch, SEARCHES));
 
     /* A number of sets that is a power of two is the quickest to simulate. */

@@ -28,6 +28,10 @@ void try_core(struct machine_spec *spec);
 void try_memory(struct machine_spec *spec, struct grounds *grounds);
 void try_kernel(struct machine_spec *spec);
 
+/* The nanoseconds that it takes to hand a task to two sleeping workers and to hear that both have
+ * ended, apart from the task itself. It has its own rounds. */
+double time_waking(void);
+
 /* Each is one search, and needs the figures of those. */
 uint64_t find_last_level_bytes(const struct machine_spec *spec, struct grounds *grounds);
 uint32_t find_tlb_entries(struct grounds *grounds);

@@ -1,5 +1,5 @@
 /* A task, and the time between two, are long enough that the cores of waiting threads go idle. */
-#include "sim/machine/waking.h"
+#include "sim/machine/trials/trials.h"
 
 #include <glib.h>
 #include <semaphore.h>
