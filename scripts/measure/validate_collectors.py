@@ -1,6 +1,6 @@
 """Holds `parallel` and `g1` against the real collectors: their pauses, and their least heaps.
 
-With programs named, it checks only those and leaves docs/hotspot.md alone. The logged runs need
+With programs named, it checks only those and leaves docs/validation.md alone. The logged runs need
 an idle machine. All real runs are kept with those of validate_java.
 """
 
@@ -18,7 +18,7 @@ from report.sweep import MEBIBYTE
 from . import hotspot
 from .hotspot import GRAIN
 from .java_programs import SUITE_VERSION, Program, prepare
-from .tools import BUILD, ROOT, heapsim_json, judged, publish, table
+from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
 from .validate_pauses import live_bytes
 
 COLLECTORS = ("parallel", "g1")
@@ -130,7 +130,7 @@ def main() -> None:
     for program in programs:
         if not program.trace.exists():
             program.record()
-    page = None if sys.argv[1:] else ROOT / "docs/hotspot.md"
+    page = None if sys.argv[1:] else VALIDATION
     publish(page, "collector pauses", pause_tables(programs))
     publish(page, "collector heaps", heap_table(programs))
 

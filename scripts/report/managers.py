@@ -10,7 +10,7 @@ VM_FLAGS = {
     "parallel": "-XX:+UseParallelGC",
     "g1": "-XX:+UseG1GC",
 }
-# The others' pauses are too far from real ones for a recommendation: see docs/hotspot.md.
+# The others' pauses are too far from real ones for a recommendation: see docs/validation.md.
 RECOMMENDED_VM_COLLECTORS = ["serial"]
 
 
