@@ -277,7 +277,6 @@ void evacuate_regions(struct collector *collector)
     struct g1 *g1 = (struct g1 *)collector;
     struct clocks start = g1_clocks(g1);
     uint64_t earlier_survivors = g1->counts.survivor;
-    g1->policy.is_warm = has_warmed_up(collector);
     g1->pause = (struct pause_record){start.elapsed, .eden_regions = g1->counts.eden,
                                       .is_mixed = g1->is_mixed_next};
     g1->starts_marking = g1->wants_marking && g1->phase == NOT_MARKING && !g1->candidates.count;

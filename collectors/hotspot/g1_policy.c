@@ -61,6 +61,13 @@ void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned work
     forget_survival(&policy->survivor_survival);
 }
 
+/* The real one has the rates of its last run's end, which no trace holds. Most objects die young. */
+void warm_up_policy(struct g1_policy *policy)
+{
+    policy->is_warm = true;
+    policy->eden_survival.items[0].mean = 0;
+}
+
 void free_policy(struct g1_policy *policy)
 {
     array_free(policy->eden_survival);
@@ -78,10 +85,10 @@ static void revise(const struct g1_policy *policy, struct forecast *forecast, do
 void observe_survival(const struct g1_policy *policy, survival_rates *rates, const double *shares,
                       size_t count, bool extends)
 {
-    array_reserve(*rates, count);
-    rates->count = MAX(rates->count, count);
+    while (rates->count < count)
+        array_push(*rates, (struct forecast){.count = policy->is_warm});
     for (size_t order = 0; count && order < (extends ? rates->count : count); order++)
-        revise(policy, &rates->items[order], shares[MIN(order, count - 1)]);
+        add_observation(&rates->items[order], shares[MIN(order, count - 1)]);
 }
 
 double expected_survival(const struct g1_policy *policy, const survival_rates *rates, size_t order)

@@ -73,6 +73,7 @@ static inline uint64_t free_regions(const struct g1_counts *counts)
 }
 
 void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned workers);
+void warm_up_policy(struct g1_policy *policy);
 void free_policy(struct g1_policy *policy);
 
 void add_observation(struct forecast *forecast, double value);

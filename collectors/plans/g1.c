@@ -156,6 +156,10 @@ static address take_after_collecting(struct g1 *g1, uint64_t bytes, const struct
 
 static OUT_OF_LINE address make_room(struct g1 *g1, uint64_t bytes, const struct shape *shape)
 {
+    if (has_warmed_up(&g1->collector) && !g1->policy.is_warm) {
+        warm_up_policy(&g1->policy);
+        plan_next_pause(g1);
+    }
     if (has_begun(&g1->collector)) {
         refine_cards(g1);
         advance_marking(g1);
