@@ -61,7 +61,8 @@ void start_policy(struct g1_policy *policy, struct g1_flags flags, unsigned work
     forget_survival(&policy->survivor_survival);
 }
 
-/* The real one has the rates of its last run's end, which no trace holds. Most objects die young. */
+/* The real one has the rates of its last run's end, which no trace holds. Most objects die young.
+ */
 void warm_up_policy(struct g1_policy *policy)
 {
     policy->is_warm = true;
