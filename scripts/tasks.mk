@@ -180,7 +180,7 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	$(CC) -O2 -I. -o $@ $<
 
 VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time validate-pauses \
-    validate-collectors
+    validate-collectors validate-sampling
 validate-malloc: $(BUILD)/malloc_replay
 $(VALIDATIONS):
 	$(call record_all,validation)
