@@ -10,7 +10,7 @@ import statistics
 import sys
 import tempfile
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from report.managers import VM_FLAGS
 from report.sweep import MEBIBYTE
@@ -24,6 +24,8 @@ from .validate_pauses import live_bytes
 COLLECTORS = ("parallel", "g1")
 SEEN = ["gcbench-java", "xalan", "h2", "checkstyle", "bsh"]
 UNSEEN = ["rhino", "saxon", "bsh-large"]  # until the models' rules were fixed
+# Only their stated heaps are tried.
+TRIED = ["batik", "fop", "initialiser", "lazy-table", "direct-buffers", "dead-local", "workers"]
 MULTIPLES = (1.5, 2, 3, 5)  # of the peak of reachable bytes
 COUNT_LIMIT, TIME_LIMIT, HEAP_LIMIT = 0.2, 0.3, 0.1
 
@@ -106,9 +108,13 @@ def pause_tables(programs: list[Program]) -> str:
     return f"{table(summary, means, 2)}\n\n{table(header, rows, 2)}"
 
 
-def heap_cells(program: Program, collector: str) -> list[str]:
+def stated_heap(program: Program, collector: str) -> Any:
     run = heapsim_json("run", program.trace, "--manager", collector, "--heap", "3x")
-    stated = run["least_xmx_bytes"]
+    return run["least_xmx_bytes"]
+
+
+def heap_cells(program: Program, collector: str) -> list[str]:
+    stated = stated_heap(program, collector)
     if stated is None:
         return ["none", ""]
     least = hotspot.least_heap(program, stated, stated, collector)
@@ -125,14 +131,30 @@ def heap_table(programs: list[Program]) -> str:
     return table(["Program", *columns], rows)
 
 
-def main() -> None:
-    programs = [prepare(name, SUITE_VERSION, BUILD) for name in sys.argv[1:] or SEEN + UNSEEN]
+def tried_sentence(programs: list[Program]) -> str:
+    fits = [
+        hotspot.fits(program, stated_heap(program, collector), 0, collector)
+        for program in programs
+        for collector in COLLECTORS
+    ]
+    count = judged(f"{sum(fits)} of {len(fits)}", all(fits))
+    return f"Run once in each stated heap, {', '.join(map(label, programs))} fit in {count}."
+
+
+def recorded(names: list[str]) -> list[Program]:
+    programs = [prepare(name, SUITE_VERSION, BUILD) for name in names]
     for program in programs:
         if not program.trace.exists():
             program.record()
+    return programs
+
+
+def main() -> None:
+    programs = recorded(sys.argv[1:] or SEEN + UNSEEN)
     page = None if sys.argv[1:] else VALIDATION
     publish(page, "collector pauses", pause_tables(programs))
-    publish(page, "collector heaps", heap_table(programs))
+    tried = f"\n\n{tried_sentence(recorded(TRIED))}" if page else ""
+    publish(page, "collector heaps", heap_table(programs) + tried)
 
 
 if __name__ == "__main__":
