@@ -179,16 +179,20 @@ $(BUILD)/malloc_replay $(BUILD)/steady_trace: $(BUILD)/%: scripts/measure/%.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -I. -o $@ $<
 
+OTHER_JAVA_PACKAGES = checkstyle rhino bsh libsaxonhe-java
 VALIDATIONS = validate-managers validate-recorder validate-costs validate-malloc validate-time validate-pauses \
     validate-collectors validate-sampling
 validate-malloc: $(BUILD)/malloc_replay
+validate-pauses validate-collectors: other-java-programs
+other-java-programs:
+	$(call set_up,validation,$(OTHER_JAVA_PACKAGES))
 $(VALIDATIONS):
 	$(call record_all,validation)
 	$(MEASURE).$(subst -,_,$@) $(PROGRAMS)
 
 # OpenJDK 21 and 25 are not Debian's: JDKS may list their folders.
 validate-java:
-	$(call set_up,validation,checkstyle rhino bsh libsaxonhe-java,$(JAVA_WORKLOADS))
+	$(call set_up,validation,$(OTHER_JAVA_PACKAGES),$(JAVA_WORKLOADS))
 	+@$(AGAIN) -s $(JAVA_TRACES)
 	$(MEASURE).validate_java $(PROGRAMS)
 
@@ -207,5 +211,5 @@ validate-memory:
 	@for name in $(NATIVE_WORKLOADS); do $(WORKLOAD) prepare $$name $(BUILD)/inputs/$$name; done
 	$(MEASURE).validate_memory $(PROGRAMS)
 
-.PHONY: validate-programs validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-large bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
+.PHONY: other-java-programs validate-programs validate-java validate-memory validate-libraries bench-import study study-counting study-space bench bench-large bench-java bench-scale $(VALIDATIONS) demo test test-sanitized \
     test-newer-valgrind test-slurm fuzz packages lint calibrate
