@@ -56,7 +56,8 @@ SIMULATOR_TESTS = $(filter-out tests/test_record% tests/test_report% tests/test_
 SANITIZED_CHOICE = -k 'not ((full_collections_keep or a_step_below) and ([0- or [2- or [3- or [5-))'
 
 PYTEST = $(PYTHON) -B -m pytest -q -p no:cacheprovider
-IN_PARALLEL = --numprocesses $(shell nproc) --dist loadfile
+# Some tests mostly wait, for a browser, a VM or a scheduler.
+IN_PARALLEL = --numprocesses $(shell expr $$(nproc) + 1) --dist loadfile
 
 test:
 	$(call set_up,the tests,$(TEST_PACKAGES),$(NATIVE_WORKLOADS))

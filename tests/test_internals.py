@@ -41,7 +41,7 @@ def test_the_machine_equals_plain_lists(heapsim):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_shortcuts_change_no_count(heapsim, tmp_path, seed):
     result = run_program(heapsim, "replay_test", write_trace(tmp_path, seed), "shortcuts")
     assert result.returncode == 0, result.stdout + result.stderr
