@@ -50,6 +50,25 @@ def test_a_native_program_gets_a_report_and_each_study_a_folder(heapsim, tmp_pat
     assert (folder / "sort.hst").read_bytes() == earlier
 
 
+def test_a_real_malloc_gets_only_the_programs_frees_and_boehms_points_are_its_runs(
+    heapsim, tmp_path
+):
+    heapsim(
+        "study", "--managers=glibc,lea,boehm", "--heaps=1x,4x,8x", PRESET, "-o", tmp_path, *SORT
+    )
+    found = rows(tmp_path / "results.csv")
+    assert [row["oracle"] for row in found if row["manager"] == "glibc"] == ["program"]
+    assert sum(row["manager"] == "lea" for row in found) == 3
+    for row in (row for row in found if row["manager"] == "boehm"):
+        alone = heapsim.json(
+            "run", tmp_path / "sort.hst", "--manager=boehm", PRESET, "--heap", row["heap"]
+        )
+        assert (alone["heap_bytes"], alone["cycles"]) == (
+            int(row["heap_bytes"]),
+            int(row["cycles"]),
+        )
+
+
 def test_real_runs_confirm_a_study_of_the_same_trace(heapsim, tmp_path):
     mallocs = ["--managers=glibc,mimalloc", PRESET, "-o", tmp_path]
     heapsim("study", *mallocs, "--oracles=program", *SORT)

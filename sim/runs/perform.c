@@ -49,8 +49,8 @@ static bool give_same_result(const struct tape *tape, const struct run_options *
 void perform_runs(const struct tape *tape, const struct run_options *options,
                   struct run_result *results, size_t count)
 {
-    g_autofree struct run_options *distinct = g_new(struct run_options, count);
-    g_autofree size_t *places = g_new(size_t, count);
+    struct run_options *distinct = g_new(struct run_options, count);
+    size_t *places = g_new(size_t, count);
     size_t made = 0;
     for (size_t index = 0; index < count; index++) {
         if (!made || !give_same_result(tape, &distinct[made - 1], &options[index]))
@@ -66,4 +66,6 @@ void perform_runs(const struct tape *tape, const struct run_options *options,
     for (size_t index = 0; index < made; index++)
         if (is_real(distinct[index].type))
             library_log_close(distinct[index].prepared);
+    g_free(distinct);
+    g_free(places);
 }
