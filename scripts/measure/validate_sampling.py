@@ -18,7 +18,7 @@ from .tools import (
     workloads,
 )
 
-NEVER_SAMPLED = {"metronome", "fixedblock"}
+NEVER_SAMPLED = {"metronome", "fixedblock", "parallel", "g1"}
 UNCHANGED = [
     "status",
     "collections",

@@ -11,7 +11,7 @@ static bool keeps_recent_lines(struct geometry cache)
 /* A manager that reads the clock would collect at other moments. */
 unsigned quickest_grain(const struct machine_spec *machine, const struct manager_type *type)
 {
-    static_assert((int)USUAL_GRAIN == SAMPLED_LINE_BYTES);
+    static_assert(USUAL_GRAIN - SAMPLED_LINE_BYTES == 0);
     unsigned grain = grain_for(machine, type);
     bool may_sample = grain == USUAL_GRAIN && !reads_clocks(type) &&
                       keeps_recent_lines(machine->caches[0]) &&
