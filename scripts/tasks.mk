@@ -67,7 +67,8 @@ test:
 test-sanitized:
 	$(call set_up,the tests,$(TEST_PACKAGES))
 	+@$(AGAIN) -s test-programs BUILD=$(SANITIZED) PLAIN_BUILD=$(BUILD) CFLAGS='$(SANITIZER_FLAGS)'
-	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS) $(SANITIZED_CHOICE)
+	HEAPSIM=$(SANITIZED)/heapsim $(PYTEST) $(IN_PARALLEL) $(SIMULATOR_TESTS) $(SANITIZED_CHOICE) \
+	    $(if $(SHARE),--share $(SHARE))
 
 # Only the programs that link Valgrind, or run under it, are built again. They are found beside
 # heapsim, so that is copied.

@@ -14,6 +14,17 @@ ROOT = Path(__file__).resolve().parent.parent
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--share", default="0/1", metavar="K/N", help="run every Nth test, from the Kth"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    first, stride = map(int, config.getoption("share").split("/"))
+    items[:] = items[first % stride :: stride]
+
+
 class Heapsim:
     def __init__(self, cache, path):
         self.path = Path(path).resolve()
