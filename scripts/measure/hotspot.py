@@ -76,23 +76,30 @@ def agent(program: Program, options: str) -> str:
     return f"-agentpath:{BUILD}/recorder/agent.so=warmup={program.warm_up},{options}"
 
 
+def collection_log(program: Program, heap: int, tags: str, collector: str = "serial") -> str:
+    """Of one run as it was recorded, since the agent's last collection."""
+    with tempfile.NamedTemporaryFile("r") as log:
+        flags = [VM_FLAGS[collector], EXITS_WHEN_FULL, *AS_RECORDED, f"-Xms{heap}", f"-Xmx{heap}"]
+        flags += [f"-Xlog:{tags}:file={log.name}::filecount=0", agent(program, "collect=1")]
+        result = program.run(flags)
+        if result.returncode:
+            sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
+        return log.read().rpartition("ForceGarbageCollection) ")[2]
+
+
+def count_full(log: str) -> int:
+    return len(re.findall(r"Pause Full .*ms", log))
+
+
 def count_collections(log: str) -> Collections:
-    """Since the agent's last. The VM also logs a young collection that it decides not to make, but
-    gives that no ages."""
-    log = log.rpartition("ForceGarbageCollection) ")[2]
+    """The VM also logs a young collection that it decides not to make, but gives that no ages."""
     young = log.count("Desired survivor size") + log.count("Promotion failed")
-    return Collections(young, len(re.findall(r"Pause Full .*ms", log)))
+    return Collections(young, count_full(log))
 
 
 def collections_in(program: Program, heap: int) -> Collections:
     def run() -> Collections:
-        with tempfile.NamedTemporaryFile("r") as log:
-            logging = f"-Xlog:gc,gc+age=debug,gc+promotion:file={log.name}::filecount=0"
-            flags = [f"-Xms{heap}", f"-Xmx{heap}", logging, agent(program, "collect=1")]
-            result = program.run([*SERIAL, *AS_RECORDED, *flags])
-            if result.returncode:
-                sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
-            return count_collections(log.read())
+        return count_collections(collection_log(program, heap, "gc,gc+age=debug,gc+promotion"))
 
     return Collections(*program.remembered(f"collections {heap}", run))
 

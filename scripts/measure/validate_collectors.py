@@ -4,22 +4,19 @@ With programs named, it checks only those and leaves docs/validation.md alone. T
 an idle machine. All real runs are kept with those of validate_java.
 """
 
-import math
 import re
 import statistics
 import sys
-import tempfile
 from functools import partial
 from typing import Any, NamedTuple
 
-from report.managers import VM_FLAGS
 from report.sweep import MEBIBYTE
 
 from . import hotspot
 from .hotspot import GRAIN
 from .java_programs import SUITE_VERSION, Program, prepare
 from .tools import BUILD, VALIDATION, heapsim_json, judged, publish, table
-from .validate_pauses import live_bytes
+from .validate_pauses import heaps_for
 
 COLLECTORS = ("parallel", "g1")
 SEEN = ["gcbench-java", "xalan", "h2", "checkstyle", "bsh"]
@@ -28,28 +25,6 @@ UNSEEN = ["rhino", "saxon", "bsh-large"]  # until the models' rules were fixed
 TRIED = ["batik", "fop", "initialiser", "lazy-table", "direct-buffers", "dead-local", "workers"]
 MULTIPLES = (1.5, 2, 3, 5)  # of the peak of reachable bytes
 COUNT_LIMIT, TIME_LIMIT, HEAP_LIMIT = 0.2, 0.3, 0.1
-
-
-def heaps_for(program: Program) -> list[int]:
-    live = program.remembered("live", partial(live_bytes, program))
-    return [math.ceil(multiple * live / GRAIN + 1) * GRAIN for multiple in MULTIPLES]
-
-
-def collection_log(program: Program, collector: str, heap: int) -> str:
-    """Since the agent's last collection."""
-
-    def run() -> str:
-        with tempfile.NamedTemporaryFile("r") as log:
-            flags = [VM_FLAGS[collector], hotspot.EXITS_WHEN_FULL, f"-Xms{heap}", f"-Xmx{heap}"]
-            flags += [f"-Xlog:gc,gc+heap:file={log.name}::filecount=0"]
-            result = program.run(
-                [*flags, *hotspot.AS_RECORDED, hotspot.agent(program, "collect=1")]
-            )
-            if result.returncode:
-                sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
-            return log.read().rpartition("ForceGarbageCollection) ")[2]
-
-    return program.remembered(f"log {collector} {heap}", run)
 
 
 class Point(NamedTuple):
@@ -65,7 +40,9 @@ def error_of(pair: tuple[float, float]) -> float:
 
 
 def point_of(program: Program, collector: str, heap: int) -> Point:
-    pauses = re.findall(r"Pause .*M\) ([\d.]+)ms", collection_log(program, collector, heap))
+    run_once = partial(hotspot.collection_log, program, heap, "gc,gc+heap", collector)
+    log = program.remembered(f"log {collector} {heap}", run_once)
+    pauses = re.findall(r"Pause .*M\) ([\d.]+)ms", log)
     options = ["--manager", collector, "--machine", "host", "--heap", heap]
     run = heapsim_json("run", program.trace, *options)
     seconds = run["collection_cycles"] / run["clock_hz"], sum(map(float, pauses)) / 1000
@@ -99,7 +76,7 @@ def pause_tables(programs: list[Program]) -> str:
     for collector in COLLECTORS:
         groups: dict[str, list[Point]] = {}
         for program in programs:
-            points = [point_of(program, collector, heap) for heap in heaps_for(program)]
+            points = [point_of(program, collector, heap) for heap in heaps_for(program, MULTIPLES)]
             groups.setdefault("unseen" if program.name in UNSEEN else "seen", []).extend(points)
             rows.append([f"`{collector}`", label(program), *map(cell, points)])
         means += [[f"`{collector}`", name, *mean_errors(own)] for name, own in groups.items()]

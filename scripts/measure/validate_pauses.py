@@ -8,7 +8,7 @@ import math
 import re
 import statistics
 import sys
-import tempfile
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -42,33 +42,22 @@ def live_bytes(program: Program) -> int:
     return int(heapsim_json("info", program.trace)["peak_bytes"]["reach"])
 
 
-def heaps_for(program: Program) -> list[int]:
-    live = program.remembered("live", lambda: live_bytes(program))
+def heaps_for(program: Program, multiples: Sequence[float]) -> list[int]:
+    live = program.remembered("live", partial(live_bytes, program))
     return [
-        math.ceil(multiple * live / hotspot.GRAIN + 1) * hotspot.GRAIN for multiple in MULTIPLES
+        math.ceil(multiple * live / hotspot.GRAIN + 1) * hotspot.GRAIN for multiple in multiples
     ]
-
-
-def collection_log(program: Program, heap: int) -> str:
-    with tempfile.NamedTemporaryFile("r") as log:
-        logging = f"-Xlog:gc,gc+phases,gc+heap:file={log.name}::filecount=0"
-        flags = [f"-Xms{heap}", f"-Xmx{heap}", logging, hotspot.agent(program, "collect=1")]
-        result = program.run([*hotspot.SERIAL, *hotspot.AS_RECORDED, *flags])
-        if result.returncode:
-            sys.exit(f"{program.name} failed in {heap} bytes:\n{result.stdout}{result.stderr}")
-        return log.read().rpartition("ForceGarbageCollection) ")[2]
 
 
 def real_logs(program: Program) -> dict[int, list[str]]:
     """The heaps take turns, and the machine is measured between the rounds."""
-    logs: dict[int, list[str]] = {heap: [] for heap in heaps_for(program)}
+    logs: dict[int, list[str]] = {heap: [] for heap in heaps_for(program, MULTIPLES)}
     for run in range(RUNS):
         if run:
             program.remembered(f"machine {run}", measure_machine)
         for heap, own in logs.items():
-            own.append(
-                program.remembered(f"log {heap} {run}", partial(collection_log, program, heap))
-            )
+            run_once = partial(hotspot.collection_log, program, heap, "gc,gc+phases,gc+heap")
+            own.append(program.remembered(f"log {heap} {run}", run_once))
     return logs
 
 
@@ -91,7 +80,7 @@ def points_of(program: Program) -> list[Point]:
 
 def cells(point: Point) -> list[str]:
     real = point.real()
-    full = statistics.median(len(re.findall(r"Pause Full .*ms", log)) for log in point.logs)
+    full = statistics.median(map(hotspot.count_full, point.logs))
     return [
         str(point.heap // MEBIBYTE),
         f"{point.replay['full_collections']} / {full}",
