@@ -9,6 +9,13 @@
 
 #define XMS_OPTION(X) X(0, "xms", .most = MOST_FLAG_BYTES, .is_size = true)
 
+enum { USUAL_NEW_RATIO = 2 };
+
+/* -Xmn and NewRatio, for a heap of two fixed generations. */
+#define YOUNG_SIZE_OPTIONS(X)                                                                      \
+    X(0, "nursery", .most = MOST_FLAG_BYTES, .is_size = true)                                      \
+    X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)
+
 /* -Xms and ParallelGCThreads, and the seed of random turns. */
 #define VM_OPTIONS(X)                                                                              \
     XMS_OPTION(X)                                                                                  \

@@ -11,7 +11,6 @@
 #include "collectors/plan.h"
 
 enum {
-    USUAL_NEW_RATIO = 2,
     USUAL_TIME_RATIO = 99,
     STRIPE_BYTES = 128 * CARD_BYTES,     /* the cards that one task scans */
     COMPACTION_REGION_BYTES = 512 << 10, /* that one task fills */
@@ -411,8 +410,7 @@ static const struct plan plan = {
 };
 
 #define OPTIONS(X)                                                                                 \
-    X(0, "nursery", .most = MOST_FLAG_BYTES, .is_size = true)                                      \
-    X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)                                      \
+    YOUNG_SIZE_OPTIONS(X)                                                                          \
     X(0, "survivor-ratio", .most = 1000)                                                           \
     X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \
     X(true, "adaptive", {"off", "on"})                                                             \

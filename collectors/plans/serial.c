@@ -21,7 +21,6 @@
 #include "collectors/plan.h"
 
 enum {
-    USUAL_NEW_RATIO = 2,
     USUAL_SURVIVOR_RATIO = 8,
     SPACE_ALIGNMENT = 64 << 10,
     USUAL_TARGET_PERCENT = 50,
@@ -398,8 +397,7 @@ static const struct plan plan = {
 
 #define OPTIONS(X)                                                                                 \
     XMS_OPTION(X)                                                                                  \
-    X(0, "nursery", .most = MOST_FLAG_BYTES, .is_size = true)                                      \
-    X(USUAL_NEW_RATIO, "new-ratio", .least = 1, .most = 1000)                                      \
+    YOUNG_SIZE_OPTIONS(X)                                                                          \
     X(USUAL_SURVIVOR_RATIO, "survivor-ratio", .least = 1, .most = 1000)                            \
     X(OLDEST_AGE, "tenuring", .most = OLDEST_AGE)                                                  \
     X(USUAL_TARGET_PERCENT, "target-survivor", .most = 100)                                        \

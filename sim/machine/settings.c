@@ -24,8 +24,8 @@ const struct machine_preset machine_presets[] = {
      "prefetch_lines=7;issue_cpi=0.273;misprediction_cycles=20.3;code_miss_cycles=2;"
      "l3_stream_cycles=5.62;memory_stream_cycles=17;first_touch_ns=2367;huge_touch_ns=154127;"
      "release_ns=286;read_fault_ns=1142;file_fault_ns=3474;mapping_call_ns=2882;system_call_ns=846;"
-     "copied_byte_ns=0.046;waking_ns=45961;cores=2;huge_pages=madvise;cpi=0.4;overlap=2;fault_ms=0."
-     "1"},
+     "copied_byte_ns=0.046;waking_ns=45961;cores=2;huge_pages=madvise;"
+     "cpi=0.4;overlap=2;fault_ms=0.1"},
     {"host", "this computer, measured on first use"},
     {0},
 };
